@@ -1,0 +1,42 @@
+# Built-in kinds only, so that a policy scaffolded from the module works on any cluster.
+# deploy/ has the rules for the optional CRDs.
+rules:
+  - apiGroups: [""]
+    apiVersions: [v1]
+    resources: [pods, configmaps]
+    operations: [CREATE]
+  - apiGroups: [apps]
+    apiVersions: [v1]
+    resources: [statefulsets, deployments, daemonsets]
+    operations: [CREATE, UPDATE]
+mutating: true
+backgroundAudit: true
+executionMode: kubewarden-wapc
+# Read only with `lookups: true`.
+contextAwareResources:
+  - {apiVersion: v1, kind: ConfigMap}
+  - {apiVersion: v1, kind: Pod}
+  - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
+  - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
+  - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
+  - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
+hostCapabilities: [kubernetes/get_resource]
+annotations:
+  # A placeholder, and the one place where the address is set: `make stamp` copies it.
+  io.kubewarden.policy.ociUrl: registry.example.com/spark-sizing-policy
+  io.kubewarden.policy.title: spark-sizing-policy
+  io.kubewarden.policy.version: 0.1.0
+  io.kubewarden.policy.description: Kubewarden policy that makes Spark's sizes and Kubernetes' accounting agree
+  io.kubewarden.policy.license: Apache-2.0
+  io.kubewarden.policy.category: Resource validation
+  io.kubewarden.policy.severity: medium
+  io.kubewarden.policy.usage: |
+    Sizes and validates Apache Spark workloads: drivers, executors, standalone masters and
+    workers, and the PodGroups that reserve room for a whole application. It fills in requests
+    or Spark's variables where one side is missing, and denies what cannot work as declared.
+    Anything that is not Spark passes untouched.
+
+    Every setting is optional, and `{}` is valid. The project's docs/settings.md lists them.
+  io.artifacthub.displayName: Spark Sizing
+  io.artifacthub.keywords: kubewarden, spark, kubernetes, volcano, resources
+  io.artifacthub.resources: Pod, ConfigMap, StatefulSet, Deployment, DaemonSet, PodGroup, SparkApplication, SparkCluster
