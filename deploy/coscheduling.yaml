@@ -1,0 +1,33 @@
+# Sizes the coscheduling plugin's PodGroups.
+apiVersion: policies.kubewarden.io/v1
+kind: ClusterAdmissionPolicy
+metadata:
+  name: spark-sizing-coscheduling
+spec:
+  module: registry://registry.example.com/spark-sizing-policy:v0.1.0
+  mode: protect
+  mutating: true
+  failurePolicy: Ignore
+  namespaceSelector:
+    matchExpressions:
+      - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system]}
+  rules:
+    - apiGroups: [scheduling.x-k8s.io]
+      apiVersions: [v1alpha1]
+      resources: [podgroups]
+      operations: [CREATE, UPDATE]
+  matchConditions:
+    # A group of the Apache operator shows only its name, <app>-<attempt>-podgroup, at CREATE.
+    - name: may-be-sparks
+      expression: >-
+        object.metadata.?name.orValue('').matches('^(spark-[0-9a-f]{32}|.+-[0-9]+)-podgroup$')
+        || object.metadata.?annotations.orValue({}).exists(key, key.startsWith('spark-sizing/'))
+        || 'spark.operator/spark-app-name' in object.metadata.?labels.orValue({})
+        || object.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == 'SparkApplication')
+    - name: more-than-a-status-update
+      expression: >-
+        request.operation == 'CREATE'
+        || object.?spec != oldObject.?spec
+        || object.metadata.?annotations != oldObject.metadata.?annotations
+        || object.metadata.?labels != oldObject.metadata.?labels
+  settings: {}

@@ -1,0 +1,135 @@
+"""One control plane, registry and webhook host for the run, and a new namespace for each test."""
+
+import shutil
+import uuid
+from collections.abc import Callable, Iterator
+
+import pytest
+
+from harness import ROOT, Json, kubewarden, manifests, profiles, webhooks
+from harness.api import Api
+from harness.control_plane import ControlPlane, control_plane
+from harness.fallback_host import fallback_host
+from harness.processes import wait_for
+from harness.registry import Published, published
+from harness.spark import Launcher, Spark
+from harness.tls import Tls, issue
+
+POLICY_SERVER = shutil.which("policy-server")
+KWCTL = shutil.which("kwctl")
+
+collect_ignore = [] if KWCTL else ["tests/test_kwctl.py"]
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+    host = POLICY_SERVER or "the fallback host, since policy-server is not on PATH"
+    terminalreporter.write_line(f"webhook: {host}")
+    terminalreporter.write_line(f"kwctl: {KWCTL or 'not on PATH, so NOT tested'}")
+
+
+@pytest.fixture(scope="session")
+def tls(tmp_path_factory: pytest.TempPathFactory) -> Tls:
+    return issue(tmp_path_factory.mktemp("tls"))
+
+
+@pytest.fixture(scope="session")
+def registry(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Published]:
+    with published(tmp_path_factory.mktemp("registry")) as module:
+        yield module
+
+
+@pytest.fixture(scope="session")
+def plane(tmp_path_factory: pytest.TempPathFactory, tls: Tls) -> Iterator[ControlPlane]:
+    with control_plane(tmp_path_factory.mktemp("control-plane"), tls) as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def policies(tmp_path_factory: pytest.TempPathFactory) -> list[Json]:
+    return profiles.policies(tmp_path_factory.mktemp("policies"))
+
+
+@pytest.fixture(scope="session")
+def host_url(
+    tmp_path_factory: pytest.TempPathFactory,
+    tls: Tls,
+    registry: Published,
+    plane: ControlPlane,
+    policies: list[Json],
+) -> Iterator[str]:
+    """Either host runs the module as pulled from the registry."""
+    folder = tmp_path_factory.mktemp("host")
+    entries = {
+        policy["metadata"]["name"]: kubewarden.server_entry(policy["spec"], registry.uri)
+        for policy in policies
+    }
+    if POLICY_SERVER:
+        sources, kubeconfig = f"--sources-path={registry.sources}", plane.policy_server.kubeconfig
+        host = kubewarden.policy_server(folder, tls, entries, sources, kubeconfig=kubeconfig)
+    else:
+        host = fallback_host(registry.pull(folder), tls, entries, plane.policy_server)
+    with host as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def cluster(plane: ControlPlane, policies: list[Json], host_url: str, tls: Tls) -> Api:
+    """The cluster, with every profile's webhooks in force."""
+    admin = plane.admin
+    admin.kubectl("apply", f"--filename={ROOT / 'deploy/lookups/rbac.yaml'}")
+    # The API server loads webhooks in the order of their creation, so the last two prove the rest.
+    last = ["spark-sizing-default", "spark-sizing-validate-default"]
+    for policy in sorted(policies, key=lambda policy: policy["metadata"]["name"] in last):
+        admin.create(webhooks.configuration(policy, host_url, tls))
+    probe = _new_namespace(admin, "default")
+
+    def in_force() -> bool:
+        probe.create(manifests.pod({"name": "probe", "image": "probe"}), dry_run=True)
+        return all(webhooks.calls(admin, name) for name in last)
+
+    wait_for("the webhooks", in_force)
+    return admin
+
+
+@pytest.fixture
+def namespace(cluster: Api) -> Iterator[Callable[[str | None], Api]]:
+    """Makes a namespace under a profile, or under no policy."""
+    before = webhooks.ignored_failures(cluster)
+    yield lambda profile: _new_namespace(cluster, profile)
+    assert webhooks.ignored_failures(cluster) == before, "a request got past a failed webhook"
+
+
+@pytest.fixture
+def api(namespace: Callable[[str], Api]) -> Api:
+    return namespace("default")
+
+
+@pytest.fixture(scope="session")
+def spark4(tmp_path_factory: pytest.TempPathFactory, plane: ControlPlane) -> Spark:
+    return Spark("SPARK_4_HOME", tmp_path_factory.mktemp("spark4"), plane.admin.kubeconfig)
+
+
+@pytest.fixture(scope="session")
+def spark3(tmp_path_factory: pytest.TempPathFactory, plane: ControlPlane) -> Spark:
+    return Spark("SPARK_3_HOME", tmp_path_factory.mktemp("spark3"), plane.admin.kubeconfig)
+
+
+@pytest.fixture(scope="session")
+def warm4(spark4: Spark) -> Iterator[Launcher]:
+    with spark4.warm_launcher() as launcher:
+        yield launcher
+
+
+@pytest.fixture(scope="session")
+def warm3(spark3: Spark) -> Iterator[Launcher]:
+    with spark3.warm_launcher() as launcher:
+        yield launcher
+
+
+def _new_namespace(cluster: Api, profile: str | None) -> Api:
+    name = f"test-{uuid.uuid4().hex[:8]}"
+    labels = {profiles.LABEL: profile} if profile else {}
+    cluster.create(
+        manifests.with_metadata(manifests.manifest("v1", "Namespace", name), labels=labels)
+    )
+    return cluster.within(name)

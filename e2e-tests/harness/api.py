@@ -1,0 +1,102 @@
+"""A Kubernetes client that keeps what the official one drops: warnings and unknown fields."""
+
+import json
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import requests
+
+from harness import Json
+from harness.processes import PATIENCE_SECONDS, clean_environment, run
+
+API_VERSIONS = {
+    "ConfigMap": "v1",
+    "Namespace": "v1",
+    "Pod": "v1",
+    "ResourceQuota": "v1",
+    "ControllerRevision": "apps/v1",
+    "StatefulSet": "apps/v1",
+    "PodGroup": "scheduling.volcano.sh/v1beta1",
+}
+
+
+class ApiError(Exception):
+    def __init__(self, response: requests.Response) -> None:
+        super().__init__(response.json()["message"])
+        self.code = response.status_code
+
+
+@dataclass(frozen=True)
+class Stored:
+    object: Json
+    warnings: list[str]
+
+
+def session_trusting(authority: Path) -> requests.Session:
+    session = requests.Session()
+    session.trust_env = False
+    session.verify = str(authority)
+    return session
+
+
+@dataclass(frozen=True)
+class Api:
+    """One user's view of one namespace, or of the cluster."""
+
+    url: str
+    kubeconfig: Path
+    session: requests.Session = field(repr=False)
+    namespace: str | None = None
+
+    def within(self, namespace: str | None) -> "Api":
+        return replace(self, namespace=namespace)
+
+    def create(self, manifest: Json, *, dry_run: bool = False) -> Stored:
+        path = self._path(manifest["kind"], manifest["apiVersion"])
+        return self._send("POST", path + ("?dryRun=All" if dry_run else ""), manifest)
+
+    def update(self, manifest: Json) -> Stored:
+        path = self._path(manifest["kind"], manifest["apiVersion"])
+        return self._send("PUT", f"{path}/{manifest['metadata']['name']}", manifest)
+
+    def merge(self, kind: str, name: str, patch: Json) -> Stored:
+        path = f"{self._path(kind)}/{name}"
+        return self._send("PATCH", path, patch, "application/merge-patch+json")
+
+    def get(self, kind: str, name: str, api_version: str | None = None) -> Json:
+        return self._send("GET", f"{self._path(kind, api_version)}/{name}").object
+
+    def list(self, kind: str, selector: str = "") -> list[Json]:
+        found = self._send("GET", f"{self._path(kind)}?labelSelector={selector}")
+        return list(found.object["items"])
+
+    def text(self, path: str) -> str:
+        return self.session.get(self.url + path, timeout=PATIENCE_SECONDS).text
+
+    def kubectl(self, *arguments: str | Path, manifest: Json | None = None) -> str:
+        command: list[str | Path] = ["kubectl", f"--kubeconfig={self.kubeconfig}", *arguments]
+        command.append(f"--cache-dir={self.kubeconfig.parent / 'kubectl'}")
+        command += [f"--namespace={self.namespace}"] if self.namespace else []
+        command += ["--filename=-"] if manifest else []
+        return run(command, env=clean_environment(), stdin=json.dumps(manifest))
+
+    def _path(self, kind: str, api_version: str | None = None) -> str:
+        api_version = api_version or API_VERSIONS[kind]
+        root = "/api" if api_version == "v1" else "/apis"
+        scope = f"/namespaces/{self.namespace}" if self.namespace else ""
+        return f"{root}/{api_version}{scope}/{kind.lower()}s"
+
+    def _send(
+        self, method: str, path: str, body: Json | None = None, media: str = "application/json"
+    ) -> Stored:
+        response = self.session.request(
+            method,
+            self.url + path,
+            json=body,
+            headers={"Content-Type": media},
+            timeout=PATIENCE_SECONDS,
+        )
+        if not response.ok:
+            raise ApiError(response)
+        headers = response.raw.headers.getlist("Warning")
+        return Stored(response.json(), [json.loads(h.removeprefix("299 - ")) for h in headers])

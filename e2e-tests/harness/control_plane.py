@@ -1,0 +1,129 @@
+"""etcd, kube-apiserver and kube-controller-manager. There is no kubelet, so no pod ever runs."""
+
+import json
+import secrets
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import LOOPBACK, Json
+from harness.api import Api, session_trusting
+from harness.processes import free_port, start
+from harness.tls import Tls
+
+POLICY_SERVER_USER = "system:serviceaccount:kubewarden:policy-server"
+
+# The policy needs their names, not their schemas. Volcano's has no status subresource either.
+OPTIONAL_KINDS = [
+    ("scheduling.volcano.sh", "v1beta1", "PodGroup"),
+    ("scheduling.x-k8s.io", "v1alpha1", "PodGroup"),
+    ("sparkoperator.k8s.io", "v1beta2", "SparkApplication"),
+    ("spark.apache.org", "v1", "SparkApplication"),
+    ("spark.apache.org", "v1", "SparkCluster"),
+]
+
+
+@dataclass(frozen=True)
+class ControlPlane:
+    admin: Api
+    policy_server: Api
+
+
+@contextmanager
+def control_plane(folder: Path, tls: Tls) -> Iterator[ControlPlane]:
+    port = free_port()
+    url = f"https://{LOOPBACK}:{port}"
+    admin = _add_user(folder, url, tls, "admin", "system:masters")
+    policy_server = _add_user(folder, url, tls, POLICY_SERVER_USER, "system:serviceaccounts")
+    with ExitStack() as stack:
+        etcd_url = stack.enter_context(_etcd(folder))
+        command = [
+            "kube-apiserver",
+            f"--etcd-servers={etcd_url}",
+            f"--bind-address={LOOPBACK}",
+            f"--advertise-address={LOOPBACK}",
+            f"--secure-port={port}",
+            f"--tls-cert-file={tls.certificate}",
+            f"--tls-private-key-file={tls.key}",
+            f"--token-auth-file={folder / 'tokens.csv'}",
+            "--authorization-mode=RBAC",
+            f"--service-account-issuer={url}",
+            f"--service-account-key-file={tls.key}",
+            f"--service-account-signing-key-file={tls.key}",
+            "--service-cluster-ip-range=10.0.0.0/24",
+            "--endpoint-reconciler-type=none",
+            "--disable-admission-plugins=ServiceAccount",
+        ]
+        server = stack.enter_context(start(command, folder / "kube-apiserver.log"))
+        server.wait_for_port(port)
+        server.wait_for("readiness", lambda: admin.text("/readyz") == "ok")
+        for kind in OPTIONAL_KINDS:
+            admin.create(_definition(*kind))
+        admin.kubectl("wait", "--for=condition=Established", "crd", "--all")
+        command = [
+            "kube-controller-manager",
+            f"--kubeconfig={admin.kubeconfig}",
+            "--controllers=statefulset,deployment,replicaset,resourcequota,garbagecollector",
+            "--leader-elect=false",
+            "--secure-port=0",
+        ]
+        stack.enter_context(start(command, folder / "kube-controller-manager.log"))
+        yield ControlPlane(admin, policy_server)
+
+
+@contextmanager
+def _etcd(folder: Path) -> Iterator[str]:
+    port = free_port()
+    url, peer = f"http://{LOOPBACK}:{port}", f"http://{LOOPBACK}:{free_port()}"
+    command = [
+        "etcd",
+        f"--listen-client-urls={url}",
+        f"--advertise-client-urls={url}",
+        f"--listen-peer-urls={peer}",
+        f"--initial-advertise-peer-urls={peer}",
+        f"--initial-cluster=default={peer}",
+    ]
+    with start(command, folder / "etcd.log") as etcd:
+        etcd.wait_for_port(port)
+        yield url
+
+
+def _add_user(folder: Path, url: str, tls: Tls, user: str, group: str) -> Api:
+    token = secrets.token_hex()
+    with (folder / "tokens.csv").open("a") as tokens:
+        print(token, user, user, group, sep=",", file=tokens)
+    cluster = {"server": url, "certificate-authority": str(tls.authority)}
+    config = {
+        "apiVersion": "v1",
+        "kind": "Config",
+        "clusters": [{"name": "test", "cluster": cluster}],
+        "users": [{"name": "test", "user": {"token": token}}],
+        "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
+        "current-context": "test",
+    }
+    kubeconfig = folder / f"{user.split(':')[-1]}.kubeconfig"
+    kubeconfig.write_text(json.dumps(config))
+    session = session_trusting(tls.authority)
+    session.headers["Authorization"] = f"Bearer {token}"
+    return Api(url, kubeconfig, session)
+
+
+def _definition(group: str, version: str, kind: str) -> Json:
+    plural = f"{kind.lower()}s"
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {
+            "name": f"{plural}.{group}",
+            # Required of every group under k8s.io.
+            "annotations": {"api-approved.kubernetes.io": "unapproved, for tests"},
+        },
+        "spec": {
+            "group": group,
+            "scope": "Namespaced",
+            "names": {"kind": kind, "plural": plural},
+            "versions": [{"name": version, "served": True, "storage": True, "schema": schema}],
+        },
+    }

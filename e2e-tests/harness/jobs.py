@@ -1,0 +1,116 @@
+"""A cluster-mode job: submitted for real, its driver then started as a kubelet would start it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from harness import LOOPBACK, Json
+from harness.api import Api
+from harness.spark import Launcher, Spark, Submission
+
+Conf = Mapping[str, str]
+
+# Spark tells the language from the file's name. In cluster mode it does not open the file.
+SCRIPTS = {"python": "local:///opt/job.py", "r": "local:///opt/job.R"}
+
+ON_LOOPBACK = {
+    "spark.driver.host": LOOPBACK,
+    "spark.driver.bindAddress": LOOPBACK,
+    "spark.driver.port": "0",
+    "spark.driver.blockManager.port": "0",
+    "spark.ui.enabled": "false",
+    # No executor will register, so the driver must not wait for one.
+    "spark.scheduler.minRegisteredResourcesRatio": "0",
+    "spark.kubernetes.allocation.batch.size": "100",
+    "spark.kubernetes.allocation.batch.delay": "200ms",
+}
+
+
+def conf_text(conf: Conf) -> str:
+    return "".join(f"{key} {value}\n" for key, value in conf.items())
+
+
+def volcano_conf(folder: Path, template: Json) -> dict[str, str]:
+    """The settings that make Spark create a PodGroup from `template`."""
+    file = folder / "podgroup.yaml"
+    file.write_text(yaml.safe_dump(template))
+    step = "org.apache.spark.deploy.k8s.features.VolcanoFeatureStep"
+    return {
+        "spark.kubernetes.scheduler.name": "volcano",
+        "spark.kubernetes.scheduler.volcano.podGroupTemplateFile": str(file),
+        "spark.kubernetes.driver.pod.featureSteps": step,
+        "spark.kubernetes.executor.pod.featureSteps": step,
+    }
+
+
+def _flags(conf: Conf) -> list[str]:
+    return [word for key, value in conf.items() for word in ("--conf", f"{key}={value}")]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: int
+    output: str
+
+
+@dataclass(frozen=True)
+class Job:
+    api: Api
+    spark: Spark
+    launch: Launcher
+
+    def submit(self, conf: Conf, language: str = "java") -> Outcome:
+        base = {
+            "spark.kubernetes.namespace": str(self.api.namespace),
+            "spark.kubernetes.container.image": "spark",
+            "spark.kubernetes.driver.master": self.api.url,
+            "spark.kubernetes.submission.waitAppCompletion": "false",
+        }
+        arguments = ["--master", f"k8s://{self.api.url}", "--deploy-mode", "cluster"]
+        arguments += ["--name", "job", *_flags({**base, **conf})]
+        arguments += [SCRIPTS[language]] if language in SCRIPTS else self._application()
+        with self.launch(arguments) as submission:
+            return Outcome(submission.exit_status(), submission.output())
+
+    def pods(self, role: str) -> list[Json]:
+        return self.api.list("Pod", f"spark-role={role}")
+
+    def properties(self) -> str:
+        """The whole conf, as spark-submit left it for the driver."""
+        (found,) = [m for m in self.api.list("ConfigMap") if "spark-drv" in m["metadata"]["name"]]
+        return str(found["data"]["spark.properties"])
+
+    @contextmanager
+    def driver(self, *arguments: str) -> Iterator[Submission]:
+        (pod,) = self.pods("driver")
+        ready = {"status": {"conditions": [{"type": "Ready", "status": "True"}]}}
+        self.api.merge("Pod", f"{pod['metadata']['name']}/status", ready)
+        file = self.spark.folder / f"{self.api.namespace}.properties"
+        file.write_text(self.properties())
+        client = ["--deploy-mode", "client", "--properties-file", str(file), *_flags(ON_LOOPBACK)]
+        with self.launch([*client, *self._application(), *arguments]) as submission:
+            yield submission
+
+    def run(self, *, grow_to: int | None = None) -> list[Json]:
+        """The driver pod and every executor pod that it asks for.
+
+        With `grow_to`, the driver has tasks waiting, and is given time to ask for that many.
+        """
+        with self.driver(*(["--backlog"] if grow_to else [])) as driver:
+
+            def all_created() -> list[Json] | None:
+                output = driver.output()
+                targets = re.findall(r"Going to request .* target: (\d+)", output)
+                if "e2e: started" not in output or not targets:
+                    return None
+                executors = self.pods("executor")
+                return executors if len(executors) == int(targets[-1]) >= (grow_to or 1) else None
+
+            return self.pods("driver") + driver.wait_for("its executors", all_created)
+
+    def _application(self) -> list[str]:
+        return ["--class", "Idle", f"local://{self.spark.jar}"]

@@ -1,0 +1,56 @@
+"""Does the work of Kubewarden's controller, and counts the API server's calls to the result."""
+
+import base64
+from collections.abc import Iterator
+
+from prometheus_client.parser import text_string_to_metric_families
+from prometheus_client.samples import Sample
+
+from harness import Json
+from harness.api import Api
+from harness.tls import Tls
+
+COPIED_FIELDS = ["rules", "failurePolicy", "namespaceSelector", "objectSelector", "matchConditions"]
+SUFFIX = ".kubewarden.admission"
+
+
+def configuration(policy: Json, host_url: str, tls: Tls) -> Json:
+    name, spec = policy["metadata"]["name"], policy["spec"]
+    webhook = {
+        "name": name + SUFFIX,
+        "clientConfig": {
+            "url": f"{host_url}/validate/{name}",
+            "caBundle": base64.b64encode(tls.authority.read_bytes()).decode(),
+        },
+        "sideEffects": "None",
+        "admissionReviewVersions": ["v1"],
+        **{key: spec[key] for key in COPIED_FIELDS if key in spec},
+    }
+    return {
+        "apiVersion": "admissionregistration.k8s.io/v1",
+        "kind": f"{'Mutating' if spec['mutating'] else 'Validating'}WebhookConfiguration",
+        "metadata": {"name": name},
+        "webhooks": [webhook],
+    }
+
+
+def calls(api: Api, policy: str) -> int:
+    samples = _samples(api, "apiserver_admission_webhook_request_total")
+    return sum(int(s.value) for s in samples if s.labels["name"] == policy + SUFFIX)
+
+
+def ignored_failures(api: Api) -> int:
+    """How often `failurePolicy: Ignore` hid a failed call or a matchCondition that broke."""
+    samples = _samples(
+        api,
+        "apiserver_admission_webhook_fail_open_count",
+        "apiserver_admission_match_condition_evaluation_errors_total",
+    )
+    return sum(int(sample.value) for sample in samples)
+
+
+def _samples(api: Api, *names: str) -> Iterator[Sample]:
+    # Parsing all of the API server's metrics would take seconds.
+    lines = [line for line in api.text("/metrics").splitlines() if line.startswith(names)]
+    for family in text_string_to_metric_families("\n".join(lines)):
+        yield from family.samples

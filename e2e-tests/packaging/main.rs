@@ -1,0 +1,1 @@
+//! Holds the published files to each other.

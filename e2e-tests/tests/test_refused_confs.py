@@ -1,0 +1,62 @@
+"""What the policy refuses in a conf really fails in Spark, in a namespace with no policy."""
+
+import pytest
+
+from harness.api import ApiError
+from harness.jobs import Job, conf_text
+from harness.manifests import declared_group
+
+OFF_HEAP = {"spark.memory.offHeap.enabled": "true"}
+BOUNDS = {
+    "spark.dynamicAllocation.enabled": "true",
+    "spark.dynamicAllocation.shuffleTracking.enabled": "true",
+    "spark.dynamicAllocation.maxExecutors": "2",
+}
+
+# The conf, the rule that refuses it, and what Spark or the JVM says as it fails.
+CASES = [
+    ({"spark.driver.memory": "2048"}, "size-syntax", "Too small maximum heap"),
+    ({"spark.driver.memory": "2gb"}, "size-syntax", "Invalid maximum heap size"),
+    ({"spark.driver.memory": "2Gi"}, "size-syntax", "Invalid maximum heap size"),
+    ({"spark.driver.memory": "400m"}, "heap-too-small", "INVALID_DRIVER_MEMORY"),
+    ({"spark.executor.memory": "4096"}, "size-syntax", "INVALID_EXECUTOR_MEMORY"),
+    ({"spark.executor.memory": "1.5g"}, "size-syntax", "Fractional values are not supported"),
+    ({"spark.executor.memory": "-1g"}, "size-syntax", "Failed to parse byte string"),
+    ({"spark.executor.memory": "449m"}, "heap-too-small", "INVALID_EXECUTOR_MEMORY"),
+    ({"spark.executor.memoryOverhead": "0.5g"}, "size-syntax", "Fractional values"),
+    ({"spark.executor.memoryOverhead": "1x"}, "size-syntax", "Invalid suffix"),
+    ({"spark.executor.cores": "500m"}, "size-syntax", "500m"),
+    ({"spark.driver.cores": "0.5"}, "size-syntax", "0.5"),
+    (OFF_HEAP | {"spark.memory.offHeap.size": "1.5g"}, "size-syntax", "Fractional values"),
+    (BOUNDS | {"spark.executor.instances": "5"}, "executor-bounds", "initial executor number"),
+    (BOUNDS | {"spark.dynamicAllocation.minExecutors": "3"}, "executor-bounds", "executor"),
+]
+
+
+@pytest.mark.parametrize(
+    ("conf", "rule", "failure"), CASES, ids=["=".join([*case[0].items()][-1]) for case in CASES]
+)
+def test_a_refused_conf_fails_in_spark(namespace, spark4, warm4, conf, rule, failure):
+    # Only the script pastes the driver's memory into -Xmx.
+    driver_launcher = spark4.submit if "spark.driver.memory" in conf else warm4
+    unguarded = namespace(None)
+
+    outcome = Job(unguarded, spark4, warm4).submit(conf)
+    output = outcome.output
+    if outcome.status == 0:
+        with Job(unguarded, spark4, driver_launcher).driver() as driver:
+            assert driver.exit_status() != 0
+            output = driver.output()
+
+    assert failure in output
+    with pytest.raises(ApiError, match=rf"\[{rule}\]"):
+        namespace("default").create(declared_group(conf_text(conf)))
+
+
+def test_the_smallest_heap_that_is_admitted_works(api, spark4, warm4):
+    job = Job(api, spark4, warm4)
+
+    outcome = job.submit({"spark.executor.memory": "450m"})
+
+    assert outcome.status == 0, outcome.output
+    assert len(job.run()) == 3

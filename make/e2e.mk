@@ -1,0 +1,68 @@
+# The end-to-end suite and the tools that it needs. Each tool is installed once, outside the
+# checkout, in a folder named for its version, so that a changed pin installs afresh.
+
+TOOL_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/spark-sizing-policy
+
+conda_tools = $(addprefix $(TOOL_CACHE)/conda/,$(1))
+installed = $(addsuffix /.installed,$(1))
+path_with = PATH="$(subst /bin ,/bin:,$(addsuffix /bin,$(1))):$$PATH"
+
+ORAS := $(call conda_tools,oras@1.2.3)
+E2E_LINTERS := $(call conda_tools,actionlint@1.7.12 shellcheck@0.11.0)
+E2E_PYTHON := $(TOOL_CACHE)/python/$(firstword $(shell cksum < e2e-tests/requirements.txt))
+E2E_SPARK_4 := $(TOOL_CACHE)/spark/4.3.0
+E2E_SPARK_3 := $(TOOL_CACHE)/spark/3.5.10
+E2E_PROGRAMS := $(ORAS) $(TOOL_CACHE)/docker-registry/2.8 $(call conda_tools, \
+	etcd@3.4.16 kubernetes-server@1.34.3 kubernetes-client@1.34.3 openjdk@17.0.18)
+
+.PHONY: e2e-tests e2e-tools lint-e2e test-packaging bench-latency
+
+e2e-tests: annotated-policy.wasm e2e-tools ## Test against a real API server, Spark and registry
+	cd e2e-tests && $(call path_with,$(E2E_PROGRAMS)) \
+		SPARK_4_HOME=$(E2E_SPARK_4)/pyspark SPARK_3_HOME=$(E2E_SPARK_3)/pyspark \
+		$(E2E_PYTHON)/bin/pytest $(PYTEST_ARGS)
+
+e2e-tools: $(call installed,$(E2E_PYTHON) $(E2E_PROGRAMS) $(E2E_SPARK_4) $(E2E_SPARK_3))
+
+lint-e2e: $(call installed,$(E2E_PYTHON) $(E2E_LINTERS))
+	cd e2e-tests && $(E2E_PYTHON)/bin/ruff format --check && $(E2E_PYTHON)/bin/ruff check
+	cd e2e-tests && $(E2E_PYTHON)/bin/mypy
+	$(call path_with,$(E2E_LINTERS)) actionlint
+
+test-packaging: annotated-policy.wasm
+	cargo test --locked --package e2e-tests --test packaging
+
+bench-latency: annotated-policy.wasm target/baselines/empty.wasm target/baselines/typed.wasm \
+		$(call installed,$(E2E_PYTHON)) ## Compare latency in policy-server with an empty policy's
+	$(E2E_PYTHON)/bin/python e2e-tests/bench_latency.py \
+		target/baselines/empty.wasm annotated-policy.wasm target/baselines/typed.wasm
+
+$(TOOL_CACHE)/conda/%/.installed:
+	@command -v micromamba >/dev/null || \
+		{ echo "micromamba is needed to install $* from conda-forge, and is not on PATH" >&2; exit 1; }
+	rm -rf $(@D)
+	micromamba create --quiet --yes --prefix $(@D) --override-channels --channel conda-forge $(subst @,=,$*)
+	touch $@
+
+$(TOOL_CACHE)/python/%/.installed:
+	python3 -m venv --clear $(@D)
+	$(@D)/bin/pip install --quiet --requirement e2e-tests/requirements.txt
+	touch $@
+
+# PySpark is a whole Spark, with its Kubernetes client.
+$(TOOL_CACHE)/spark/%/.installed: | $(call installed,$(E2E_PYTHON))
+	rm -rf $(@D)
+	$(E2E_PYTHON)/bin/pip install --quiet --no-deps --no-compile --target $(@D) pyspark==$*
+	touch $@
+
+# Unpacked, since installing it needs root and starts a service on every address.
+$(TOOL_CACHE)/docker-registry/%/.installed: APT = apt-get -qq -o Dir::State::Lists=$(@D)/apt \
+	-o Dir::Cache=$(@D)/apt -o APT::Sandbox::User=$(shell id -un) -o Debug::NoLocking=true
+$(TOOL_CACHE)/docker-registry/%/.installed:
+	@command -v apt-get >/dev/null || \
+		{ echo "the test registry is Debian's docker-registry, and apt-get is not on PATH" >&2; exit 1; }
+	rm -rf $(@D) && mkdir -p $(@D)/apt/partial
+	cd $(@D)/apt && $(APT) update && $(APT) download 'docker-registry=$*.*'
+	dpkg-deb --extract $(@D)/apt/docker-registry_*.deb $(@D)
+	rm -rf $(@D)/apt && ln -s usr/bin $(@D)/bin
+	touch $@

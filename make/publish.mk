@@ -1,0 +1,27 @@
+# Publishing. The address is set in metadata.yml and the version in Cargo.toml.
+
+POLICY_VERSION := $(shell sed -n 's/^version = "\(.*\)"$$/\1/p' Cargo.toml)
+POLICY_ADDRESS := $(shell sed -n 's/^ *io.kubewarden.policy.ociUrl: //p' metadata.yml)
+REGISTRY ?= $(patsubst %/,%,$(dir $(POLICY_ADDRESS)))
+POLICY_REFERENCE = $(REGISTRY)/$(notdir $(POLICY_ADDRESS)):v$(POLICY_VERSION)
+
+.PHONY: push reference stamp
+
+push: annotated-policy.wasm $(call installed,$(ORAS)) ## Push the module to REGISTRY
+	$(if $(findstring example.com,$(REGISTRY)), \
+		$(error $(REGISTRY) is a placeholder: run `make push REGISTRY=HOST/PATH`, or see docs/releasing.md))
+	mkdir -p target && printf '{}' > target/oci-config.json
+	$(ORAS)/bin/oras push $(ORAS_FLAGS) $(POLICY_REFERENCE) \
+		--config target/oci-config.json:application/vnd.wasm.config.v1+json \
+		annotated-policy.wasm:application/vnd.wasm.content.layer.v1+wasm
+
+reference:
+	@echo $(POLICY_REFERENCE)
+
+stamp: ## Copy the address, the version and questions-ui.yml to the files that repeat them
+	perl -pi -e 's{(module: registry://|image: ).*}{$${1}$(POLICY_REFERENCE)}' \
+		artifacthub-pkg.yml policy.yaml deploy/*.yaml deploy/*/*.yaml
+	perl -pi -e 's{^(version| *io.kubewarden.policy.version): .*}{$$1: $(POLICY_VERSION)}' \
+		artifacthub-pkg.yml metadata.yml
+	perl -0pi -e 's{(kubewarden/questions-ui: .\n).*}{$$1}s' artifacthub-pkg.yml
+	sed 's/^./    &/' questions-ui.yml >> artifacthub-pkg.yml
