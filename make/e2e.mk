@@ -29,7 +29,7 @@ lint-e2e: $(call installed,$(E2E_PYTHON) $(E2E_LINTERS))
 	cd e2e-tests && $(E2E_PYTHON)/bin/mypy
 	$(call path_with,$(E2E_LINTERS)) actionlint
 
-test-packaging: annotated-policy.wasm
+test-packaging:
 	cargo test --locked --package e2e-tests --test packaging
 
 bench-latency: annotated-policy.wasm target/baselines/empty.wasm target/baselines/typed.wasm \

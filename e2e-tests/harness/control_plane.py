@@ -54,6 +54,8 @@ def control_plane(folder: Path, tls: Tls) -> Iterator[ControlPlane]:
             "--service-cluster-ip-range=10.0.0.0/24",
             "--endpoint-reconciler-type=none",
             "--disable-admission-plugins=ServiceAccount",
+            # It needs a newer etcd, and without one every watch of Spark's would fail.
+            "--feature-gates=WatchList=false",
         ]
         server = stack.enter_context(start(command, folder / "kube-apiserver.log"))
         server.wait_for_port(port)

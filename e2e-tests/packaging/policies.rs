@@ -1,0 +1,212 @@
+//! policy.yaml and deploy/ against Kubewarden's CRD, the module's metadata and each other.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+use spark_sizing_policy::settings::Settings;
+
+use crate::{STALE, items, load, parse, read, reference, text};
+
+type HasType = fn(&Value) -> bool;
+
+/// The fields of a ClusterAdmissionPolicy's spec in Kubewarden 1.36, by type. The API server
+/// prunes any other, so a misspelt `matchConditions` would send the policy everything.
+const SPEC_FIELDS: &[(HasType, &[&str])] = &[
+    (
+        Value::is_boolean,
+        &[
+            "allowInsideAdmissionControllerNamespace",
+            "backgroundAudit",
+            "mutating",
+        ],
+    ),
+    (
+        Value::is_string,
+        &[
+            "failurePolicy",
+            "matchPolicy",
+            "message",
+            "mode",
+            "module",
+            "policyServer",
+            "sideEffects",
+        ],
+    ),
+    (Value::is_u64, &["timeoutEvalSeconds", "timeoutSeconds"]),
+    (
+        Value::is_array,
+        &["contextAwareResources", "matchConditions", "rules"],
+    ),
+    (
+        Value::is_object,
+        &["namespaceSelector", "objectSelector", "settings"],
+    ),
+];
+
+/// The spec of each policy that deploy/kustomization.yaml lists or offers, by name.
+fn specs() -> BTreeMap<String, Value> {
+    let kustomization = parse(&read("deploy/kustomization.yaml").replace("# - ", "- "));
+    let mut specs = BTreeMap::new();
+    for file in items(&kustomization["resources"]) {
+        let yaml = read(format!("deploy/{}", text(file)));
+        for policy in serde_saphyr::from_multiple::<Value>(&yaml).unwrap() {
+            assert_eq!(policy["apiVersion"], "policies.kubewarden.io/v1");
+            assert_eq!(policy["kind"], "ClusterAdmissionPolicy");
+            let name = text(&policy["metadata"]["name"]).to_owned();
+            assert_eq!(specs.insert(name, policy["spec"].clone()), None);
+        }
+    }
+    specs
+}
+
+fn keys(map: &Value) -> Vec<&str> {
+    let mut keys: Vec<_> = map
+        .as_object()
+        .unwrap()
+        .keys()
+        .map(String::as_str)
+        .collect();
+    keys.sort_unstable();
+    keys
+}
+
+/// Each API group and resource that some rules name.
+fn resources(rules: &Value) -> BTreeSet<(String, String)> {
+    let mut named = BTreeSet::new();
+    for rule in items(rules) {
+        for group in items(&rule["apiGroups"]) {
+            let resources = items(&rule["resources"]).iter();
+            named.extend(resources.map(|resource| (text(group).into(), text(resource).into())));
+        }
+    }
+    named
+}
+
+#[test]
+fn every_field_is_one_of_kubewardens() {
+    for (name, spec) in specs() {
+        for key in keys(&spec) {
+            let field = SPEC_FIELDS.iter().find(|(_, names)| names.contains(&key));
+            assert!(
+                field.is_some_and(|(fits, _)| fits(&spec[key])),
+                "{name}: {key}"
+            );
+        }
+        for required in ["module", "mutating", "rules"] {
+            assert!(!spec[required].is_null(), "{name}: {required}");
+        }
+        for rule in items(&spec["rules"]) {
+            assert_eq!(
+                keys(rule),
+                ["apiGroups", "apiVersions", "operations", "resources"]
+            );
+        }
+        for condition in items(&spec["matchConditions"]) {
+            assert_eq!(keys(condition), ["expression", "name"]);
+        }
+    }
+}
+
+#[test]
+fn every_policy_runs_this_version_and_cannot_block_the_cluster() {
+    // Kubewarden drops `matchLabels` here.
+    let selector = json!({"matchExpressions": [
+        {"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": ["kube-system"]},
+    ]});
+    for (name, spec) in specs() {
+        assert_eq!(
+            spec["module"],
+            format!("registry://{}", reference()),
+            "{name}: {STALE}"
+        );
+        assert_eq!(spec["failurePolicy"], "Ignore", "{name}");
+        assert_eq!(spec["namespaceSelector"], selector, "{name}");
+    }
+}
+
+#[test]
+fn policy_yaml_has_the_modules_rules_and_needs_no_permissions() {
+    let (spec, metadata) = (&load("policy.yaml")["spec"], load("metadata.yml"));
+    assert_eq!(spec["rules"], metadata["rules"]);
+    assert_eq!(spec["mutating"], metadata["mutating"]);
+    assert_eq!(spec.get("contextAwareResources"), None);
+}
+
+/// The audit scanner skips a whole policy if the cluster lacks one of its resources.
+#[test]
+fn an_optional_resource_has_a_policy_to_itself() {
+    let built_in = resources(&load("metadata.yml")["rules"]);
+    for (name, spec) in specs() {
+        let named = resources(&spec["rules"]);
+        assert!(named.is_subset(&built_in) || named.len() == 1, "{name}");
+    }
+}
+
+#[test]
+fn settings_are_the_defaults_but_for_a_twins_mutate() {
+    for (name, spec) in specs() {
+        let expected = json!({"mutate": !name.ends_with("-validate")});
+        let settings = Settings::parse(&spec["settings"].to_string()).unwrap();
+        assert_eq!(
+            Ok(settings),
+            Settings::parse(&expected.to_string()),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn each_mutating_policy_has_a_twin_for_all_that_it_patches() {
+    let specs = specs();
+    for (name, spec) in specs.iter().filter(|(_, spec)| spec["mutating"] == true) {
+        let twin = &specs[&format!("{name}-validate")];
+        let mut patched = resources(&spec["rules"]);
+        // ConfigMaps are never patched, and their policy's only condition is about them.
+        if !patched.remove(&(String::new(), "configmaps".into())) {
+            assert_eq!(twin["matchConditions"], spec["matchConditions"], "{name}");
+        }
+        assert_eq!(resources(&twin["rules"]), patched, "{name}");
+        assert_eq!(twin["mutating"], false, "{name}");
+    }
+}
+
+#[test]
+fn look_ups_are_granted_for_the_modules_kinds_and_no_more() {
+    let kinds = &load("metadata.yml")["contextAwareResources"];
+    let patch = parse(text(
+        &load("deploy/lookups/kustomization.yaml")["patches"][0]["patch"],
+    ));
+    let grant = json!({"op": "add", "path": "/spec/contextAwareResources", "value": kinds});
+    assert!(items(&patch).contains(&grant));
+
+    let needed = items(kinds).iter().map(|kind| {
+        let (group, _) = text(&kind["apiVersion"])
+            .split_once('/')
+            .unwrap_or_default();
+        (
+            group.to_owned(),
+            format!("{}s", text(&kind["kind"]).to_lowercase()),
+        )
+    });
+    let rbac: Vec<Value> = serde_saphyr::from_multiple(&read("deploy/lookups/rbac.yaml")).unwrap();
+    let rules = &rbac[0]["rules"];
+    assert_eq!(resources(rules), needed.collect());
+    assert!(
+        items(rules)
+            .iter()
+            .all(|rule| rule["verbs"] == json!(["get"]))
+    );
+}
+
+#[test]
+fn the_rollout_pages_settings_are_valid() {
+    let page = read("docs/rollout.md");
+    let blocks = page.split("```yaml\n").skip(1);
+    let examples: Vec<Value> = blocks
+        .filter_map(|block| parse(block.split_once("```")?.0).get("settings").cloned())
+        .collect();
+    assert_eq!(examples.len(), 2, "a safe set and a strict one");
+    for settings in examples {
+        assert_eq!(Settings::parse(&settings.to_string()).err(), None);
+    }
+}

@@ -1,0 +1,90 @@
+//! questions-ui.yml against the settings.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+use spark_sizing_policy::finding::{Action, Rule};
+use spark_sizing_policy::settings::Settings;
+
+use crate::{items, load, text};
+
+fn questions() -> Vec<Value> {
+    items(&load("questions-ui.yml")["questions"]).to_vec()
+}
+
+/// The settings that hold only `value`, at a dotted path.
+fn settings_with(path: &str, value: &Value) -> Result<Settings, String> {
+    let keys = path.split_terminator('.').rev();
+    let nested = keys.fold(value.clone(), |inner, key| json!({key: inner}));
+    Settings::parse(&nested.to_string())
+}
+
+/// Every setting at or under `path`, learnt from how the parser refuses an unknown key.
+fn variables(path: &str) -> BTreeSet<String> {
+    let refusal = settings_with(path, &json!({"unknown": 1})).unwrap_err();
+    match refusal.split_once("unknown key; allowed: ") {
+        Some((_, keys)) => keys
+            .split(", ")
+            .flat_map(|key| variables(&format!("{path}{key}.")))
+            .collect(),
+        None => [path.trim_end_matches('.').to_owned()].into(),
+    }
+}
+
+#[test]
+fn every_setting_has_one_question() {
+    let mut asked: Vec<String> = questions()
+        .iter()
+        .map(|question| text(&question["variable"]).to_owned())
+        .collect();
+    asked.sort();
+    assert_eq!(asked, Vec::from_iter(variables("")));
+}
+
+#[test]
+fn each_rule_offers_its_actions_and_default() {
+    let questions = questions();
+    for &rule in Rule::ALL {
+        let variable = format!("rules.{}", rule.id());
+        let question = questions.iter().find(|it| it["variable"] == variable);
+        let question = question.expect(&variable);
+        let mut actions = Action::ALL.to_vec();
+        actions.retain(|action| *action != Action::Fix || rule.has_fix());
+        let names: Vec<&str> = actions.into_iter().map(Action::name).collect();
+
+        assert_eq!(question["options"], json!(names), "{variable}");
+        assert_eq!(
+            question["default"],
+            rule.default_action().name(),
+            "{variable}"
+        );
+    }
+}
+
+#[test]
+fn the_other_defaults_are_the_policys() {
+    for question in questions().iter().filter(|it| it["group"] != "Rules") {
+        let variable = text(&question["variable"]);
+        let settings = settings_with(variable, &question["default"]);
+        assert_eq!(settings, Settings::parse("{}"), "{variable}");
+    }
+}
+
+#[test]
+fn each_question_yields_what_its_setting_takes() {
+    for question in questions() {
+        let answers = match text(&question["type"]) {
+            "enum" => question["options"].clone(),
+            "boolean" => json!([true, false]),
+            "int" => json!([2]),
+            "float" => json!([1.5]),
+            "string" => json!(["4Gi"]),
+            "array[" => json!([["example.com/key"]]),
+            other => panic!("unknown type {other}"),
+        };
+        for answer in items(&answers) {
+            let settings = settings_with(text(&question["variable"]), answer);
+            assert_eq!(settings.err(), None);
+        }
+    }
+}
