@@ -1,9 +1,13 @@
 """Kubewarden's own programs, set up so that they contact nothing beyond the test's servers."""
 
+import base64
 import json
+import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+import trustme
 
 from harness import LOOPBACK, Json
 from harness.processes import free_port, start
@@ -12,8 +16,13 @@ from harness.tls import Tls
 
 def trust_nothing(folder: Path) -> str:
     """The flag without which policy-server and kwctl fetch Sigstore's trust root at start."""
+    # They refuse a root with no authority, so it has one whose key is thrown away.
+    certificate = ssl.PEM_cert_to_DER_cert(trustme.CA().cert_pem.bytes().decode())
+    chain = {"certificates": [{"rawBytes": base64.b64encode(certificate).decode()}]}
     config = folder / "sigstore.json"
-    config.write_text(json.dumps({"trustedRoot": {}}))
+    config.write_text(
+        json.dumps({"trustedRoot": {"certificateAuthorities": [{"certChain": chain}]}})
+    )
     return f"--sigstore-trust-config={config}"
 
 
