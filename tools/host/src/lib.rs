@@ -1,11 +1,15 @@
 //! Runs a policy module as Kubewarden does: compiled once, then a fresh instance for each call.
 
+pub mod fixtures;
+pub mod large;
+pub mod meter;
+
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use wapc::WapcHost;
 use wasmtime_provider::{WasmtimeEngineProviderBuilder, WasmtimeEngineProviderPre};
 
@@ -86,8 +90,8 @@ impl Policy {
         settings: &Value,
         cluster: impl Fn(&GetResource) -> Result<Value, String> + Send + Sync + 'static,
     ) -> Result<Response> {
-        let payload = serde_json::to_vec(&json!({"request": request, "settings": settings}))?;
-        let response = self.call("validate", &payload, cluster)?;
+        let payload = fixtures::payload(request, settings);
+        let response = self.call("validate", payload.as_bytes(), cluster)?;
         Ok(serde_json::from_slice(&response)?)
     }
 

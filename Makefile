@@ -1,0 +1,58 @@
+WASM_TARGET := wasm32-unknown-unknown
+CARGO_OUT := $(or $(CARGO_TARGET_DIR),target)
+WASM_OUT := $(CARGO_OUT)/$(WASM_TARGET)/module
+WASM_CARGO := tools/wasm-cargo.sh
+WASM_FLAGS := --locked --profile module --target $(WASM_TARGET)
+ANNOTATE := cargo run --quiet --locked --package annotate --
+BASELINES := target/baselines/empty.wasm target/baselines/typed.wasm
+FUZZ_SECONDS ?= 600
+FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
+
+.DELETE_ON_ERROR:
+.PHONY: demo test lint bench fuzz clean
+
+annotated-policy.wasm: policy.wasm metadata.yml
+	$(ANNOTATE) $< metadata.yml $@
+
+policy.wasm: Cargo.toml Cargo.lock $(shell find src -name '*.rs' -not -path 'src/bin/*')
+	$(WASM_CARGO) build $(WASM_FLAGS) --package spark-sizing-policy --lib
+	cp $(WASM_OUT)/spark_sizing_policy.wasm $@
+
+target/baselines/%.wasm: tools/baselines/src/%.rs Cargo.lock metadata.yml
+	$(WASM_CARGO) build $(WASM_FLAGS) --package baselines --example $*
+	mkdir -p $(@D)
+	$(ANNOTATE) $(WASM_OUT)/examples/$*.wasm metadata.yml $@
+
+include make/*.mk
+
+demo: annotated-policy.wasm
+	cargo run --quiet --locked --package policy-host --bin demo
+
+test: annotated-policy.wasm
+	cargo test --locked --package spark-sizing-policy
+	$(MAKE) test-packaging
+
+lint: lint-e2e
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	$(WASM_CARGO) clippy $(WASM_FLAGS) --package spark-sizing-policy --lib -- -D warnings
+	$(WASM_CARGO) clippy $(WASM_FLAGS) --package baselines --examples -- -D warnings
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
+	cargo clippy --locked --manifest-path fuzz/Cargo.toml -- -D warnings
+	$(call path_with,$(E2E_LINTERS)) shellcheck .ci/run tools/*.sh
+
+bench: annotated-policy.wasm $(BASELINES)
+	cargo run --quiet --locked --package policy-host --bin bench -- $(BASELINES)
+
+# The library has no unsafe code, so no sanitizer is needed, and so no nightly compiler.
+fuzz:
+	command -v cargo-fuzz >/dev/null || cargo install --locked cargo-fuzz
+	cargo run --quiet --locked --manifest-path fuzz/Cargo.toml --example seed
+	for target in $(FUZZ_TARGETS); do \
+		cargo fuzz run --sanitizer none --debug-assertions $$target -- -dict=fuzz/words.dict \
+			-max_total_time=$(FUZZ_SECONDS) -max_len=16384 -timeout=2 || exit; \
+	done
+
+clean:
+	cargo clean
+	rm -rf *.wasm target/baselines

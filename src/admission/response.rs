@@ -1,0 +1,122 @@
+//! Words a verdict for Kubewarden.
+
+use serde::Serialize;
+
+use super::Verdict;
+use super::judge::{Disposition, Judged};
+use crate::finding::{Change, Remedy};
+use crate::json::{Entries, Node};
+use crate::{limits, text};
+
+const BAD_REQUEST: u16 = 400;
+
+/// The SDK's `ValidationResponse`, but with the object left as the request's own bytes.
+#[derive(Debug, Default, Serialize)]
+pub struct Response<'a> {
+    pub accepted: bool,
+    pub message: Option<String>,
+    pub code: Option<u16>,
+    pub mutated_object: Option<Node<'a>>,
+    pub audit_annotations: Option<Entries<'a, Node<'a>>>,
+    pub warnings: Option<Vec<String>>,
+}
+
+impl Judged {
+    /// One line of printable text, starting with the rule's id.
+    pub fn message(&self, limit: usize) -> String {
+        let finding = &self.finding;
+        let place = finding
+            .container
+            .as_ref()
+            .map(|name| format!("container {}: ", text::quoted(name)))
+            .unwrap_or_default();
+        let remedy = match (&finding.remedy, self.disposition) {
+            (Remedy::Advice(advice), _) => advice.clone(),
+            (Remedy::Changes(changes), Disposition::Fixed) => {
+                format!("The policy set {}.", Change::list(changes))
+            }
+            (Remedy::Changes(changes), Disposition::FixedLater) => {
+                format!("The policy will set {}.", Change::list(changes))
+            }
+            (Remedy::Changes(changes), _) => format!("Set {}.", Change::list(changes)),
+        };
+        let line =
+            text::printable(&format!("[{}] {place}{}.", self.rule.id(), finding.problem), limit);
+        // Where something must be cut, the remedy is the part to keep.
+        let remedy = text::printable(
+            &remedy,
+            limit.saturating_sub(line.len().min(limit >> 2)).saturating_sub(1),
+        );
+        format!(
+            "{} {remedy}",
+            text::printable(&line, limit.saturating_sub(remedy.len()).saturating_sub(1))
+        )
+    }
+}
+
+fn messages<'j>(findings: impl Iterator<Item = &'j Judged>, limit: usize) -> Vec<String> {
+    let mut findings = findings.peekable();
+    let mut lines: Vec<String> =
+        findings.by_ref().take(limits::FINDINGS).map(|judged| judged.message(limit)).collect();
+    if let Some(rule) = findings.peek().map(|next| next.rule) {
+        lines.push(format!("[{}] {} more findings are not shown.", rule.id(), findings.count()));
+    }
+    lines
+}
+
+/// The findings with this disposition as one line, if there are any.
+pub fn summary(findings: &[Judged], disposition: Disposition) -> Option<String> {
+    let lines = messages(
+        findings.iter().filter(|judged| judged.disposition == disposition),
+        limits::FINDING_BYTES,
+    );
+    (!lines.is_empty()).then(|| lines.join(" "))
+}
+
+impl<'a> From<Result<Verdict<'a>, String>> for Response<'a> {
+    fn from(verdict: Result<Verdict<'a>, String>) -> Self {
+        let verdict = match verdict {
+            Ok(verdict) if verdict.findings.is_empty() => {
+                return Self { accepted: true, mutated_object: verdict.patched, ..Self::default() };
+            }
+            Ok(verdict) => verdict,
+            Err(error) => {
+                return Self {
+                    message: Some(format!("invalid settings: {error}")),
+                    code: Some(BAD_REQUEST),
+                    ..Self::default()
+                };
+            }
+        };
+        let message = summary(&verdict.findings, Disposition::Denied);
+        let accepted = message.is_none();
+        // A denied object is not patched, so its fixes never happen.
+        let reported = || {
+            verdict.findings.iter().filter(|judged| {
+                accepted || matches!(judged.disposition, Disposition::Warned | Disposition::Denied)
+            })
+        };
+        let warnings = messages(
+            reported().filter(|judged| judged.disposition != Disposition::Denied),
+            limits::WARNING_BYTES,
+        );
+        let mut audit = Entries::default();
+        for rule in reported().map(|judged| judged.rule) {
+            if audit.position(rule.id()).is_none() {
+                let lines = messages(
+                    reported().filter(|judged| judged.rule == rule),
+                    limits::FINDING_BYTES,
+                );
+                audit.set(rule.id(), Some(Node::String(lines.join(" "))));
+            }
+        }
+        Self {
+            accepted,
+            message,
+            code: (!accepted).then_some(BAD_REQUEST),
+            audit_annotations: Some(audit),
+            warnings: Some(warnings).filter(|warnings| !warnings.is_empty()),
+            mutated_object: verdict.patched,
+        }
+    }
+}

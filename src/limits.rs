@@ -1,0 +1,20 @@
+//! The bounds that keep every answer quick and small. docs/performance.md lists them for users.
+
+/// A properties file or spark-env.sh. No ConfigMap holds more.
+pub const CONF_BYTES: usize = 1 << 20;
+/// Script text, arguments and the results of `$(VAR)` and `$VAR`, in one reading of a pod.
+pub const EXPANSION_BYTES: usize = 1 << 20;
+/// References within references, and shells within shells.
+pub const NESTING: usize = 16;
+/// Distinct objects fetched for one request.
+pub const LOOKUPS: usize = 16;
+/// Kinds of resource in one application.
+pub const RESOURCE_KINDS: usize = 32;
+/// Findings worded in one response; the rest are counted.
+pub const FINDINGS: usize = 20;
+/// The API server may cut a longer warning.
+pub const WARNING_BYTES: usize = 256;
+/// One finding in a denial or an annotation.
+pub const FINDING_BYTES: usize = 512;
+/// One name from the user's object, in a message.
+pub const NAME_BYTES: usize = 80;

@@ -1,0 +1,138 @@
+//! The settings, parsed strictly into valid types. docs/settings.md describes each.
+
+mod section;
+
+use section::Section;
+
+use crate::finding::{Action, Rule};
+use crate::spark::headroom::Headroom;
+use crate::spark::resources::Dimension;
+use crate::units::{Mebibytes, Quantity, Ratio};
+
+pub const RESERVE_ANNOTATION: &str = "spark-sizing/reserve-max-executors";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reserve {
+    Annotated,
+    Max,
+    Initial,
+}
+
+/// One optional value for each dimension.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds<T> {
+    pub cpu: Option<T>,
+    pub memory: Option<T>,
+}
+
+impl<T: Copy> Bounds<T> {
+    pub fn of(&self, dimension: Dimension) -> Option<T> {
+        match dimension {
+            Dimension::Cpu => self.cpu,
+            Dimension::Memory => self.memory,
+        }
+    }
+
+    pub fn is_unset(&self) -> bool {
+        self.cpu.is_none() && self.memory.is_none()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    pub mutate: bool,
+    pub lookups: bool,
+    actions: Vec<(Rule, Action)>,
+    pub ratios: Bounds<Ratio>,
+    pub reserve: Reserve,
+    pub reserve_annotations: Vec<String>,
+    pub headroom: Headroom,
+    pub executor_memory: Mebibytes,
+    pub default_worker_cores: u64,
+    pub default_worker_memory: Mebibytes,
+    pub pod_ceiling: Bounds<Quantity>,
+    pub application_ceiling: Bounds<Quantity>,
+    pub executor_ceiling: Option<u64>,
+}
+
+impl Settings {
+    /// The error names the key's path and what is allowed there.
+    pub fn parse(json: &str) -> Result<Self, String> {
+        let root = Section::root(
+            json,
+            &[
+                "mutate",
+                "lookups",
+                "rules",
+                "oversubscription",
+                "dynamicAllocation",
+                "headroom",
+                "standalone",
+                "ceilings",
+            ],
+        )?;
+        let ratios = root.section("oversubscription", &["maxCpuRatio", "maxMemoryRatio"])?;
+        let dynamic = root.section("dynamicAllocation", &["reserve", "reserveAnnotations"])?;
+        let headroom = root.section("headroom", &["factor", "minimum"])?;
+        let standalone = root.section("standalone", &["executorMemory", "defaultWorker"])?;
+        let worker = standalone.section("defaultWorker", &["cores", "memory"])?;
+        let ceilings = root.section("ceilings", &["pod", "application"])?;
+        let pod = ceilings.section("pod", &["cpu", "memory"])?;
+        let application = ceilings.section("application", &["cpu", "memory", "executors"])?;
+
+        let reserves = [
+            ("annotated", Reserve::Annotated),
+            ("max", Reserve::Max),
+            ("initial", Reserve::Initial),
+        ];
+        let size = |section: &Section, key, least, default| -> Result<_, String> {
+            Ok(section
+                .memory(key, Mebibytes(least))?
+                .map_or(Mebibytes(default), Quantity::ceil_mebibytes))
+        };
+        let ceiling = |section: &Section| -> Result<_, String> {
+            Ok(Bounds { cpu: section.cpu("cpu")?, memory: section.memory("memory", Mebibytes(1))? })
+        };
+        Ok(Self {
+            mutate: root.switch("mutate")?.unwrap_or(true),
+            lookups: root.switch("lookups")?.unwrap_or(false),
+            actions: actions(&root)?,
+            ratios: Bounds {
+                cpu: ratios.ratio("maxCpuRatio")?,
+                memory: ratios.ratio("maxMemoryRatio")?,
+            },
+            reserve: dynamic.choice("reserve", &reserves)?.unwrap_or(Reserve::Annotated),
+            reserve_annotations: dynamic
+                .annotation_keys("reserveAnnotations")?
+                .unwrap_or_else(|| vec![RESERVE_ANNOTATION.to_owned()]),
+            headroom: Headroom {
+                factor: headroom.factor("factor")?.unwrap_or(Headroom::SPARK.factor),
+                minimum: size(&headroom, "minimum", 0, Headroom::SPARK.minimum.0)?,
+            },
+            executor_memory: size(&standalone, "executorMemory", 1, 1024)?,
+            default_worker_cores: worker.count("cores", 1)?.unwrap_or(1),
+            default_worker_memory: size(&worker, "memory", 1, 1024)?,
+            pod_ceiling: ceiling(&pod)?,
+            application_ceiling: ceiling(&application)?,
+            executor_ceiling: application.count("executors", 0)?,
+        })
+    }
+
+    pub fn action(&self, rule: Rule) -> Action {
+        let chosen = self.actions.iter().find(|(chosen, _)| *chosen == rule);
+        chosen.map_or(rule.default_action(), |(_, action)| *action)
+    }
+}
+
+fn actions(root: &Section) -> Result<Vec<(Rule, Action)>, String> {
+    let ids: Vec<&str> = Rule::ALL.iter().map(|rule| rule.id()).collect();
+    let rules = root.section("rules", &ids)?;
+    let mut actions = Vec::new();
+    for &rule in Rule::ALL.iter().filter(|rule| rules.has(rule.id())) {
+        let allowed =
+            Action::ALL.into_iter().filter(|action| *action != Action::Fix || rule.has_fix());
+        let choices: Vec<_> = allowed.map(|action| (action.name(), action)).collect();
+        actions.extend(rules.choice(rule.id(), &choices)?.map(|action| (rule, action)));
+    }
+    Ok(actions)
+}

@@ -1,0 +1,84 @@
+//! Properties files, read as `java.util.Properties.load` reads them.
+//!
+//! The `java-properties` crate would bring a regex engine and its start-up cost to every request,
+//! so it serves only as the tests' reference.
+
+use std::iter::Peekable;
+use std::str::Chars;
+
+/// A `\u` escape without four hex digits, for which Java refuses the whole file.
+#[derive(Debug, PartialEq)]
+pub struct MalformedEscape {
+    /// As much of the key as could be read.
+    pub key: String,
+}
+
+/// Each key and value, in the file's order.
+pub fn entries(text: &str) -> impl Iterator<Item = Result<(String, String), MalformedEscape>> {
+    let mut lines =
+        text.split('\n').flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'));
+    std::iter::from_fn(move || logical_line(&mut lines)).map(|line| entry(&line))
+}
+
+fn is_blank(c: char) -> bool {
+    matches!(c, ' ' | '\t' | '\x0c')
+}
+
+fn logical_line<'a>(lines: &mut impl Iterator<Item = &'a str>) -> Option<String> {
+    let mut joined = String::new();
+    for line in lines {
+        let line = line.trim_start_matches(is_blank);
+        if joined.is_empty() && (line.is_empty() || line.starts_with(['#', '!'])) {
+            continue;
+        }
+        joined.push_str(line);
+        let backslashes = line.bytes().rev().take_while(|byte| *byte == b'\\').count();
+        if backslashes.is_multiple_of(2) {
+            break;
+        }
+        joined.pop();
+    }
+    (!joined.is_empty()).then_some(joined)
+}
+
+fn entry(line: &str) -> Result<(String, String), MalformedEscape> {
+    let mut chars = line.chars().peekable();
+    let is_separator = |c| c == '=' || c == ':';
+    let key = unescape(&mut chars, |c| is_blank(c) || is_separator(c))
+        .map_err(|key| MalformedEscape { key })?;
+    while chars.next_if(|c| is_blank(*c)).is_some() {}
+    chars.next_if(|c| is_separator(*c));
+    while chars.next_if(|c| is_blank(*c)).is_some() {}
+    match unescape(&mut chars, |_| false) {
+        Ok(value) => Ok((key, value)),
+        Err(_) => Err(MalformedEscape { key }),
+    }
+}
+
+/// The text up to an unescaped end, or as the error the text up to a malformed escape.
+fn unescape(chars: &mut Peekable<Chars>, is_end: impl Fn(char) -> bool) -> Result<String, String> {
+    let mut text = String::new();
+    while let Some(c) = chars.next_if(|c| !is_end(*c)) {
+        if c != '\\' {
+            text.push(c);
+            continue;
+        }
+        match chars.next() {
+            Some('t') => text.push('\t'),
+            Some('n') => text.push('\n'),
+            Some('r') => text.push('\r'),
+            Some('f') => text.push('\x0c'),
+            Some('u') => {
+                match (0..4).try_fold(0, |code, _| Some(code << 4 | chars.next()?.to_digit(16)?)) {
+                    // Half of a surrogate pair is never part of a size.
+                    Some(code) => {
+                        text.push(char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER))
+                    }
+                    None => return Err(text),
+                }
+            }
+            other => text.extend(other),
+        }
+    }
+    Ok(text)
+}

@@ -1,0 +1,161 @@
+//! What Kubernetes counts for a pod.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::text;
+use crate::units::{Mebibytes, Quantity};
+
+/// The two resources that Spark keeps its own books on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dimension {
+    Cpu,
+    Memory,
+}
+
+impl Dimension {
+    pub const BOTH: [Self; 2] = [Self::Cpu, Self::Memory];
+
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Cpu => "cpu",
+            Self::Memory => "memory",
+        }
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Cpu => "CPU",
+            Self::Memory => "memory",
+        }
+    }
+
+    pub fn spell(self, amount: Quantity) -> String {
+        amount.spelled(self.key())
+    }
+}
+
+/// Amounts by resource name. Zero and absent are the same.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Resources(BTreeMap<String, Quantity>);
+
+impl Resources {
+    pub fn get(&self, name: &str) -> Quantity {
+        self.0.get(name).copied().unwrap_or_default()
+    }
+
+    pub fn set(&mut self, name: &str, amount: Quantity) {
+        if amount == Quantity::ZERO {
+            self.0.remove(name);
+        } else {
+            self.0.insert(name.to_owned(), amount);
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, Quantity)> {
+        self.0.iter().map(|(name, amount)| (name.as_str(), *amount))
+    }
+
+    pub fn add(&mut self, other: &Self, count: u64) {
+        for (name, amount) in other.iter() {
+            self.set(name, self.get(name).plus(amount.times(count)));
+        }
+    }
+
+    pub fn raise(&mut self, name: &str, amount: Quantity) {
+        self.set(name, self.get(name).max(amount));
+    }
+
+    pub fn is_too_large(&self) -> bool {
+        self.iter().any(|(_, amount)| amount.is_too_large())
+    }
+}
+
+impl fmt::Display for Resources {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let spell = |(name, amount): (&str, Quantity)| {
+            format!("{}={}", text::name(name), amount.spelled(name))
+        };
+        let amounts: Vec<String> = self.iter().map(spell).collect();
+        formatter.write_str(&if amounts.is_empty() {
+            "nothing".to_owned()
+        } else {
+            amounts.join(", ")
+        })
+    }
+}
+
+/// Everything in a pod but the CPU and memory of its Spark container.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RestOfPod {
+    /// The Spark container's other resources, such as GPUs.
+    pub extended: Resources,
+    /// The other containers.
+    pub beside: Resources,
+    /// The init containers with `restartPolicy: Always`.
+    sidecars: Resources,
+    init_peak: Resources,
+    pub pod_level: Resources,
+    pub overhead: Resources,
+}
+
+impl RestOfPod {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Init containers must be added in the pod's order.
+    pub fn add_init_container(&mut self, requests: &Resources, is_sidecar: bool) {
+        if is_sidecar {
+            return self.sidecars.add(requests, 1);
+        }
+        for (name, amount) in requests.iter() {
+            self.init_peak.raise(name, amount.plus(self.sidecars.get(name)));
+        }
+    }
+
+    /// For each resource, as the scheduler sums it:
+    ///
+    /// ```text
+    /// max(containers + sidecars, largest (init container + the sidecars before it)) + overhead
+    /// ```
+    ///
+    /// A pod-level request replaces the maximum.
+    pub fn total(&self, cpu: Quantity, memory: Quantity) -> Resources {
+        let mut total = self.extended.clone();
+        total.set("cpu", cpu);
+        total.set("memory", memory);
+        total.add(&self.beside, 1);
+        total.add(&self.sidecars, 1);
+        self.init_peak.iter().for_each(|(name, amount)| total.raise(name, amount));
+        self.pod_level.iter().for_each(|(name, amount)| total.set(name, amount));
+        total.add(&self.overhead, 1);
+        total
+    }
+}
+
+/// tmpfs volumes that Spark can fill. Their pages count against the container's memory limit.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scratch {
+    pub sized: Mebibytes,
+    /// The volumes with no size limit.
+    pub unlimited: Vec<String>,
+}
+
+impl Scratch {
+    /// Adds a writable tmpfs volume, unless it is there for secrets, sockets or shared memory.
+    pub fn add(&mut self, volume: &str, mount_path: &str, size_limit: Option<Quantity>) {
+        let is_for_the_system = ["/dev/", "/etc/", "/run/", "/var/run/"]
+            .iter()
+            .any(|root| mount_path.starts_with(root));
+        if (is_for_the_system || mount_path.contains("secret"))
+            && !volume.starts_with("spark-local-dir-")
+        {
+            return;
+        }
+        match size_limit.filter(|limit| *limit > Quantity::ZERO) {
+            Some(limit) => self.sized = self.sized.plus(limit.ceil_mebibytes()),
+            None => self.unlimited.push(text::quoted(volume)),
+        }
+    }
+}

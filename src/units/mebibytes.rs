@@ -1,0 +1,35 @@
+use std::fmt;
+
+/// Whole MiB, the unit of all Spark's memory arithmetic.
+#[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
+pub struct Mebibytes(pub u64);
+
+impl Mebibytes {
+    pub fn from_bytes(bytes: u64) -> Self {
+        Self(bytes >> 20)
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+
+    pub fn times(self, count: u64) -> Self {
+        Self(self.0.saturating_mul(count))
+    }
+
+    /// Truncates a product of doubles, as Spark does.
+    pub fn scaled(self, factor: f64) -> Self {
+        Self((factor * self.0 as f64) as u64)
+    }
+
+    /// As Spark and the JVM both read it.
+    pub fn spark_spelling(self) -> String {
+        format!("{}m", self.0)
+    }
+}
+
+impl fmt::Display for Mebibytes {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}Mi", self.0)
+    }
+}

@@ -1,0 +1,163 @@
+use std::fmt;
+
+use super::Mebibytes;
+
+const MILLIS_PER_MEBIBYTE: u128 = 1000 << 20;
+const LARGEST_MILLIS: u128 = i64::MAX as u128 * 1000;
+/// The most digits that can still be multiplied by the suffix `Ei` in 128 bits.
+const EXACT_DIGITS: usize = 20;
+
+/// A Kubernetes quantity, exact to the thousandth that the API server keeps: a millicore of CPU,
+/// or the millibyte of `memory: 512m`.
+#[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
+pub struct Quantity(u128);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum QuantityError {
+    Malformed,
+    Negative,
+    TooLarge,
+}
+
+impl fmt::Display for QuantityError {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Malformed => "is not a Kubernetes quantity",
+            Self::Negative => "is negative",
+            Self::TooLarge => "is too large to represent",
+        })
+    }
+}
+
+impl Quantity {
+    pub const ZERO: Self = Self(0);
+
+    pub fn parse(text: &str) -> Result<Self, QuantityError> {
+        let text = text.trim_ascii();
+        let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+        let (whole, rest) = split_digits(unsigned);
+        let (fraction, suffix) = rest.strip_prefix('.').map_or(("", rest), split_digits);
+        if whole.is_empty() && fraction.is_empty() {
+            return Err(QuantityError::Malformed);
+        }
+        let (binary, decimal) = exponents(suffix).ok_or(QuantityError::Malformed)?;
+
+        let mut digits = whole.bytes().chain(fraction.bytes()).skip_while(|digit| *digit == b'0');
+        let mantissa = digits
+            .by_ref()
+            .take(EXACT_DIGITS)
+            .fold(0u128, |sum, digit| sum.saturating_mul(10).saturating_add((digit & 0xf).into()));
+        if mantissa == 0 {
+            return Ok(Self::ZERO);
+        }
+        if text.starts_with('-') {
+            return Err(QuantityError::Negative);
+        }
+        let rounding = digits.clone().any(|digit| digit != b'0');
+        let scaled = mantissa.saturating_add(rounding.into()).saturating_mul(1 << binary);
+        let exponent = i64::from(decimal)
+            .saturating_add(3)
+            .saturating_add(digits.count() as i64)
+            .saturating_sub(fraction.len() as i64);
+        let power = 10u128.saturating_pow(exponent.unsigned_abs().min(40) as u32);
+        let millis =
+            if exponent < 0 { scaled.div_ceil(power) } else { scaled.saturating_mul(power) };
+        Some(Self(millis)).filter(|value| !value.is_too_large()).ok_or(QuantityError::TooLarge)
+    }
+
+    pub fn from_units(units: u64) -> Self {
+        Self(u128::from(units).saturating_mul(1000))
+    }
+
+    pub fn from_millis(millis: u128) -> Self {
+        Self(millis)
+    }
+
+    pub fn millis(self) -> u128 {
+        self.0
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+
+    /// Stops at zero.
+    pub fn minus(self, other: Self) -> Self {
+        Self(self.0.saturating_sub(other.0))
+    }
+
+    pub fn times(self, count: u64) -> Self {
+        Self(self.0.saturating_mul(count.into()))
+    }
+
+    pub fn is_too_large(self) -> bool {
+        self.0 > LARGEST_MILLIS
+    }
+
+    pub fn floor_units(self) -> u64 {
+        narrow(self.0 / 1000)
+    }
+
+    pub fn ceil_units(self) -> u64 {
+        narrow(self.0.div_ceil(1000))
+    }
+
+    pub fn floor_mebibytes(self) -> Mebibytes {
+        Mebibytes::from_bytes(self.floor_units())
+    }
+
+    pub fn ceil_mebibytes(self) -> Mebibytes {
+        Mebibytes(narrow(self.0.div_ceil(MILLIS_PER_MEBIBYTE)))
+    }
+
+    /// Exactly this amount of `resource`, as a person would write it.
+    pub fn spelled(self, resource: &str) -> String {
+        let counts_bytes = matches!(resource, "memory" | "ephemeral-storage")
+            || resource.starts_with("hugepages-");
+        if counts_bytes && self.0.is_multiple_of(MILLIS_PER_MEBIBYTE) {
+            self.floor_mebibytes().to_string()
+        } else if self.0.is_multiple_of(1000) {
+            self.floor_units().to_string()
+        } else {
+            format!("{}m", self.0)
+        }
+    }
+}
+
+impl From<Mebibytes> for Quantity {
+    fn from(size: Mebibytes) -> Self {
+        Self(MILLIS_PER_MEBIBYTE).times(size.0)
+    }
+}
+
+fn narrow(value: u128) -> u64 {
+    value.try_into().unwrap_or(u64::MAX)
+}
+
+pub(super) fn split_digits(text: &str) -> (&str, &str) {
+    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+    text.split_at_checked(digits).unwrap_or((text, ""))
+}
+
+/// The powers of two and of ten that a suffix stands for.
+fn exponents(suffix: &str) -> Option<(u32, i32)> {
+    Some(match suffix {
+        "" => (0, 0),
+        "Ki" => (10, 0),
+        "Mi" => (20, 0),
+        "Gi" => (30, 0),
+        "Ti" => (40, 0),
+        "Pi" => (50, 0),
+        "Ei" => (60, 0),
+        "n" => (0, -9),
+        "u" => (0, -6),
+        "m" => (0, -3),
+        "k" => (0, 3),
+        "M" => (0, 6),
+        "G" => (0, 9),
+        "T" => (0, 12),
+        "P" => (0, 15),
+        "E" => (0, 18),
+        _ => (0, suffix.strip_prefix(['e', 'E'])?.parse().ok()?),
+    })
+}

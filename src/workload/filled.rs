@@ -1,0 +1,98 @@
+//! The annotation `spark-sizing/filled`: the values that the policy wrote, and those they replaced.
+//!
+//! ```json
+//! {"version":1,"values":{"limits.memory":"2816Mi"},"replaced":{"limits.memory":"2Gi"}}
+//! ```
+//!
+//! Every later release must read this format. Anyone can write the annotation, so text that does
+//! not fit it is simply no record.
+
+use serde::{Deserialize, Serialize};
+
+use super::annotations;
+use super::view::Metadata;
+use crate::finding::Field;
+use crate::json::{Entries, Node, Text};
+use crate::limits;
+
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub field: Field,
+    pub value: String,
+    pub replaced: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Filled(pub Vec<Entry>);
+
+/// An object whose [`Field`]s can be read and changed before it is judged again.
+pub trait Fillable {
+    fn metadata(&self) -> &Metadata<'_>;
+    /// `None` where the field is unset, or is not one of this kind of object.
+    fn value(&self, field: &Field) -> Option<&str>;
+    fn set(&mut self, field: &Field, value: Option<&str>);
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(bound(deserialize = "'de: 'a, V: Deserialize<'de>"))]
+struct Stored<'a, V> {
+    version: u32,
+    values: Entries<'a, V>,
+    #[serde(default = "Entries::default", skip_serializing_if = "is_empty")]
+    replaced: Entries<'a, V>,
+}
+
+fn is_empty<V>(entries: &Entries<V>) -> bool {
+    entries.0.is_empty()
+}
+
+impl Filled {
+    /// Every entry in the annotation, whether or not the object still has that value.
+    pub fn recorded(metadata: &Metadata) -> Self {
+        let stored = metadata
+            .annotations
+            .get(annotations::FILLED)
+            .and_then(|json| serde_json::from_str(json).ok());
+        let Some(Stored::<Text> { version: VERSION, values, replaced }) = stored else {
+            return Self::default();
+        };
+        let entry = |(name, value): (&str, &str)| {
+            let replaced = replaced.get(name).map(str::to_owned);
+            Some(Entry { field: Field::named(name)?, value: value.to_owned(), replaced })
+        };
+        Self(
+            values
+                .iter()
+                .take(limits::RESOURCE_KINDS.saturating_mul(2))
+                .filter_map(entry)
+                .collect(),
+        )
+    }
+
+    /// The entries that still hold. A value that a person has since edited is theirs.
+    pub fn standing(object: &dyn Fillable) -> Self {
+        let mut filled = Self::recorded(object.metadata());
+        filled
+            .0
+            .retain(|entry| entry.field.is_same(object.value(&entry.field), Some(&entry.value)));
+        filled
+    }
+
+    pub fn has(&self, field: &Field) -> bool {
+        self.0.iter().any(|entry| entry.field == *field)
+    }
+
+    /// `None` where there is nothing to record.
+    pub fn annotation(&self) -> Option<String> {
+        let mut stored =
+            Stored { version: VERSION, values: Entries::default(), replaced: Entries::default() };
+        for entry in &self.0 {
+            let name = entry.field.to_string();
+            stored.values.set(&name, Some(Node::String(entry.value.clone())));
+            stored.replaced.set(&name, entry.replaced.clone().map(Node::String));
+        }
+        serde_json::to_string(&stored).ok().filter(|_| !self.0.is_empty())
+    }
+}

@@ -1,0 +1,114 @@
+//! The size of a driver or an executor, as far as its pod shows it.
+
+use super::conf_dir::ConfDir;
+use super::submit::{DRIVER_MEMORY, Submitted};
+use crate::spark::application::{Application, DEPLOY_MODE, MASTER};
+use crate::spark::conf::Conf;
+use crate::spark::pod::Process;
+use crate::spark::reader::{Place, Reader};
+use crate::spark::role::{Launcher, Role};
+use crate::spark::role_pod::{Additions, Language, Mode, RolePod, Submission};
+use crate::spark::setting::{Reading, Setting, Source};
+use crate::workload::env::{Env, Variable};
+use crate::workload::shell::{Launch, Program};
+use crate::workload::unknowns::Unknowns;
+
+const MEMORY_VARIABLE: &str = "SPARK_DRIVER_MEMORY";
+
+/// Of a pod that Spark built, only what is plain to see counts.
+fn shown(name: &str, variable: &Variable, unknowns: &Unknowns) -> Option<Setting> {
+    variable.visible_setting(name, unknowns).filter(|setting| setting.text.is_ok())
+}
+
+pub fn executor(env: &Env, declared: &Conf, reader: &mut Reader) -> Process {
+    let variable = |name| shown(name, &env.get(name), env.unknowns);
+    Process {
+        cores: reader.count(
+            variable("SPARK_EXECUTOR_CORES").or_else(|| declared.get("spark.executor.cores")),
+            1,
+            None,
+        ),
+        memory: reader
+            .memory(variable("SPARK_EXECUTOR_MEMORY"), Place::Jvm)
+            .or_else(|| reader.memory(declared.get("spark.executor.memory"), Place::ExecutorHeap)),
+        ..Process::default()
+    }
+}
+
+pub fn built_driver(env: &Env, declared: Conf, reader: &mut Reader) -> Process {
+    let arguments = env.expand_all(env.container.args.iter().skip(1).map(|word| &**word));
+    let mut conf = Submitted::from_arguments(&arguments, Program::Submit, env.unknowns).conf;
+    conf.fall_back_on(declared);
+    let readable = |key| conf.get(key).filter(|setting| setting.text.is_ok());
+    let heap = readable(DRIVER_MEMORY)
+        .or_else(|| shown(MEMORY_VARIABLE, &env.get(MEMORY_VARIABLE), env.unknowns));
+    Process {
+        cores: reader.count(readable("spark.driver.cores"), 1, None),
+        memory: reader.memory(heap.filter(|heap| heap.text.as_deref() != Ok("")), Place::Jvm),
+        ..Process::default()
+    }
+}
+
+/// A driver in a pod that Spark did not build, and its application if the whole conf can be seen.
+pub fn client_driver(
+    env: &Env,
+    launch: Option<&Launch>,
+    declared: Option<Conf>,
+    reader: &mut Reader,
+) -> (Process, Option<Application>) {
+    let Submitted { mut conf, properties_file, mut doubt } =
+        launch.map(Submitted::parse).unwrap_or_default();
+    let heap_variable = match launch {
+        Some(launch) => {
+            let conf_dir = ConfDir::locate(&launch.variables, properties_file);
+            match conf_dir.properties(reader.notes) {
+                Ok(properties) => conf.fall_back_on(properties),
+                Err(cause) => doubt = doubt.or(Some(cause)),
+            }
+            if conf.has(DRIVER_MEMORY) {
+                Variable::default()
+            } else {
+                conf_dir.apply_spark_env(launch.variables.clone()).get(MEMORY_VARIABLE)
+            }
+        }
+        None => Variable { doubt: None, ..env.get(MEMORY_VARIABLE) },
+    };
+    let is_declared = declared.is_some();
+    conf.fall_back_on(declared.unwrap_or_default());
+    let is_whole = is_declared || (launch.is_some() && doubt.is_none());
+    if let Some(heap) = heap_variable
+        .visible_setting(MEMORY_VARIABLE, env.unknowns)
+        .filter(|heap| heap.text.as_deref() != Ok("") && !conf.has(DRIVER_MEMORY))
+    {
+        conf.set(DRIVER_MEMORY, heap);
+    }
+    if !conf.has(DRIVER_MEMORY) && !is_declared {
+        if let Some(cause) = doubt.or(heap_variable.doubt) {
+            reader.notes.hide(DRIVER_MEMORY, &cause);
+            return (Process { memory: Reading::Unknown, ..Process::default() }, None);
+        } else if launch.is_none() {
+            return (Process::default(), None);
+        }
+    }
+
+    let submission = Submission {
+        conf: &conf,
+        launcher: Launcher::SparkSubmit,
+        mode: Mode::Client,
+        language: Language::Jvm,
+    };
+    let pod = RolePod::read(Role::Driver, submission, Additions::default(), reader);
+    let is_chosen =
+        pod.overhead.stated().is_none_or(|overhead| overhead.setting.source != Source::Default);
+    let process = Process {
+        cores: pod.cores,
+        memory: pod.heap,
+        cpu_request: pod.cpu_request,
+        overhead: if is_chosen { pod.overhead } else { Reading::Unset },
+        ..Process::default()
+    };
+    // Without a master, spark-submit runs everything in the driver.
+    let has_master = conf.has(MASTER) || launch.is_none();
+    conf.set(DEPLOY_MODE, Setting::new(DEPLOY_MODE, "client", Source::Default));
+    (process, (is_whole && has_master).then(|| Application::read(conf.into(), reader)))
+}

@@ -1,0 +1,132 @@
+//! The files that a container's volumes put in its file system.
+
+use super::recognise::RADANALYTICS_LABEL;
+use crate::workload::env::{Env, secret_named};
+use crate::workload::lookup::{Kind, LookupError};
+use crate::workload::view::{Container, Mount, Selector, Volume};
+use crate::{limits, text};
+
+pub enum File {
+    /// No volume supplies it. The image still might.
+    Absent,
+    Text {
+        text: String,
+        place: String,
+    },
+    Hidden(String),
+}
+
+/// What follows `directory` in `path`, if `path` is that directory or lies in it.
+pub fn within<'a>(path: &'a str, directory: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(directory.trim_end_matches('/'))?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+pub fn read(env: &Env, path: &str) -> File {
+    let covering = env
+        .container
+        .volume_mounts
+        .iter()
+        .filter_map(|mount| Some((mount, within(path, &mount.mount_path)?)));
+    let Some((mount, rest)) = covering
+        .filter(|(mount, _)| !mount.mount_path.is_empty())
+        .min_by_key(|(_, rest)| rest.len())
+    else {
+        return File::Absent;
+    };
+    let sources = match sources(env, mount) {
+        Ok(sources) => sources,
+        Err(cause) => return File::Hidden(cause),
+    };
+    let inner = format!("{}/{rest}", &*mount.sub_path);
+    let mut files =
+        sources.iter().rev().map(|source| read_source(env, source, inner.trim_matches('/')));
+    files.find(|file| !matches!(file, File::Absent)).unwrap_or(File::Absent)
+}
+
+/// The ConfigMaps and Secrets behind a mount, or why its content cannot be known.
+pub fn sources<'a>(env: &Env<'a>, mount: &Mount) -> Result<&'a [Volume<'a>], String> {
+    let Some(volume) = volume(env, mount) else { return Ok(&[]) };
+    let unreadable = || format!("the volume {}", text::quoted(&volume.name));
+    match volume {
+        _ if !mount.sub_path_expr.is_empty() => Err(unreadable()),
+        Volume { projected: Some(projection), .. }
+            if projection.sources.len() <= limits::LOOKUPS =>
+        {
+            Ok(&projection.sources)
+        }
+        Volume { config_map: Some(_), .. } | Volume { secret: Some(_), .. } => {
+            Ok(std::slice::from_ref(volume))
+        }
+        Volume { empty_dir: Some(_), .. } => copied_by_init_container(env, mount),
+        _ => Err(unreadable()),
+    }
+}
+
+fn volume<'a>(env: &Env<'a>, mount: &Mount) -> Option<&'a Volume<'a>> {
+    env.pod.spec.volumes.iter().find(|volume| volume.name == mount.name)
+}
+
+fn copied_by_init_container<'a>(env: &Env<'a>, mount: &Mount) -> Result<&'a [Volume<'a>], String> {
+    let overlaps = |other: &Mount| {
+        other.name == mount.name
+            && (other.sub_path.is_empty()
+                || mount.sub_path.is_empty()
+                || other.sub_path == mount.sub_path)
+    };
+    let mut writers = env
+        .pod
+        .spec
+        .init_containers
+        .iter()
+        .filter(|container| container.volume_mounts.iter().any(overlaps));
+    let Some(first) = writers.clone().next() else { return Ok(&[]) };
+    // Only radanalytics' operator is known to copy a ConfigMap as it is.
+    if env.pod.metadata.labels.get(RADANALYTICS_LABEL).is_none() {
+        return Err(format!("files that init container {} writes", text::quoted(&first.name)));
+    }
+    let config_map = |container: &'a Container| {
+        let mut volumes = container
+            .volume_mounts
+            .iter()
+            .take(limits::LOOKUPS)
+            .filter_map(|mount| volume(env, mount));
+        volumes.find(|volume| volume.config_map.is_some())
+    };
+    Ok(writers
+        .by_ref()
+        .take(limits::LOOKUPS)
+        .find_map(config_map)
+        .map_or(&[], std::slice::from_ref))
+}
+
+/// The key that a volume shows as `path`, if any could.
+pub fn key_at<'a>(selector: &'a Selector, path: &'a str) -> Option<&'a str> {
+    if selector.items.is_empty() {
+        return Some(path).filter(|path| !path.contains('/'));
+    }
+    selector
+        .items
+        .iter()
+        .find(|item| item.path.trim_start_matches("./") == path)
+        .map(|item| &*item.key)
+}
+
+fn read_source(env: &Env, source: &Volume, path: &str) -> File {
+    if let Some(secret) = source.secret.as_ref().filter(|secret| key_at(secret, path).is_some()) {
+        return File::Hidden(secret_named(secret));
+    }
+    let Some((selector, key)) =
+        source.config_map.as_ref().and_then(|selector| Some((selector, key_at(selector, path)?)))
+    else {
+        return File::Absent;
+    };
+    let place = format!("{} in ConfigMap {}", text::name(key), text::quoted(&selector.name));
+    match env.cluster.config_map(&selector.name, Some(key)).as_deref().map(|data| data.get(key)) {
+        Ok(Some(Some(text))) => File::Text { text: text.clone(), place },
+        Ok(Some(None)) => File::Hidden(format!("{place}, which is under binaryData")),
+        Ok(None) => File::Absent,
+        Err(LookupError::NotFound) if selector.optional == Some(true) => File::Absent,
+        Err(error) => File::Hidden(Kind::CONFIG_MAP.unread(&selector.name, *error)),
+    }
+}

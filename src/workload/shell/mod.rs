@@ -1,0 +1,243 @@
+//! Follows a container's command line, through `sh -c` scripts, to the Spark program that it starts.
+//!
+//! A word splitter is not enough here: whether `$N` was quoted, and whether an assignment is sure
+//! to run, decide whether a size is known. What cannot be told without running the script becomes
+//! an [unknown](super::unknowns).
+
+mod expansion;
+mod lexer;
+mod program;
+mod variables;
+
+pub use program::Program;
+pub use variables::Variables;
+
+use lexer::{Command, Joint, Lexer};
+use program::Invocation;
+
+use super::env::Env;
+use super::unknowns::Unknowns;
+use crate::limits;
+use crate::spark::setting::Source;
+
+const MOST_LAUNCHES: usize = 4;
+
+#[derive(Clone)]
+pub struct Launch<'a> {
+    pub program: Program,
+    pub arguments: Vec<String>,
+    /// The environment that the program starts with.
+    pub variables: Variables<'a>,
+    /// Started by a script in Spark's `sbin`, rather than by its class.
+    pub is_scripted: bool,
+    /// Inside an `if`, a `case` or the like.
+    pub is_conditional: bool,
+}
+
+pub fn launches<'a>(env: &'a Env<'a>) -> Vec<Launch<'a>> {
+    let mut shell = Shell::new(Variables::new(env), Source::CommandLine);
+    let words = env.expand_all(env.container.command_line());
+    match words.as_slice() {
+        // The image's entrypoint is a shell.
+        [flag, script, extra @ ..] if flag == "-c" => shell.run_script(script, extra),
+        [script] if env.container.command.is_empty() && script.contains(' ') => {
+            shell.run_script(script, &[])
+        }
+        _ => shell.start(&words, false),
+    }
+    shell.launches
+}
+
+/// Applies a spark-env.sh, which Spark sources with every assignment exported.
+pub fn source_spark_env<'a>(
+    variables: Variables<'a>,
+    script: &str,
+    place: String,
+) -> Variables<'a> {
+    let mut shell = Shell::new(variables, Source::Elsewhere(place.clone()));
+    shell.exports_all = true;
+    if shell.variables.env.unknowns.afford(script.len()) {
+        shell.run_script(script, &[]);
+    } else {
+        shell.variables.cast_doubt(Unknowns::over_limit());
+    }
+    if script
+        .strip_prefix('\u{feff}')
+        .and_then(|rest| rest.lines().next())
+        .is_some_and(|line| line.contains('=') && !line.starts_with('#'))
+    {
+        shell.variables.cast_doubt(format!("{place}, whose byte-order mark breaks its first line"));
+    }
+    shell.variables
+}
+
+struct Shell<'a> {
+    variables: Variables<'a>,
+    source: Source,
+    exports_all: bool,
+    /// Open `if`, `case`, loop and function bodies.
+    open_blocks: usize,
+    nesting: usize,
+    launches: Vec<Launch<'a>>,
+}
+
+impl<'a> Shell<'a> {
+    fn new(variables: Variables<'a>, source: Source) -> Self {
+        Self {
+            variables,
+            source,
+            exports_all: false,
+            open_blocks: 0,
+            nesting: 0,
+            launches: Vec::new(),
+        }
+    }
+
+    fn run_script(&mut self, script: &str, arguments: &[String]) {
+        if self.nesting >= limits::NESTING {
+            return self.variables.cast_doubt(Unknowns::over_limit());
+        }
+        self.nesting = self.nesting.saturating_add(1);
+        // The first argument becomes `$0`.
+        let mut lexer = Lexer::new(script, arguments.len() > 1);
+        let mut follows_a_test = false;
+        while let Some(mut command) = lexer.next_command(&mut self.variables) {
+            self.take_keywords(&mut command);
+            self.run(&command, follows_a_test || self.open_blocks > 0);
+            let is_test = command
+                .words
+                .first()
+                .is_some_and(|word| ["[", "[[", "test"].contains(&word.as_str()));
+            follows_a_test = match command.joint {
+                Joint::Or => true,
+                Joint::And => follows_a_test || is_test,
+                Joint::Plain => false,
+            };
+        }
+        self.nesting = self.nesting.saturating_sub(1);
+    }
+
+    fn take_keywords(&mut self, command: &mut Command) {
+        let mut keywords = 0_usize;
+        for word in &command.words {
+            match word.as_str() {
+                "if" | "case" | "for" | "while" | "until" | "{" => {
+                    self.open_blocks = self.open_blocks.saturating_add(1)
+                }
+                "fi" | "esac" | "done" | "}" => {
+                    self.open_blocks = self.open_blocks.saturating_sub(1)
+                }
+                "then" | "else" | "elif" | "do" | "!" => {}
+                _ => break,
+            }
+            keywords = keywords.saturating_add(1);
+        }
+        command.words.drain(..keywords);
+        if command.words.first().is_some_and(|word| word == "function")
+            && command.words.last().is_some_and(|word| word == "{")
+        {
+            self.open_blocks = self.open_blocks.saturating_add(1);
+        }
+    }
+
+    fn run(&mut self, command: &Command, is_conditional: bool) {
+        let words = command.words.as_slice();
+        if words
+            .iter()
+            .chain(&command.redirections)
+            .any(|word| word.ends_with("spark-env.sh") && !word.ends_with("load-spark-env.sh"))
+        {
+            self.variables.cast_doubt("a spark-env.sh that the script writes or reads".to_owned());
+        }
+        let Some((program, operands)) = words.split_first() else { return };
+        match program.as_str() {
+            _ if words.iter().all(|word| lexer::assignment(word).is_some()) => {
+                self.assign(words, self.exports_all, is_conditional)
+            }
+            "export" => self.assign(operands, true, is_conditional),
+            "declare" | "typeset" | "readonly" => {
+                self.assign(
+                    operands,
+                    self.exports_all || operands.iter().any(|word| word == "-x"),
+                    is_conditional,
+                );
+            }
+            "unset" if is_conditional => operands.iter().for_each(|name| self.assign_unknown(name)),
+            "unset" => operands.iter().for_each(|name| self.variables.unset(name)),
+            "set" => {
+                self.exports_all |= operands.iter().any(|word| {
+                    word == "allexport" || (word.starts_with('-') && word.contains('a'))
+                })
+            }
+            "." | "source"
+                if operands.first().is_some_and(|file| program::is_sparks_own_setup(file)) => {}
+            "." | "source" | "eval" => {
+                self.variables.cast_doubt(format!("a `{program}` command in {}", self.place()))
+            }
+            _ => self.start(words, is_conditional),
+        }
+    }
+
+    fn assign(&mut self, words: &[String], is_exported: bool, is_conditional: bool) {
+        for word in words {
+            match lexer::assignment(word) {
+                Some((name, _)) if is_conditional || name.ends_with('+') => {
+                    self.assign_unknown(name.trim_end_matches('+'))
+                }
+                Some((name, value)) => {
+                    self.variables.set(name, value, self.source.clone(), is_exported)
+                }
+                None if super::unknowns::starts_unknown(word) => {
+                    self.variables.cast_doubt(format!("a shell expression in {}", self.place()));
+                }
+                None if is_exported => self.variables.export(word),
+                None => {}
+            }
+        }
+    }
+
+    fn assign_unknown(&mut self, name: &str) {
+        let mark =
+            self.variables.env.unknowns.mark(format!("a shell expression in {}", self.place()));
+        self.variables.set(name, &mark, self.source.clone(), true);
+    }
+
+    fn place(&self) -> &str {
+        match &self.source {
+            Source::Elsewhere(place) => place,
+            _ => "the container's script",
+        }
+    }
+
+    fn start(&mut self, words: &[String], is_conditional: bool) {
+        let Some((prefix, invocation)) = program::find(words) else { return };
+        // Each child copies the variables, so their number is charged too.
+        if self.launches.len() >= MOST_LAUNCHES
+            || !self.variables.env.unknowns.afford(self.variables.bytes())
+        {
+            return;
+        }
+        let mut child = Self::new(self.variables.exported(), self.source.clone());
+        for (name, value) in prefix.iter().filter_map(|word| lexer::assignment(word)) {
+            child.variables.set(name, value, self.source.clone(), true);
+        }
+        match invocation {
+            Invocation::Spark { program, arguments, is_scripted } => {
+                let arguments = arguments.to_vec();
+                self.launches.push(Launch {
+                    program,
+                    arguments,
+                    variables: child.variables,
+                    is_scripted,
+                    is_conditional,
+                });
+            }
+            Invocation::Script { script, arguments } => {
+                child.nesting = self.nesting;
+                child.open_blocks = is_conditional.into();
+                child.run_script(script, arguments);
+                self.launches.append(&mut child.launches);
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Measures one request in a fresh instance, start-up included.
+//!
+//! `wasmtime-provider` gives no access to its store, and so to fuel, which is why this speaks
+//! waPC itself.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::anyhow;
+use wasmtime::{Caller, Config, Engine, InstancePre, Linker, Memory, Module, Result, Store, ensure};
+
+use crate::Response;
+
+pub struct Cost {
+    /// Wasmtime's count of instructions.
+    pub fuel: u64,
+    pub time: Duration,
+    pub memory_bytes: usize,
+    pub response: Response,
+}
+
+struct Exchange {
+    request: Vec<u8>,
+    response: Vec<u8>,
+}
+
+pub struct Meter(InstancePre<Exchange>);
+
+const OPERATION: &[u8] = b"validate";
+
+impl Meter {
+    pub fn load(path: &Path) -> anyhow::Result<Self> {
+        Self::link(path).map_err(|error| anyhow!("{}: {error:?}", path.display()))
+    }
+
+    pub fn validate(&self, payload: &[u8]) -> anyhow::Result<Cost> {
+        self.run(payload).map_err(|error| anyhow!("{error:?}"))
+    }
+
+    fn link(path: &Path) -> Result<Self> {
+        let engine = Engine::new(Config::new().consume_fuel(true))?;
+        let module = Module::from_file(&engine, path)?;
+        let mut linker = Linker::new(&engine);
+        linker.func_wrap(
+            "wapc",
+            "__guest_request",
+            |mut caller: Caller<Exchange>, operation: u32, payload: u32| {
+                let (memory, request) =
+                    (memory(&mut caller)?, std::mem::take(&mut caller.data_mut().request));
+                memory.write(&mut caller, operation as usize, OPERATION)?;
+                Ok(memory.write(&mut caller, payload as usize, &request)?)
+            },
+        )?;
+        linker.func_wrap(
+            "wapc",
+            "__guest_response",
+            |mut caller: Caller<Exchange>, start: u32, length: u32| {
+                let mut response = vec![0; length as usize];
+                memory(&mut caller)?.read(&caller, start as usize, &mut response)?;
+                caller.data_mut().response = response;
+                Ok(())
+            },
+        )?;
+        linker.define_unknown_imports_as_traps(&module)?;
+        Ok(Self(linker.instantiate_pre(&module)?))
+    }
+
+    fn run(&self, payload: &[u8]) -> Result<Cost> {
+        let exchange = Exchange { request: payload.to_vec(), response: Vec::new() };
+        let started = Instant::now();
+        let mut store = Store::new(self.0.module().engine(), exchange);
+        store.set_fuel(u64::MAX)?;
+        let instance = self.0.instantiate(&mut store)?;
+        instance.get_typed_func::<(), ()>(&mut store, "wapc_init")?.call(&mut store, ())?;
+        let call = instance.get_typed_func::<(u32, u32), u32>(&mut store, "__guest_call")?;
+        let status = call.call(&mut store, (OPERATION.len() as u32, payload.len() as u32))?;
+        let time = started.elapsed();
+        ensure!(status == 1, "the module returned an error");
+        Ok(Cost {
+            fuel: u64::MAX - store.get_fuel()?,
+            time,
+            memory_bytes: instance
+                .get_memory(&mut store, "memory")
+                .map_or(0, |memory| memory.data_size(&store)),
+            response: serde_json::from_slice(&store.data().response)?,
+        })
+    }
+}
+
+fn memory(caller: &mut Caller<Exchange>) -> Result<Memory> {
+    let memory = caller.get_export("memory").and_then(|export| export.into_memory());
+    memory.ok_or_else(|| wasmtime::Error::msg("the module exports no memory"))
+}
