@@ -32,9 +32,7 @@ fn items(list: &Value) -> &[Value] {
 }
 
 fn text(value: &Value) -> &str {
-    value
-        .as_str()
-        .unwrap_or_else(|| panic!("{value} is not text"))
+    value.as_str().unwrap_or_else(|| panic!("{value} is not text"))
 }
 
 fn annotation(key: &str) -> String {

@@ -32,10 +32,7 @@ fn the_three_descriptions_of_the_package_agree() {
         assert_eq!(cargo[field], hub[field], "artifacthub-pkg.yml's {field}");
     }
     let keywords = annotation("io.artifacthub.keywords");
-    assert_eq!(
-        cargo["keywords"],
-        json!(Vec::from_iter(keywords.split(", ")))
-    );
+    assert_eq!(cargo["keywords"], json!(Vec::from_iter(keywords.split(", "))));
     assert_eq!(cargo["keywords"], hub["keywords"]);
     assert_eq!(hub["displayName"], annotation("io.artifacthub.displayName"));
 }

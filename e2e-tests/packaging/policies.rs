@@ -14,11 +14,7 @@ type HasType = fn(&Value) -> bool;
 const SPEC_FIELDS: &[(HasType, &[&str])] = &[
     (
         Value::is_boolean,
-        &[
-            "allowInsideAdmissionControllerNamespace",
-            "backgroundAudit",
-            "mutating",
-        ],
+        &["allowInsideAdmissionControllerNamespace", "backgroundAudit", "mutating"],
     ),
     (
         Value::is_string,
@@ -33,14 +29,8 @@ const SPEC_FIELDS: &[(HasType, &[&str])] = &[
         ],
     ),
     (Value::is_u64, &["timeoutEvalSeconds", "timeoutSeconds"]),
-    (
-        Value::is_array,
-        &["contextAwareResources", "matchConditions", "rules"],
-    ),
-    (
-        Value::is_object,
-        &["namespaceSelector", "objectSelector", "settings"],
-    ),
+    (Value::is_array, &["contextAwareResources", "matchConditions", "rules"]),
+    (Value::is_object, &["namespaceSelector", "objectSelector", "settings"]),
 ];
 
 /// The spec of each policy that deploy/kustomization.yaml lists or offers, by name.
@@ -60,12 +50,7 @@ fn specs() -> BTreeMap<String, Value> {
 }
 
 fn keys(map: &Value) -> Vec<&str> {
-    let mut keys: Vec<_> = map
-        .as_object()
-        .unwrap()
-        .keys()
-        .map(String::as_str)
-        .collect();
+    let mut keys: Vec<_> = map.as_object().unwrap().keys().map(String::as_str).collect();
     keys.sort_unstable();
     keys
 }
@@ -87,19 +72,13 @@ fn every_field_is_one_of_kubewardens() {
     for (name, spec) in specs() {
         for key in keys(&spec) {
             let field = SPEC_FIELDS.iter().find(|(_, names)| names.contains(&key));
-            assert!(
-                field.is_some_and(|(fits, _)| fits(&spec[key])),
-                "{name}: {key}"
-            );
+            assert!(field.is_some_and(|(fits, _)| fits(&spec[key])), "{name}: {key}");
         }
         for required in ["module", "mutating", "rules"] {
             assert!(!spec[required].is_null(), "{name}: {required}");
         }
         for rule in items(&spec["rules"]) {
-            assert_eq!(
-                keys(rule),
-                ["apiGroups", "apiVersions", "operations", "resources"]
-            );
+            assert_eq!(keys(rule), ["apiGroups", "apiVersions", "operations", "resources"]);
         }
         for condition in items(&spec["matchConditions"]) {
             assert_eq!(keys(condition), ["expression", "name"]);
@@ -114,11 +93,7 @@ fn every_policy_runs_this_version_and_cannot_block_the_cluster() {
         {"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": ["kube-system"]},
     ]});
     for (name, spec) in specs() {
-        assert_eq!(
-            spec["module"],
-            format!("registry://{}", reference()),
-            "{name}: {STALE}"
-        );
+        assert_eq!(spec["module"], format!("registry://{}", reference()), "{name}: {STALE}");
         assert_eq!(spec["failurePolicy"], "Ignore", "{name}");
         assert_eq!(spec["namespaceSelector"], selector, "{name}");
     }
@@ -147,11 +122,7 @@ fn settings_are_the_defaults_but_for_a_twins_mutate() {
     for (name, spec) in specs() {
         let expected = json!({"mutate": !name.ends_with("-validate")});
         let settings = Settings::parse(&spec["settings"].to_string()).unwrap();
-        assert_eq!(
-            Ok(settings),
-            Settings::parse(&expected.to_string()),
-            "{name}"
-        );
+        assert_eq!(Ok(settings), Settings::parse(&expected.to_string()), "{name}");
     }
 }
 
@@ -173,29 +144,18 @@ fn each_mutating_policy_has_a_twin_for_all_that_it_patches() {
 #[test]
 fn look_ups_are_granted_for_the_modules_kinds_and_no_more() {
     let kinds = &load("metadata.yml")["contextAwareResources"];
-    let patch = parse(text(
-        &load("deploy/lookups/kustomization.yaml")["patches"][0]["patch"],
-    ));
+    let patch = parse(text(&load("deploy/lookups/kustomization.yaml")["patches"][0]["patch"]));
     let grant = json!({"op": "add", "path": "/spec/contextAwareResources", "value": kinds});
     assert!(items(&patch).contains(&grant));
 
     let needed = items(kinds).iter().map(|kind| {
-        let (group, _) = text(&kind["apiVersion"])
-            .split_once('/')
-            .unwrap_or_default();
-        (
-            group.to_owned(),
-            format!("{}s", text(&kind["kind"]).to_lowercase()),
-        )
+        let (group, _) = text(&kind["apiVersion"]).split_once('/').unwrap_or_default();
+        (group.to_owned(), format!("{}s", text(&kind["kind"]).to_lowercase()))
     });
     let rbac: Vec<Value> = serde_saphyr::from_multiple(&read("deploy/lookups/rbac.yaml")).unwrap();
     let rules = &rbac[0]["rules"];
     assert_eq!(resources(rules), needed.collect());
-    assert!(
-        items(rules)
-            .iter()
-            .all(|rule| rule["verbs"] == json!(["get"]))
-    );
+    assert!(items(rules).iter().all(|rule| rule["verbs"] == json!(["get"])));
 }
 
 #[test]

@@ -23,20 +23,17 @@ fn settings_with(path: &str, value: &Value) -> Result<Settings, String> {
 fn variables(path: &str) -> BTreeSet<String> {
     let refusal = settings_with(path, &json!({"unknown": 1})).unwrap_err();
     match refusal.split_once("unknown key; allowed: ") {
-        Some((_, keys)) => keys
-            .split(", ")
-            .flat_map(|key| variables(&format!("{path}{key}.")))
-            .collect(),
+        Some((_, keys)) => {
+            keys.split(", ").flat_map(|key| variables(&format!("{path}{key}."))).collect()
+        }
         None => [path.trim_end_matches('.').to_owned()].into(),
     }
 }
 
 #[test]
 fn every_setting_has_one_question() {
-    let mut asked: Vec<String> = questions()
-        .iter()
-        .map(|question| text(&question["variable"]).to_owned())
-        .collect();
+    let mut asked: Vec<String> =
+        questions().iter().map(|question| text(&question["variable"]).to_owned()).collect();
     asked.sort();
     assert_eq!(asked, Vec::from_iter(variables("")));
 }
@@ -53,11 +50,7 @@ fn each_rule_offers_its_actions_and_default() {
         let names: Vec<&str> = actions.into_iter().map(Action::name).collect();
 
         assert_eq!(question["options"], json!(names), "{variable}");
-        assert_eq!(
-            question["default"],
-            rule.default_action().name(),
-            "{variable}"
-        );
+        assert_eq!(question["default"], rule.default_action().name(), "{variable}");
     }
 }
 

@@ -17,9 +17,7 @@ struct Call {
 }
 
 fn main() -> Result<()> {
-    let module = env::args_os()
-        .nth(1)
-        .context("usage: policy-runner MODULE")?;
+    let module = env::args_os().nth(1).context("usage: policy-runner MODULE")?;
     let policy = Policy::load(&PathBuf::from(module))?;
     while let Some(Call { function, payload }) = receive()? {
         let result = policy.call(&function, &serde_json::to_vec(&payload)?, look_up)?;

@@ -77,7 +77,11 @@ def test_apaches_group_is_sized_while_it_has_only_its_name(namespace, spark4, wa
 
 
 def test_a_reservation_that_needs_look_ups_says_so(api):
-    stored = api.create(kubeflow(batchScheduler="volcano"))
+    dynamic = {"enabled": True, "minExecutors": 1, "maxExecutors": 6}
+    application = kubeflow(batchScheduler="volcano", dynamicAllocation=dynamic)
+    reserving = {"spark-sizing/reserve-max-executors": "true"}
+
+    stored = api.create(with_metadata(application, annotations=reserving))
 
     assert rules_in(stored.warnings) == {"gang-unsized"}
 
