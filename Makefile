@@ -14,8 +14,9 @@ FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
 annotated-policy.wasm: policy.wasm metadata.yml
 	$(ANNOTATE) $< metadata.yml $@
 
+# Built as a cdylib alone, since Cargo skips link-time optimisation for a crate that is also an rlib.
 policy.wasm: Cargo.toml Cargo.lock $(shell find src -name '*.rs' -not -path 'src/bin/*')
-	$(WASM_CARGO) build $(WASM_FLAGS) --package spark-sizing-policy --lib
+	$(WASM_CARGO) rustc $(WASM_FLAGS) --package spark-sizing-policy --lib --crate-type cdylib
 	cp $(WASM_OUT)/spark_sizing_policy.wasm $@
 
 target/baselines/%.wasm: tools/baselines/src/%.rs Cargo.lock metadata.yml

@@ -19,6 +19,12 @@ pub enum Disposition {
     Denied,
 }
 
+impl Disposition {
+    pub fn is_fix(self) -> bool {
+        matches!(self, Self::Fixed | Self::FixedLater)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Judged {
     pub rule: Rule,

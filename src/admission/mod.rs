@@ -36,6 +36,12 @@ impl Verdict<'_> {
         Self { findings: judge::judge(&subject, settings), subjects: vec![subject], patched: None }
     }
 
+    /// The findings to tell of. A denied object is not patched, so its fixes never happen.
+    pub fn reported(&self) -> impl Iterator<Item = &Judged> {
+        let is_denied = self.is_denied();
+        self.findings.iter().filter(move |judged| !(is_denied && judged.disposition.is_fix()))
+    }
+
     pub fn is_denied(&self) -> bool {
         self.findings.iter().any(|judged| judged.disposition == Disposition::Denied)
     }

@@ -1,12 +1,17 @@
 //! Writes edits into the request's own JSON, so that every other field survives as it came.
 
 use super::draft::Draft;
-use super::request::Review;
 use crate::finding::Field;
-use crate::json::{Entries, Node};
+use crate::json::{Entries, Node, Outline};
 use crate::spark::resources::Dimension;
 use crate::workload::annotations;
 use crate::workload::filled::Fillable;
+
+const WHOLE: Outline = Outline(&[]);
+const POD: Outline = Outline(&[("metadata", WHOLE), ("spec", Outline(&[("containers", WHOLE)]))]);
+const HOLDER: Outline = Outline(&[("spec", Outline(&[("template", POD)]))]);
+const OF_POD: Outline = Outline(&[("request", Outline(&[("object", POD)]))]);
+const OF_TEMPLATE: Outline = Outline(&[("request", Outline(&[("object", HOLDER)]))]);
 
 #[derive(Default)]
 pub struct Patch<'p> {
@@ -46,8 +51,9 @@ impl<'p> Patch<'p> {
         if self.edits.is_empty() && self.annotations.is_empty() {
             return None;
         }
-        let review: Review<Entries<Node>> = serde_json::from_str(payload).ok()?;
-        let mut object = Node::Object(review.request.object?);
+        let mut review =
+            Node::parse(payload, if self.root.is_empty() { OF_POD } else { OF_TEMPLATE })?;
+        let mut object = std::mem::replace(review.at(&["request", "object"])?, Node::Number(0));
         let root = object.at(self.root)?;
         for (field, value) in &self.edits {
             self.write(root, field, *value)?;

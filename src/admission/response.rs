@@ -90,21 +90,15 @@ impl<'a> From<Result<Verdict<'a>, String>> for Response<'a> {
         };
         let message = summary(&verdict.findings, Disposition::Denied);
         let accepted = message.is_none();
-        // A denied object is not patched, so its fixes never happen.
-        let reported = || {
-            verdict.findings.iter().filter(|judged| {
-                accepted || matches!(judged.disposition, Disposition::Warned | Disposition::Denied)
-            })
-        };
         let warnings = messages(
-            reported().filter(|judged| judged.disposition != Disposition::Denied),
+            verdict.reported().filter(|judged| judged.disposition != Disposition::Denied),
             limits::WARNING_BYTES,
         );
         let mut audit = Entries::default();
-        for rule in reported().map(|judged| judged.rule) {
+        for rule in verdict.reported().map(|judged| judged.rule) {
             if audit.position(rule.id()).is_none() {
                 let lines = messages(
-                    reported().filter(|judged| judged.rule == rule),
+                    verdict.reported().filter(|judged| judged.rule == rule),
                     limits::FINDING_BYTES,
                 );
                 audit.set(rule.id(), Some(Node::String(lines.join(" "))));

@@ -1,9 +1,12 @@
 //! Serde types that borrow from the request, so that only the fields needed are ever built.
 
 mod node;
+mod record;
 mod view;
 
-pub use node::Node;
+pub use node::{Node, Outline};
+pub use record::Record;
+pub(crate) use record::records;
 pub use view::{Entries, List, Text};
 
 use serde::Deserialize;

@@ -3,6 +3,9 @@
 //! Everything else stays the request's own bytes, so a patch costs little and cannot alter a field
 //! that the policy does not know.
 
+use std::fmt;
+
+use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
@@ -17,7 +20,16 @@ pub enum Node<'a> {
     Number(u64),
 }
 
+/// The members to open while parsing, each with those to open within it or within its items.
+/// Opening one later would scan its bytes again.
+#[derive(Clone, Copy)]
+pub struct Outline(pub &'static [(&'static str, Outline)]);
+
 impl<'a> Node<'a> {
+    pub fn parse(json: &'a str, outline: Outline) -> Option<Self> {
+        outline.deserialize(&mut serde_json::Deserializer::from_str(json)).ok()
+    }
+
     /// `None` unless this is an object or `null`.
     pub fn entries(&mut self) -> Option<&mut Entries<'a, Node<'a>>> {
         if let Self::Unopened(raw) = self {
@@ -68,6 +80,43 @@ impl<'a> Node<'a> {
 impl<'de: 'a, 'a> Deserialize<'de> for Node<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Deserialize::deserialize(deserializer).map(Self::Unopened)
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Outline {
+    type Value = Node<'de>;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node<'de>, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Outline {
+    type Value = Node<'de>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a map or a list")
+    }
+
+    fn visit_unit<E: Error>(self) -> Result<Node<'de>, E> {
+        Ok(Node::Unopened(RawValue::NULL))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Node<'de>, A::Error> {
+        let items = std::iter::from_fn(|| access.next_element_seed(self).transpose());
+        items.collect::<Result<_, _>>().map(Node::Array)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Node<'de>, A::Error> {
+        let mut entries = Vec::new();
+        while let Some(key) = access.next_key::<Text>()? {
+            let member = match self.0.iter().find(|(name, _)| key == *name) {
+                Some((_, outline)) => access.next_value_seed(*outline)?,
+                None => access.next_value()?,
+            };
+            entries.push((key, member));
+        }
+        Ok(Node::Object(Entries(entries)))
     }
 }
 

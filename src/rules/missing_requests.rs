@@ -33,6 +33,13 @@ pub fn check(subject: &Subject, settings: &Settings) -> Option<Vec<Finding>> {
             changes.push(change(Field::Request(dimension), amount));
         }
     }
+    // Two sizes from one file name it once.
+    if let [cores, memory] = sizes.as_mut_slice()
+        && let Some((name, source)) = cores.split_once(" (from ")
+        && memory.ends_with(source)
+    {
+        *cores = name.to_owned();
+    }
     let problem = || format!("its requests do not account for {}", text::listed(&sizes));
     (!changes.is_empty()).then(|| vec![raising_requests(pod, problem(), changes)])
 }

@@ -13,15 +13,15 @@ pub const RESOURCE_TYPE: &str = "spark.kubernetes.resource.type";
 
 /// What every source of an application is reduced to.
 #[derive(Clone, Debug)]
-pub struct Declaration {
-    pub conf: Conf,
+pub struct Declaration<'a> {
+    pub conf: &'a Conf,
     pub launcher: Launcher,
     pub driver: Additions,
     pub executor: Additions,
 }
 
-impl From<Conf> for Declaration {
-    fn from(conf: Conf) -> Self {
+impl<'a> From<&'a Conf> for Declaration<'a> {
+    fn from(conf: &'a Conf) -> Self {
         Self {
             conf,
             launcher: Launcher::SparkSubmit,
@@ -52,7 +52,7 @@ impl Application {
         let languages = [("java", Language::Jvm), ("python", Language::Python), ("r", Language::R)];
         let language = reader.choice(conf.get(RESOURCE_TYPE), &languages);
         let submission = Submission {
-            conf: &conf,
+            conf,
             launcher,
             mode: mode.value().unwrap_or(Mode::Cluster),
             language: language.value().unwrap_or(Language::Jvm),
@@ -61,7 +61,7 @@ impl Application {
             .then(|| RolePod::read(Role::Driver, submission, driver, reader));
         let executor = has_executor_pods(submission)
             .then(|| RolePod::read(Role::Executor, submission, executor, reader));
-        let allocation = executor.as_ref().and_then(|_| Allocation::read(&conf, reader));
+        let allocation = executor.as_ref().and_then(|_| Allocation::read(conf, reader));
         let is_shape_known = mode != Reading::Unknown && language != Reading::Unknown;
         Self { launcher, driver, executor, allocation, is_shape_known }
     }

@@ -1,7 +1,5 @@
 //! Spark's settings by key, each with the name and place under which the user gave it.
 
-use std::collections::BTreeMap;
-
 use super::properties;
 use super::setting::{Notes, Setting, Source};
 use crate::units::spark_size;
@@ -10,8 +8,9 @@ use crate::{limits, text};
 const SIZING_PREFIXES: [&str; 4] =
     ["spark.driver.", "spark.executor.", "spark.dynamicAllocation.", "spark.memory."];
 
+/// The last entry of a key wins. Few keys are ever asked for, so a scan beats building a tree.
 #[derive(Clone, Debug, Default)]
-pub struct Conf(BTreeMap<String, Setting>);
+pub struct Conf(Vec<(String, Setting)>);
 
 impl Conf {
     /// Reads text in spark-defaults.conf format, which `title` names in a fault.
@@ -55,34 +54,56 @@ impl Conf {
         if setting.text.as_ref().is_ok_and(|text| text.contains("${")) {
             setting.text = Err("a ${...} reference that Spark resolves as it runs".to_owned());
         }
-        self.0.insert(key.to_owned(), setting);
+        self.0.push((key.to_owned(), setting));
     }
 
     /// Takes the keys that this conf lacks from `weaker`.
     pub fn fall_back_on(&mut self, mut weaker: Self) {
-        weaker.0.extend(std::mem::take(&mut self.0));
+        weaker.0.append(&mut self.0);
         *self = weaker;
     }
 
+    fn find(&self, key: &str) -> Option<&Setting> {
+        self.0.iter().rfind(|(name, _)| name == key).map(|(_, setting)| setting)
+    }
+
     pub fn get(&self, key: &str) -> Option<Setting> {
-        self.0.get(key).cloned()
+        self.find(key).cloned()
     }
 
     pub fn has(&self, key: &str) -> bool {
-        self.0.contains_key(key)
+        self.find(key).is_some()
     }
 
     pub fn text(&self, key: &str) -> Option<&str> {
-        self.0.get(key)?.text.as_deref().ok()
+        self.find(key)?.text.as_deref().ok()
     }
 
-    /// The `NAME` of each key `<prefix>NAME<suffix>`.
-    pub fn names_between<'a>(
-        &'a self,
-        prefix: &'a str,
-        suffix: &'a str,
-    ) -> impl Iterator<Item = &'a str> {
-        self.0.keys().filter_map(move |key| key.strip_prefix(prefix)?.strip_suffix(suffix))
+    /// The `NAME` of each key `<prefix>NAME<suffix>`, or `None` and a fault if there are too many.
+    pub fn names_between(
+        &self,
+        prefix: &str,
+        suffix: &str,
+        notes: &mut Notes,
+    ) -> Option<Vec<&str>> {
+        let mut names = Vec::new();
+        for name in
+            self.0.iter().filter_map(|(key, _)| key.strip_prefix(prefix)?.strip_suffix(suffix))
+        {
+            if names.contains(&name) {
+                continue;
+            }
+            if names.len() == limits::RESOURCE_KINDS {
+                let problem = format!(
+                    "{prefix}*{suffix} is over the limit of {} keys",
+                    limits::RESOURCE_KINDS
+                );
+                notes.fault(problem, "Remove some.");
+                return None;
+            }
+            names.push(name);
+        }
+        Some(names)
     }
 }
 

@@ -5,10 +5,12 @@ use super::headroom::Headroom;
 use super::reader::{LARGEST_INT, Place, Reader};
 use super::resources::{RestOfPod, Scratch};
 use super::role::{Launcher, Role};
-use super::setting::{Reading, Source};
+use super::setting::{Notes, Reading, Source};
+use crate::text;
 use crate::units::{Mebibytes, Quantity};
-use crate::{limits, text};
 
+/// Names an overhead that no setting gives outright.
+pub const FORMULA: &str = "overhead";
 const NON_JVM_FACTOR: f64 = 0.4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -101,7 +103,7 @@ impl RolePod {
                     reader.memory(conf.get("spark.executor.pyspark.memory"), Place::Mebibytes);
             }
         }
-        add_tmpfs_volumes(name, conf, &mut additions.scratch);
+        add_tmpfs_volumes(name, conf, &mut additions.scratch, reader.notes);
         let is_complete = add_extended_resources(name, conf, &mut additions.rest, reader).is_some();
         Self { role, cores, cpu_request, heap, overhead, off_heap, pyspark, additions, is_complete }
     }
@@ -142,7 +144,7 @@ fn overhead(
             (Some(heap), Some(factor), Some(minimum)) => {
                 // Spark narrows the product to an `int`.
                 let value = heap.scaled(factor).min(Mebibytes(LARGEST_INT)).max(minimum);
-                Reading::known(value, "overhead", &format!("max({factor}*heap,{minimum})"), source)
+                Reading::known(value, FORMULA, &format!("max({factor} x heap, {minimum})"), source)
             }
             _ => Reading::Unknown,
         }
@@ -174,13 +176,7 @@ fn add_extended_resources(
 ) -> Option<()> {
     let prefix = format!("spark.{role}.resource.");
     let mut outcome = Some(());
-    if conf.names_between(&prefix, ".amount").count() > limits::RESOURCE_KINDS {
-        let problem =
-            format!("{prefix}* is over the limit of {} kinds of resource", limits::RESOURCE_KINDS);
-        reader.notes.fault(problem, "Remove some.");
-        return None;
-    }
-    for name in conf.names_between(&prefix, ".amount") {
+    for name in conf.names_between(&prefix, ".amount", reader.notes)? {
         let amount = reader.count(conf.get(&format!("{prefix}{name}.amount")), 0, None).value();
         let vendor_key = format!("{prefix}{name}.vendor");
         match (conf.get(&vendor_key).map(|vendor| vendor.text), amount) {
@@ -203,9 +199,9 @@ fn add_extended_resources(
     outcome
 }
 
-fn add_tmpfs_volumes(role: &str, conf: &Conf, scratch: &mut Scratch) {
+fn add_tmpfs_volumes(role: &str, conf: &Conf, scratch: &mut Scratch, notes: &mut Notes) {
     let prefix = format!("spark.kubernetes.{role}.volumes.emptyDir.");
-    for volume in conf.names_between(&prefix, ".options.medium") {
+    for volume in conf.names_between(&prefix, ".options.medium", notes).unwrap_or_default() {
         let option = |key: &str| conf.text(&format!("{prefix}{volume}.{key}"));
         if option("options.medium") == Some("Memory") && option("mount.readOnly") != Some("true") {
             let size_limit =

@@ -55,8 +55,7 @@ impl Setting {
             matches!(self.source, Source::Env | Source::Annotation | Source::Object);
         let is_number_with_unit = text.bytes().filter(u8::is_ascii_alphabetic).count() <= 3;
         let is_plain = !text.contains("spark.") && (is_written_here || is_number_with_unit);
-        (matches!(self.source, Source::Formula | Source::Default) || (text.len() <= 24 && is_plain))
-            .then_some(text)
+        (text.len() <= 24 && is_plain).then_some(text)
     }
 }
 

@@ -1,34 +1,13 @@
 //! The few fields of Kubernetes' objects that sizing depends on, borrowed from the request.
 
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Deserializer};
 
-use crate::json::{Entries, List, Text};
+use crate::json::{Entries, List, Text, records};
 
-/// Declares views in which every field may be missing or `null`.
-macro_rules! views {
-    ($($(#[$doc:meta])* $visibility:vis struct $name:ident<'a> { $($(#[$field_doc:meta])* $field:ident: $kind:ty,)* })*) => {$(
-        $(#[$doc])*
-        #[derive(Clone, Debug, Default, serde::Deserialize)]
-        #[serde(default, rename_all = "camelCase", expecting = "a map", bound(deserialize = "'de: 'a"))]
-        $visibility struct $name<'a> { $($(#[$field_doc])* pub $field: $kind,)* }
-    )*};
-}
-pub(crate) use views;
-
-/// For a map that YAML left empty.
-pub(crate) fn or_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
-    deserializer: D,
-) -> Result<T, D::Error> {
-    Option::deserialize(deserializer).map(Option::unwrap_or_default)
-}
-
-views! {
+records! {
     /// A Pod, a pod template, or an object that holds a template.
     pub struct Workload<'a> {
-        #[serde(deserialize_with = "or_empty")]
         metadata: Metadata<'a>,
-        #[serde(deserialize_with = "or_empty")]
         spec: PodSpec<'a>,
     }
 
@@ -36,19 +15,19 @@ views! {
         name: Text<'a>,
         labels: Entries<'a>,
         annotations: Entries<'a>,
-        owner_references: List<Owner<'a>>,
-        deletion_timestamp: Option<IgnoredAny>,
+        owner_references as "ownerReferences": List<Owner<'a>>,
+        deletion_timestamp as "deletionTimestamp": Option<IgnoredAny>,
     }
 
     pub struct Owner<'a> {
-        api_version: Text<'a>,
+        api_version as "apiVersion": Text<'a>,
         kind: Text<'a>,
         name: Text<'a>,
     }
 
     pub struct PodSpec<'a> {
         containers: List<Container<'a>>,
-        init_containers: List<Container<'a>>,
+        init_containers as "initContainers": List<Container<'a>>,
         volumes: List<Volume<'a>>,
         resources: Option<Requirements<'a>>,
         overhead: Entries<'a>,
@@ -61,11 +40,10 @@ views! {
         command: List<Text<'a>>,
         args: List<Text<'a>>,
         env: List<EnvVar<'a>>,
-        env_from: List<EnvFrom<'a>>,
-        #[serde(deserialize_with = "or_empty")]
+        env_from as "envFrom": List<EnvFrom<'a>>,
         resources: Requirements<'a>,
-        volume_mounts: List<Mount<'a>>,
-        restart_policy: Text<'a>,
+        volume_mounts as "volumeMounts": List<Mount<'a>>,
+        restart_policy as "restartPolicy": Text<'a>,
     }
 
     pub struct Requirements<'a> {
@@ -76,20 +54,19 @@ views! {
     pub struct EnvVar<'a> {
         name: Text<'a>,
         value: Text<'a>,
-        value_from: Option<Box<EnvSource<'a>>>,
+        value_from as "valueFrom": Option<Box<EnvSource<'a>>>,
     }
 
     pub struct EnvSource<'a> {
-        config_map_key_ref: Option<Selector<'a>>,
-        secret_key_ref: Option<Selector<'a>>,
-        field_ref: Option<FieldSelector<'a>>,
-        resource_field_ref: Option<FieldSelector<'a>>,
+        config_map_key_ref as "configMapKeyRef": Option<Selector<'a>>,
+        secret_key_ref as "secretKeyRef": Option<Selector<'a>>,
+        field_ref as "fieldRef": Option<FieldSelector<'a>>,
+        resource_field_ref as "resourceFieldRef": Option<FieldSelector<'a>>,
     }
 
     /// Any reference to a ConfigMap or Secret.
     pub struct Selector<'a> {
-        #[serde(alias = "secretName")]
-        name: Text<'a>,
+        name as "name" | "secretName": Text<'a>,
         key: Text<'a>,
         items: List<Item<'a>>,
         optional: Option<bool>,
@@ -102,38 +79,38 @@ views! {
 
     /// Either kind of downward API reference.
     pub struct FieldSelector<'a> {
-        field_path: Text<'a>,
-        container_name: Text<'a>,
+        field_path as "fieldPath": Text<'a>,
+        container_name as "containerName": Text<'a>,
         resource: Text<'a>,
         divisor: Text<'a>,
     }
 
     pub struct EnvFrom<'a> {
         prefix: Text<'a>,
-        config_map_ref: Option<Selector<'a>>,
-        secret_ref: Option<Selector<'a>>,
+        config_map_ref as "configMapRef": Option<Selector<'a>>,
+        secret_ref as "secretRef": Option<Selector<'a>>,
     }
 
     pub struct Mount<'a> {
         name: Text<'a>,
-        mount_path: Text<'a>,
-        sub_path: Text<'a>,
-        sub_path_expr: Text<'a>,
-        read_only: Option<bool>,
+        mount_path as "mountPath": Text<'a>,
+        sub_path as "subPath": Text<'a>,
+        sub_path_expr as "subPathExpr": Text<'a>,
+        read_only as "readOnly": Option<bool>,
     }
 
     /// A volume, or one source of a projected volume.
     pub struct Volume<'a> {
         name: Text<'a>,
-        config_map: Option<Selector<'a>>,
+        config_map as "configMap": Option<Selector<'a>>,
         secret: Option<Selector<'a>>,
-        empty_dir: Option<EmptyDir<'a>>,
+        empty_dir as "emptyDir": Option<EmptyDir<'a>>,
         projected: Option<Projection<'a>>,
     }
 
     pub struct EmptyDir<'a> {
         medium: Text<'a>,
-        size_limit: Text<'a>,
+        size_limit as "sizeLimit": Text<'a>,
     }
 
     pub struct Projection<'a> {
@@ -141,10 +118,9 @@ views! {
     }
 
     pub struct ConfigMap<'a> {
-        #[serde(deserialize_with = "or_empty")]
         metadata: Metadata<'a>,
         data: Entries<'a>,
-        binary_data: Entries<'a>,
+        binary_data as "binaryData": Entries<'a>,
     }
 }
 

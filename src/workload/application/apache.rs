@@ -1,7 +1,7 @@
 //! The Apache operator's SparkApplication and SparkCluster.
 
 use super::{Operated, additions, conf_from, note_template_file};
-use crate::json::{self, Entries, Text};
+use crate::json::{self, Entries, Text, records};
 use crate::settings::Settings;
 use crate::spark::application::{DEPLOY_MODE, Declaration, RESOURCE_TYPE};
 use crate::spark::reader::Version;
@@ -9,37 +9,35 @@ use crate::spark::role::{Launcher, Role};
 use crate::spark::setting::{Notes, Setting, Source};
 use crate::workload::pod::Template;
 use crate::workload::pod::recognise::Recognised;
-use crate::workload::view::{Container, Metadata, PodSpec, Workload, or_empty, views};
+use crate::workload::view::{Container, Metadata, PodSpec, Workload};
 
-views! {
+records! {
     /// Either kind.
     struct Resource<'a> {
-        #[serde(deserialize_with = "or_empty")]
         metadata: Metadata<'a>,
-        #[serde(deserialize_with = "or_empty")]
         spec: Spec<'a>,
     }
 
     struct Spec<'a> {
-        spark_conf: Entries<'a>,
-        runtime_versions: Entries<'a>,
+        spark_conf as "sparkConf": Entries<'a>,
+        runtime_versions as "runtimeVersions": Entries<'a>,
         jars: Text<'a>,
-        py_files: Text<'a>,
-        spark_r_files: Text<'a>,
-        driver_spec: Option<RoleSpec<'a>>,
-        executor_spec: Option<RoleSpec<'a>>,
-        master_spec: Option<RoleSpec<'a>>,
-        worker_spec: Option<RoleSpec<'a>>,
-        cluster_tolerations: Option<Tolerations<'a>>,
+        py_files as "pyFiles": Text<'a>,
+        spark_r_files as "sparkRFiles": Text<'a>,
+        driver_spec as "driverSpec": Option<RoleSpec<'a>>,
+        executor_spec as "executorSpec": Option<RoleSpec<'a>>,
+        master_spec as "masterSpec": Option<RoleSpec<'a>>,
+        worker_spec as "workerSpec": Option<RoleSpec<'a>>,
+        cluster_tolerations as "clusterTolerations": Option<Tolerations<'a>>,
     }
 
     struct RoleSpec<'a> {
-        pod_template_spec: Option<Workload<'a>>,
-        stateful_set_spec: Option<PodSpec<'a>>,
+        pod_template_spec as "podTemplateSpec": Option<Workload<'a>>,
+        stateful_set_spec as "statefulSetSpec": Option<PodSpec<'a>>,
     }
 
     struct Tolerations<'a> {
-        instance_config: Entries<'a>,
+        instance_config as "instanceConfig": Entries<'a>,
     }
 }
 
@@ -70,7 +68,8 @@ pub fn read_application(json: &str, settings: &Settings) -> Result<Operated, Str
     };
     let (driver, executor) =
         (added(Role::Driver, &spec.driver_spec), added(Role::Executor, &spec.executor_spec));
-    let declaration = Declaration { conf, launcher: Launcher::SparkSubmit, driver, executor };
+    let declaration =
+        Declaration { conf: &conf, launcher: Launcher::SparkSubmit, driver, executor };
     let version = Version::parse(spec.runtime_versions.get("sparkVersion"));
     Ok(Operated::new(declaration, version, &metadata, None, notes, settings))
 }

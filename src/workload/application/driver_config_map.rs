@@ -32,7 +32,7 @@ pub fn read(config_map: &ConfigMap, settings: &Settings, cluster: &Cluster) -> O
     let as_version = |version| {
         let mut notes = Notes::default();
         let application =
-            Application::read(conf.clone().into(), &mut Reader { version, notes: &mut notes });
+            Application::read((&conf).into(), &mut Reader { version, notes: &mut notes });
         Subject { application: Some(application), notes, ..Subject::default() }
     };
     let mut subject = as_version(Version::default());

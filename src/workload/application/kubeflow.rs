@@ -1,7 +1,7 @@
 //! Kubeflow's SparkApplication, turned into the conf that its operator would submit.
 
 use super::{Operated, additions, conf_from};
-use crate::json::{self, Entries, List, Text};
+use crate::json::{self, Entries, List, Text, records};
 use crate::settings::Settings;
 use crate::spark::allocation::{
     ENABLED, INITIAL_EXECUTORS, INSTANCES, MAX_EXECUTORS, MIN_EXECUTORS,
@@ -15,46 +15,41 @@ use crate::spark::role_pod::Additions;
 use crate::spark::setting::{Notes, Reading, Setting, Source};
 use crate::units::Quantity;
 use crate::workload::books;
-use crate::workload::view::{Container, Metadata, Workload, or_empty, views};
+use crate::workload::view::{Container, Metadata, Workload};
 
 const OVERHEAD_FACTOR: &str = "spark.kubernetes.memoryOverheadFactor";
 
-views! {
+records! {
     struct SparkApplication<'a> {
-        #[serde(deserialize_with = "or_empty")]
         metadata: Metadata<'a>,
-        #[serde(deserialize_with = "or_empty")]
         spec: Spec<'a>,
     }
 
     struct Spec<'a> {
-        #[serde(rename = "type")]
-        language: Text<'a>,
+        language as "type": Text<'a>,
         mode: Text<'a>,
-        spark_version: Text<'a>,
-        main_application_file: Text<'a>,
-        spark_conf: Entries<'a>,
-        memory_overhead_factor: Text<'a>,
-        #[serde(deserialize_with = "or_empty")]
+        spark_version as "sparkVersion": Text<'a>,
+        main_application_file as "mainApplicationFile": Text<'a>,
+        spark_conf as "sparkConf": Entries<'a>,
+        memory_overhead_factor as "memoryOverheadFactor": Text<'a>,
         driver: RoleSpec<'a>,
-        #[serde(deserialize_with = "or_empty")]
         executor: RoleSpec<'a>,
-        dynamic_allocation: Entries<'a>,
-        batch_scheduler: Text<'a>,
-        batch_scheduler_options: Option<SchedulerOptions<'a>>,
+        dynamic_allocation as "dynamicAllocation": Entries<'a>,
+        batch_scheduler as "batchScheduler": Text<'a>,
+        batch_scheduler_options as "batchSchedulerOptions": Option<SchedulerOptions<'a>>,
     }
 
     struct RoleSpec<'a> {
         cores: Text<'a>,
-        core_request: Text<'a>,
-        core_limit: Text<'a>,
+        core_request as "coreRequest": Text<'a>,
+        core_limit as "coreLimit": Text<'a>,
         memory: Text<'a>,
-        memory_limit: Text<'a>,
-        memory_overhead: Text<'a>,
+        memory_limit as "memoryLimit": Text<'a>,
+        memory_overhead as "memoryOverhead": Text<'a>,
         instances: Text<'a>,
         gpu: Entries<'a>,
         sidecars: List<Container<'a>>,
-        init_containers: List<Container<'a>>,
+        init_containers as "initContainers": List<Container<'a>>,
         template: Option<Workload<'a>>,
     }
 
@@ -68,7 +63,7 @@ pub fn read(json: &str, settings: &Settings) -> Result<Operated, String> {
     let version = Version::parse(Some(&spec.spark_version));
     let mut notes = Notes::default();
     let declaration = Declaration {
-        conf: conf(&spec),
+        conf: &conf(&spec),
         launcher: Launcher::Kubeflow,
         driver: added_by_operator(Role::Driver, &spec.driver, &mut notes),
         executor: added_by_operator(Role::Executor, &spec.executor, &mut notes),
@@ -76,7 +71,7 @@ pub fn read(json: &str, settings: &Settings) -> Result<Operated, String> {
     let scheduler = match &*spec.batch_scheduler {
         "volcano" => Some(Scheduler::Volcano),
         "" | "yunikorn" => None,
-        // The operator takes any other name as a profile of kube-scheduler.
+        // Any other name that the operator accepts is a profile of kube-scheduler.
         _ => Some(Scheduler::Coscheduling),
     };
     Ok(Operated {

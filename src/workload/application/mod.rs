@@ -40,7 +40,7 @@ impl Operated {
         settings: &Settings,
     ) -> Self {
         let scheduler = scheduler
-            .or(names_volcano(&declaration.conf).then_some(Scheduler::Volcano))
+            .or(names_volcano(declaration.conf).then_some(Scheduler::Volcano))
             .or(metadata.is_in_kueue().then_some(Scheduler::Kueue))
             .unwrap_or(Scheduler::Unnamed);
         let application =

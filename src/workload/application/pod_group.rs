@@ -2,7 +2,7 @@
 
 use super::{apache, kubeflow, note_template_file};
 use crate::finding::Field;
-use crate::json::{Entries, Text};
+use crate::json::{Entries, Text, records};
 use crate::settings::Settings;
 use crate::spark::application::Application;
 use crate::spark::group::{Group, Minimums, Queueing, Scheduler, Sizing, Stage};
@@ -12,25 +12,22 @@ use crate::spark::setting::{Notes, Setting, Source};
 use crate::spark::subject::Subject;
 use crate::workload::filled::Fillable;
 use crate::workload::lookup::{Cluster, Kind, LookupError};
-use crate::workload::view::{Metadata, or_empty, views};
+use crate::workload::view::Metadata;
 use crate::workload::{annotations, books};
 
 const APACHE_LABEL: &str = "spark.operator/spark-app-name";
 
-views! {
+records! {
     pub struct PodGroup<'a> {
-        #[serde(deserialize_with = "or_empty")]
         metadata: Metadata<'a>,
-        #[serde(deserialize_with = "or_empty")]
         spec: Spec<'a>,
-        #[serde(deserialize_with = "or_empty")]
         status: Status<'a>,
     }
 
     pub struct Spec<'a> {
-        min_member: Text<'a>,
-        min_resources: Entries<'a>,
-        min_task_member: Entries<'a>,
+        min_member as "minMember": Text<'a>,
+        min_resources as "minResources": Entries<'a>,
+        min_task_member as "minTaskMember": Entries<'a>,
     }
 
     pub struct Status<'a> {
@@ -164,7 +161,7 @@ impl Backing {
                 .filter(|role| only.is_none_or(|only| only == *role));
             roles.for_each(|role| note_template_file(&conf, role, &mut notes));
             Application::read(
-                conf.into(),
+                (&conf).into(),
                 &mut Reader { version: metadata.spark_version(), notes: &mut notes },
             )
         });

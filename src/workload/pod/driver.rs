@@ -110,5 +110,5 @@ pub fn client_driver(
     // Without a master, spark-submit runs everything in the driver.
     let has_master = conf.has(MASTER) || launch.is_none();
     conf.set(DEPLOY_MODE, Setting::new(DEPLOY_MODE, "client", Source::Default));
-    (process, (is_whole && has_master).then(|| Application::read(conf.into(), reader)))
+    (process, (is_whole && has_master).then(|| Application::read((&conf).into(), reader)))
 }

@@ -7,7 +7,9 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::anyhow;
-use wasmtime::{Caller, Config, Engine, InstancePre, Linker, Memory, Module, Result, Store, ensure};
+use wasmtime::{
+    Caller, Config, Engine, InstancePre, Linker, Memory, Module, Result, Store, ensure,
+};
 
 use crate::Response;
 

@@ -1,0 +1,269 @@
+//! Finds the objects in the files and directories that the user names.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use serde_saphyr::DuplicateKeyPolicy;
+use spark_sizing_policy::spark::properties;
+use spark_sizing_policy::text;
+use walkdir::WalkDir;
+
+use crate::decode;
+
+const LONGEST_LINE_BYTES: usize = 1024;
+
+#[derive(Debug, Serialize)]
+pub struct Problem {
+    file: String,
+    cause: String,
+}
+
+impl Problem {
+    pub fn new(file: impl fmt::Display, cause: impl fmt::Display) -> Self {
+        Self { file: shown(file), cause: shown(cause) }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}: {}", self.file, self.cause)
+    }
+}
+
+/// Safe to print to a terminal.
+pub fn shown(text: impl fmt::Display) -> String {
+    text::printable(&text.to_string(), LONGEST_LINE_BYTES)
+}
+
+pub struct Item {
+    pub file: String,
+    pub object: Value,
+    /// The request around the object, if it came in one.
+    pub request: Option<Value>,
+    /// A Spark conf, dressed as the ConfigMap that `spark-submit` would make of it.
+    pub is_conf: bool,
+}
+
+impl Item {
+    pub fn text(&self, pointer: &str) -> String {
+        match self.object.pointer(pointer) {
+            Some(Value::String(text)) => text.clone(),
+            Some(Value::Null) | None => String::new(),
+            Some(other) => other.to_string(),
+        }
+    }
+
+    pub fn kind(&self) -> &str {
+        self.object["kind"].as_str().unwrap_or_default()
+    }
+
+    pub fn group(&self) -> &str {
+        api_group(self.object["apiVersion"].as_str().unwrap_or_default())
+    }
+
+    pub fn name(&self) -> String {
+        Some(self.text("/metadata/name"))
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| self.text("/metadata/generateName"))
+    }
+
+    pub fn namespace(&self) -> String {
+        let of_request = self
+            .request
+            .as_ref()
+            .and_then(|request| request["namespace"].as_str())
+            .map(str::to_owned);
+        let named = of_request
+            .into_iter()
+            .chain([self.text("/metadata/namespace")])
+            .find(|name| !name.is_empty());
+        named.unwrap_or_else(|| "default".to_owned())
+    }
+}
+
+pub fn api_group(api_version: &str) -> &str {
+    api_version.rsplit_once('/').map_or("", |(group, _)| group)
+}
+
+#[derive(Default)]
+pub struct Input {
+    pub items: Vec<Item>,
+    pub problems: Vec<Problem>,
+}
+
+/// A directory also holds charts, values and other programs' confs, which are no mistake.
+#[derive(Clone, Copy, PartialEq)]
+enum Found {
+    ByName,
+    InDirectory,
+}
+
+#[derive(Clone, Copy)]
+enum Format {
+    Yaml,
+    Json,
+    Conf,
+}
+
+fn format_by_name(path: &Path) -> Option<Format> {
+    match path.extension()?.to_ascii_lowercase().to_str()? {
+        "yaml" | "yml" => Some(Format::Yaml),
+        "json" | "jsonl" => Some(Format::Json),
+        "conf" | "properties" => Some(Format::Conf),
+        _ => None,
+    }
+}
+
+impl Input {
+    pub fn read(paths: &[PathBuf]) -> Self {
+        let mut input = Self::default();
+        for path in paths {
+            if path.is_dir() && path != "-" {
+                input.read_directory(path);
+            } else {
+                input.read_file(path, Found::ByName);
+            }
+        }
+        input
+    }
+
+    fn read_directory(&mut self, directory: &Path) {
+        let walk = WalkDir::new(directory).follow_links(true).sort_by_file_name().into_iter();
+        let is_visible = |entry: &walkdir::DirEntry| {
+            entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+        };
+        let mut is_empty = true;
+        for entry in walk.filter_entry(is_visible) {
+            match entry {
+                Ok(entry)
+                    if entry.file_type().is_file() && format_by_name(entry.path()).is_some() =>
+                {
+                    is_empty = false;
+                    self.read_file(entry.path(), Found::InDirectory);
+                }
+                Ok(_) => {}
+                Err(error) => self.problems.push(Problem::new(directory.display(), error)),
+            }
+        }
+        if is_empty {
+            self.problems.push(Problem::new(
+                directory.display(),
+                "holds no .yaml, .yml, .json or .conf file",
+            ));
+        }
+    }
+
+    fn read_file(&mut self, path: &Path, found: Found) {
+        let file = if path == "-" { "standard input".to_owned() } else { shown(path.display()) };
+        let documents = decode::read(path).and_then(|decoded| {
+            let starts_as_conf =
+                || properties::entries(&decoded.text).next().is_some_and(is_spark_setting);
+            match format_by_name(path)
+                .unwrap_or_else(|| if starts_as_conf() { Format::Conf } else { Format::Yaml })
+            {
+                Format::Yaml => decoded.yaml(DuplicateKeyPolicy::LastWins),
+                Format::Json => decoded.json(),
+                Format::Conf => self.add_conf(&file, &decoded.text, found).map(|()| Vec::new()),
+            }
+        });
+        match documents {
+            Ok(documents) => {
+                for (index, document) in documents.into_iter().enumerate() {
+                    self.add(&file, &format!("document {}", index + 1), document, found);
+                }
+            }
+            Err(cause) => self.problems.push(Problem::new(file, cause)),
+        }
+    }
+
+    fn add_conf(&mut self, file: &str, conf: &str, found: Found) -> Result<(), String> {
+        if !properties::entries(conf).any(is_spark_setting) {
+            match found {
+                Found::InDirectory => return Ok(()),
+                Found::ByName if properties::entries(conf).next().is_some() => {
+                    return Err("no line sets a spark.* key; write one setting a line, such as spark.executor.memory=4g".to_owned());
+                }
+                Found::ByName => {}
+            }
+        }
+        let metadata = json!({"name": "spark-drv-0-conf-map"});
+        let object = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"spark.properties": conf}});
+        self.items.push(Item { file: file.to_owned(), object, request: None, is_conf: true });
+        Ok(())
+    }
+
+    fn add(&mut self, file: &str, place: &str, mut document: Value, found: Found) {
+        let mut problem =
+            |cause: &str| self.problems.push(Problem::new(file, format!("{place}: {cause}")));
+        let kind = document["kind"].as_str().unwrap_or_default().to_owned();
+        match &mut document {
+            Value::Null => {}
+            Value::Array(items) => self.add_all(file, place, std::mem::take(items), found),
+            Value::Object(list)
+                if kind.ends_with("List")
+                    && list
+                        .get("items")
+                        .is_some_and(|items| items.is_array() || items.is_null()) =>
+            {
+                let mut items =
+                    list["items"].as_array_mut().map(std::mem::take).unwrap_or_default();
+                // The API server's own lists, such as a PodList, leave the kind off their items.
+                for item in
+                    items.iter_mut().filter_map(Value::as_object_mut).filter(|_| kind != "List")
+                {
+                    item.entry("apiVersion")
+                        .or_insert_with(|| list.get("apiVersion").cloned().unwrap_or_default());
+                    item.entry("kind").or_insert_with(|| kind.trim_end_matches("List").into());
+                }
+                self.add_all(file, place, items, found);
+            }
+            Value::Object(review) if kind == "AdmissionReview" => match review
+                .get_mut("request")
+                .filter(|request| is_request(request))
+            {
+                Some(request) => self.add_request(file, request.take()),
+                None => problem("this AdmissionReview has no request with a kind and an operation"),
+            },
+            request if is_request(request) => self.add_request(file, document),
+            _ if kind.is_empty() && found == Found::InDirectory => {}
+            _ if kind.is_empty() => problem("not a Kubernetes object, as it has no kind"),
+            object if !object["apiVersion"].is_string() => {
+                problem(&format!("this {kind} has no apiVersion"))
+            }
+            _ => self.items.push(Item {
+                file: file.to_owned(),
+                object: document,
+                request: None,
+                is_conf: false,
+            }),
+        }
+    }
+
+    fn add_all(&mut self, file: &str, place: &str, items: Vec<Value>, found: Found) {
+        for (index, item) in items.into_iter().enumerate() {
+            self.add(file, &format!("{place}, item {}", index + 1), item, found);
+        }
+    }
+
+    fn add_request(&mut self, file: &str, mut request: Value) {
+        let object = request["object"].take();
+        if object.is_object() {
+            self.items.push(Item {
+                file: file.to_owned(),
+                object,
+                request: Some(request),
+                is_conf: false,
+            });
+        }
+    }
+}
+
+fn is_request(document: &Value) -> bool {
+    document["kind"]["kind"].is_string() && document["operation"].is_string()
+}
+
+fn is_spark_setting(entry: Result<(String, String), properties::MalformedEscape>) -> bool {
+    entry.map_or_else(|error| error.key, |(key, _)| key).starts_with("spark.")
+}

@@ -1,0 +1,97 @@
+//! The settings to check with: from policy resources, or from a bare settings file.
+
+use std::path::Path;
+
+use serde_json::Value;
+use serde_saphyr::DuplicateKeyPolicy;
+use spark_sizing_policy::settings::Settings;
+
+use crate::decode;
+use crate::input::{Item, Problem, shown};
+
+pub struct Policy {
+    pub json: Value,
+    pub settings: Settings,
+    /// A policy resource's `spec.rules`.
+    rules: Vec<Value>,
+}
+
+impl Policy {
+    fn new(json: Value, rules: Vec<Value>) -> Result<Self, String> {
+        Ok(Self { settings: Settings::parse(&json.to_string())?, json, rules })
+    }
+
+    fn covers(&self, item: &Item) -> bool {
+        let resource = format!("{}s", item.kind().to_lowercase());
+        let lists = |rule: &Value, key, name: &str| {
+            rule[key]
+                .as_array()
+                .is_some_and(|names| names.iter().any(|listed| listed == name || listed == "*"))
+        };
+        self.rules.iter().any(|rule| {
+            lists(rule, "apiGroups", item.group()) && lists(rule, "resources", &resource)
+        })
+    }
+}
+
+pub struct Policies {
+    pub description: String,
+    first: Policy,
+    others: Vec<Policy>,
+}
+
+impl Policies {
+    pub fn defaults(lookups: bool) -> Self {
+        let first = Policy::new(serde_json::json!({"lookups": lookups}), Vec::new())
+            .expect("the defaults are valid");
+        let description = if lookups {
+            "the defaults, with lookups: true since the input answers some"
+        } else {
+            "the defaults"
+        };
+        Self { description: description.to_owned(), first, others: Vec::new() }
+    }
+
+    /// Every policy in the file must be valid, as any one could stop a PolicyServer from starting.
+    pub fn load(path: &Path) -> Result<Self, Problem> {
+        let problem = |cause: String| Problem::new(path.display(), cause);
+        let mut documents = decode::read(path)
+            .and_then(|decoded| decoded.yaml(DuplicateKeyPolicy::Error))
+            .map_err(problem)?;
+        documents.retain(|document| !document.is_null());
+        if documents.len() <= 1 && documents.iter().all(|document| document["kind"].is_null()) {
+            let first =
+                Policy::new(documents.pop().unwrap_or_default(), Vec::new()).map_err(problem)?;
+            return Ok(Self { description: shown(path.display()), first, others: Vec::new() });
+        }
+        let resources = documents.iter().flat_map(|document| {
+            document["items"].as_array().map_or(std::slice::from_ref(document), Vec::as_slice)
+        });
+        let mut policies = Vec::new();
+        for resource in resources.filter(|resource| {
+            resource["kind"].as_str().is_some_and(|kind| kind.ends_with("AdmissionPolicy"))
+        }) {
+            let spec = &resource["spec"];
+            let policy = Policy::new(
+                spec["settings"].clone(),
+                spec["rules"].as_array().cloned().unwrap_or_default(),
+            );
+            policies.push(policy.map_err(|cause| {
+                problem(format!("spec.settings of {}: {cause}", resource["metadata"]["name"]))
+            })?);
+        }
+        let mut policies = policies.into_iter();
+        let first = policies.next().ok_or_else(|| {
+            problem("holds neither an admission policy nor one map of settings".to_owned())
+        })?;
+        Ok(Self { description: shown(path.display()), first, others: policies.collect() })
+    }
+
+    /// The first policy whose rules cover the object, else the first.
+    pub fn for_item(&self, item: &Item) -> &Policy {
+        std::iter::once(&self.first)
+            .chain(&self.others)
+            .find(|policy| policy.covers(item))
+            .unwrap_or(&self.first)
+    }
+}
