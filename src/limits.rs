@@ -8,9 +8,11 @@ pub const EXPANSION_BYTES: usize = 1 << 20;
 pub const NESTING: usize = 16;
 /// Distinct objects fetched for one request.
 pub const LOOKUPS: usize = 16;
-/// Kinds of resource in one application.
+/// Items in one list, such as a container's `env`.
+pub const LIST_ITEMS: usize = 1 << 17;
+/// Kinds of resource in one pod or application.
 pub const RESOURCE_KINDS: usize = 32;
-/// Findings worded in one response; the rest are counted.
+/// Findings worded in one response; the rest are left out.
 pub const FINDINGS: usize = 20;
 /// The API server may cut a longer warning.
 pub const WARNING_BYTES: usize = 256;

@@ -7,12 +7,8 @@ use crate::spark::subject::Subject;
 use crate::workload::annotations;
 use crate::workload::application::driver_config_map;
 use crate::workload::application::pod_group::Claim;
-use crate::workload::pod::recognise::{MODE_VARIABLE, ROLE_LABELS, label_role};
+use crate::workload::pod::recognise::{COMMAND_SIGNS, MODE_VARIABLE, ROLE_LABELS, label_role};
 use crate::workload::view::Metadata;
-
-/// Text that marks a pod's containers as Spark's, when they cannot be parsed.
-const SIGNS: [&str; 4] =
-    ["org.apache.spark.deploy.", "spark/sbin/start-", "SPARK_EXECUTOR_MEMORY", MODE_VARIABLE];
 
 pub fn review<'a>(
     kind: Kind,
@@ -69,5 +65,6 @@ fn is_spark_pod(pod: &mut Node) -> bool {
         .is_some_and(|role| !role.is_empty());
     let containers =
         pod.at(&["spec", "containers"]).and_then(|containers| containers.raw()).unwrap_or_default();
-    is_labelled || is_annotated || SIGNS.iter().any(|sign| containers.contains(sign))
+    let mut signs = COMMAND_SIGNS.into_iter().chain(["SPARK_EXECUTOR_MEMORY", MODE_VARIABLE]);
+    is_labelled || is_annotated || signs.any(|sign| containers.contains(sign))
 }

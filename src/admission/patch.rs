@@ -5,7 +5,7 @@ use crate::finding::Field;
 use crate::json::{Entries, Node, Outline};
 use crate::spark::resources::Dimension;
 use crate::workload::annotations;
-use crate::workload::filled::Fillable;
+use crate::workload::filled::{Fillable, Filled};
 
 const WHOLE: Outline = Outline(&[]);
 const POD: Outline = Outline(&[("metadata", WHOLE), ("spec", Outline(&[("containers", WHOLE)]))]);
@@ -26,10 +26,12 @@ pub struct Patch<'p> {
 }
 
 impl<'p> Patch<'p> {
-    /// The draft's edits, and with any edit the record of what is filled.
+    /// The draft's edits, and the record of what is filled if that is out of date.
     pub fn of<T: Fillable>(draft: &'p Draft<T>) -> Self {
         let mut patch = Self { edits: draft.edits(), ..Self::default() };
-        if !patch.edits.is_empty() {
+        let has_lost_an_entry =
+            Filled::recorded(draft.object.metadata()).0.len() > draft.filled.0.len();
+        if !patch.edits.is_empty() || has_lost_an_entry {
             patch.annotate(
                 &draft.object.metadata().annotations,
                 annotations::FILLED,

@@ -8,7 +8,6 @@ use crate::finding::Field;
 use crate::rules::plan;
 use crate::settings::Settings;
 use crate::spark::group::{Scheduler, Sizing};
-use crate::spark::setting::Notes;
 use crate::spark::subject::Subject;
 use crate::workload::application::pod_group::{Backing, Claim, PodGroup};
 
@@ -26,10 +25,8 @@ pub fn review<'a>(
     let settings = &context.settings;
     let has_started =
         old.as_ref().is_some_and(|old| old.has_left_pending() || new.has_left_pending());
-    let started_with = old
-        .as_ref()
-        .filter(|_| has_started)
-        .map(|old| old.group(Sizing::Absent, &mut Notes::default()).minimums);
+    let started_with =
+        old.as_ref().filter(|_| has_started).map(|old| old.group(Sizing::Absent).0.minimums);
 
     let mut draft = Draft::new(new);
     let mut old = old.map(Draft::new);

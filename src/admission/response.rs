@@ -54,13 +54,12 @@ impl Judged {
     }
 }
 
-fn messages<'j>(findings: impl Iterator<Item = &'j Judged>, limit: usize) -> Vec<String> {
-    let mut findings = findings.peekable();
+fn messages<'j>(mut findings: impl Iterator<Item = &'j Judged>, limit: usize) -> Vec<String> {
     let mut lines: Vec<String> =
         findings.by_ref().take(limits::FINDINGS).map(|judged| judged.message(limit)).collect();
-    if let Some(rule) = findings.peek().map(|next| next.rule) {
-        lines.push(format!("[{}] {} more findings are not shown.", rule.id(), findings.count()));
-    }
+    lines.extend(
+        findings.next().map(|next| format!("[{}] More findings are not shown.", next.rule.id())),
+    );
     lines
 }
 

@@ -73,7 +73,10 @@ impl<'a> Node<'a> {
 
     /// The scalar at `path`, which is empty where it is missing.
     pub fn text_at(&mut self, path: &[&str]) -> Option<Text<'a>> {
-        serde_json::from_str(self.at(path)?.raw()?).ok()
+        match self.at(path)? {
+            Self::String(text) => Some(text.as_str().into()),
+            node => serde_json::from_str(node.raw()?).ok(),
+        }
     }
 }
 

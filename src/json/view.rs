@@ -8,6 +8,8 @@ use std::ops::{Deref, DerefMut};
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde::{Serialize, Serializer};
 
+use crate::limits;
+
 /// Any scalar, as text.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Text<'a>(pub Cow<'a, str>);
@@ -113,6 +115,10 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for ListVisitor<T> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Self::Value, A::Error> {
         let mut items = Vec::new();
         while let Some(item) = access.next_element()? {
+            if items.len() == limits::LIST_ITEMS {
+                let cause = format_args!("too long, expected at most {} items", limits::LIST_ITEMS);
+                return Err(A::Error::custom(cause));
+            }
             items.push(item);
         }
         Ok(List(items))

@@ -14,7 +14,7 @@ pub fn check(subject: &Subject, settings: &Settings) -> Option<Vec<Finding>> {
     (settings.reserve == Reserve::Annotated && is_queued && queueing.is_annotated == Some(false))
         .then(|| {
             let problem = format!(
-                "dynamic allocation is on, but the queue counts only the first {} of its executors",
+                "dynamic allocation is on, but the queue counts only the executors that it starts with ({})",
                 allocation.starting()
             );
             let advice = match settings.reserve_annotations.as_slice() {

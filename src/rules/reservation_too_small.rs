@@ -20,10 +20,7 @@ fn resources(group: &Group, subject: &Subject, settings: &Settings) -> Option<Fi
     let total = plan::reservation(subject, settings)?;
     let (held, needed) = (&group.minimums.resources, &total.resources);
     let mut short = needed.iter().filter(|(name, amount)| held.get(name) < *amount).peekable();
-    if short.peek().is_none()
-        || needed.is_too_large()
-        || needed.iter().count() > limits::RESOURCE_KINDS
-    {
+    if short.peek().is_none() || needed.is_too_large() || needed.kinds() > limits::RESOURCE_KINDS {
         return None;
     }
     let changes: Vec<Change> = short

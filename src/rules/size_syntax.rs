@@ -15,7 +15,6 @@ pub fn check(subject: &Subject, settings: &Settings) -> Option<Vec<Finding>> {
     };
     let mut findings: Vec<Finding> = faults(true)
         .chain(faults(false))
-        .take(limits::FINDINGS.saturating_mul(2))
         .map(|fault| {
             Finding::advising(fault.problem.clone(), &fault.advice).advisory_if(!fault.is_certain)
         })
@@ -35,7 +34,7 @@ pub fn check(subject: &Subject, settings: &Settings) -> Option<Vec<Finding>> {
     if let Some(total) = plan::reservation(subject, settings) {
         if total.resources.is_too_large() {
             findings.push(too_large(&format!("the total for {total}")));
-        } else if total.resources.iter().count() > limits::RESOURCE_KINDS {
+        } else if total.resources.kinds() > limits::RESOURCE_KINDS {
             let problem = format!(
                 "the application is over the limit of {} kinds of resource",
                 limits::RESOURCE_KINDS

@@ -6,6 +6,7 @@ use section::Section;
 
 use crate::finding::{Action, Rule};
 use crate::spark::headroom::Headroom;
+use crate::spark::reader::LARGEST_INT;
 use crate::spark::resources::Dimension;
 use crate::units::{Mebibytes, Quantity, Ratio};
 
@@ -93,6 +94,10 @@ impl Settings {
         let ceiling = |section: &Section| -> Result<_, String> {
             Ok(Bounds { cpu: section.cpu("cpu")?, memory: section.memory("memory", Mebibytes(1))? })
         };
+        let default_worker_memory = size(&worker, "memory", 1, 1024)?;
+        if default_worker_memory.0 > LARGEST_INT {
+            return Err("standalone.defaultWorker.memory: must be under 2Pi, the most that a worker can offer".to_owned());
+        }
         Ok(Self {
             mutate: root.switch("mutate")?.unwrap_or(true),
             lookups: root.switch("lookups")?.unwrap_or(false),
@@ -111,7 +116,7 @@ impl Settings {
             },
             executor_memory: size(&standalone, "executorMemory", 1, 1024)?,
             default_worker_cores: worker.count("cores", 1)?.unwrap_or(1),
-            default_worker_memory: size(&worker, "memory", 1, 1024)?,
+            default_worker_memory,
             pod_ceiling: ceiling(&pod)?,
             application_ceiling: ceiling(&application)?,
             executor_ceiling: application.count("executors", 0)?,

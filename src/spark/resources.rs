@@ -56,6 +56,10 @@ impl Resources {
         self.0.iter().map(|(name, amount)| (name.as_str(), *amount))
     }
 
+    pub fn kinds(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn add(&mut self, other: &Self, count: u64) {
         for (name, amount) in other.iter() {
             self.set(name, self.get(name).plus(amount.times(count)));
@@ -102,6 +106,10 @@ pub struct RestOfPod {
 impl RestOfPod {
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
+    }
+
+    pub fn most_kinds(&self) -> usize {
+        self.beside.kinds().max(self.sidecars.kinds()).max(self.init_peak.kinds())
     }
 
     /// Init containers must be added in the pod's order.

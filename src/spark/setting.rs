@@ -178,8 +178,9 @@ impl Notes {
     }
 
     pub fn add(&mut self, fault: Fault) {
-        // Both roles read some keys.
-        if !self.faults.iter().take(limits::FINDINGS).any(|earlier| *earlier == fault) {
+        // Both roles read some keys. Past what a response shows, one more only needs to be noticed.
+        let alike = self.faults.iter().filter(|earlier| earlier.is_certain == fault.is_certain);
+        if alike.count() <= limits::FINDINGS && !self.faults.contains(&fault) {
             self.faults.push(fault);
         }
     }

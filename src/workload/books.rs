@@ -60,7 +60,7 @@ fn is_defaulted(pod: &Workload, container: &Container, resource: &str, side: &st
     })
 }
 
-pub fn quantity(name: &dyn std::fmt::Display, text: &str, notes: &mut Notes) -> Option<Quantity> {
+fn quantity(name: &dyn std::fmt::Display, text: &str, notes: &mut Notes) -> Option<Quantity> {
     let parsed = Quantity::parse(text).inspect_err(|error| {
         let setting = Setting::new(&name.to_string(), text, Source::Object);
         notes.fault(format!("{setting} {error}"), "Write a quantity such as 2, 500m or 4Gi.");
@@ -71,9 +71,7 @@ pub fn quantity(name: &dyn std::fmt::Display, text: &str, notes: &mut Notes) -> 
 /// `place` prefixes each name in a fault.
 pub fn resources(entries: &Entries, place: &str, into: &mut Resources, notes: &mut Notes) {
     if entries.0.len() > limits::RESOURCE_KINDS {
-        let problem =
-            format!("{place} is over the limit of {} kinds of resource", limits::RESOURCE_KINDS);
-        return notes.fault(problem, "Remove some.");
+        return too_many_kinds(place, notes);
     }
     for (name, text) in entries.iter() {
         if let Some(amount) = quantity(&format_args!("{place}.{name}"), text, notes) {
@@ -83,24 +81,26 @@ pub fn resources(entries: &Entries, place: &str, into: &mut Resources, notes: &m
 }
 
 /// As in Kubernetes, a missing request equals the limit.
-pub fn requests(requirements: &Requirements, notes: &mut Notes) -> Resources {
+fn requests(requirements: &Requirements, notes: &mut Notes) -> Resources {
     let mut requests = Resources::default();
     resources(&requirements.limits, "limits", &mut requests, notes);
     resources(&requirements.requests, "requests", &mut requests, notes);
     requests
 }
 
-/// `spark` is the position of the Spark container, if the spec has one.
-pub fn rest_of_pod(spec: &PodSpec, spark: Option<usize>, notes: &mut Notes) -> RestOfPod {
+/// `spark` is the position of the Spark container, which a template may lack.
+pub fn rest_of_pod(spec: &PodSpec, spark: usize, notes: &mut Notes) -> RestOfPod {
     let mut rest = RestOfPod::default();
-    for (position, container) in spec.containers.iter().enumerate() {
-        if Some(position) == spark {
-            rest.extended = extended(&container.resources, notes);
-        } else {
-            rest.beside.add(&requests(&container.resources, notes), 1);
-        }
+    if let Some(container) = spec.containers.get(spark) {
+        rest.extended = extended(&container.resources, notes);
     }
-    add_init_containers(&spec.init_containers, &mut rest, notes);
+    let others = spec.containers.iter().enumerate().filter(|(position, _)| *position != spark);
+    add_containers(
+        &mut others.map(|(_, container)| container),
+        &spec.init_containers,
+        &mut rest,
+        notes,
+    );
     resources(&spec.overhead, "overhead", &mut rest.overhead, notes);
     if let Some(pod_level) = &spec.resources {
         resources(&pod_level.requests, "requests", &mut rest.pod_level, notes);
@@ -108,13 +108,31 @@ pub fn rest_of_pod(spec: &PodSpec, spark: Option<usize>, notes: &mut Notes) -> R
     rest
 }
 
-pub fn add_init_containers(containers: &[Container], rest: &mut RestOfPod, notes: &mut Notes) {
-    for container in containers {
-        rest.add_init_container(
-            &requests(&container.resources, notes),
-            container.restart_policy == "Always",
-        );
+pub fn add_containers(
+    beside: &mut dyn Iterator<Item = &Container>,
+    init: &[Container],
+    rest: &mut RestOfPod,
+    notes: &mut Notes,
+) {
+    let beside = beside.map(|container| (container, false));
+    for (container, is_init) in beside.chain(init.iter().map(|container| (container, true))) {
+        let requests = requests(&container.resources, notes);
+        if is_init {
+            rest.add_init_container(&requests, container.restart_policy == "Always");
+        } else {
+            rest.beside.add(&requests, 1);
+        }
+        if rest.most_kinds() > limits::RESOURCE_KINDS {
+            return too_many_kinds("the pod", notes);
+        }
     }
+}
+
+fn too_many_kinds(place: &str, notes: &mut Notes) {
+    notes.fault(
+        format!("{place} is over the limit of {} kinds of resource", limits::RESOURCE_KINDS),
+        "Remove some.",
+    );
 }
 
 fn extended(requirements: &Requirements, notes: &mut Notes) -> Resources {

@@ -58,10 +58,10 @@ records! {
     }
 
     pub struct EnvSource<'a> {
-        config_map_key_ref as "configMapKeyRef": Option<Selector<'a>>,
-        secret_key_ref as "secretKeyRef": Option<Selector<'a>>,
-        field_ref as "fieldRef": Option<FieldSelector<'a>>,
-        resource_field_ref as "resourceFieldRef": Option<FieldSelector<'a>>,
+        config_map_key_ref as "configMapKeyRef": Option<Box<Selector<'a>>>,
+        secret_key_ref as "secretKeyRef": Option<Box<Selector<'a>>>,
+        field_ref as "fieldRef": Option<Box<FieldSelector<'a>>>,
+        resource_field_ref as "resourceFieldRef": Option<Box<FieldSelector<'a>>>,
     }
 
     /// Any reference to a ConfigMap or Secret.
@@ -87,8 +87,8 @@ records! {
 
     pub struct EnvFrom<'a> {
         prefix: Text<'a>,
-        config_map_ref as "configMapRef": Option<Selector<'a>>,
-        secret_ref as "secretRef": Option<Selector<'a>>,
+        config_map_ref as "configMapRef": Option<Box<Selector<'a>>>,
+        secret_ref as "secretRef": Option<Box<Selector<'a>>>,
     }
 
     pub struct Mount<'a> {
@@ -102,9 +102,9 @@ records! {
     /// A volume, or one source of a projected volume.
     pub struct Volume<'a> {
         name: Text<'a>,
-        config_map as "configMap": Option<Selector<'a>>,
-        secret: Option<Selector<'a>>,
-        empty_dir as "emptyDir": Option<EmptyDir<'a>>,
+        config_map as "configMap": Option<Box<Selector<'a>>>,
+        secret: Option<Box<Selector<'a>>>,
+        empty_dir as "emptyDir": Option<Box<EmptyDir<'a>>>,
         projected: Option<Projection<'a>>,
     }
 

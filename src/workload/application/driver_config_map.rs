@@ -131,6 +131,6 @@ fn fetch_group(
     if let Sizing::Unreachable(cause) = backing.sizing {
         return Err(cause);
     }
-    let group = view.group(backing.sizing.clone(), &mut Notes::default());
+    let (group, _) = view.group(backing.sizing.clone());
     Ok(backing.queueing(scheduler, Stage::Submitted(Some(group))))
 }

@@ -144,10 +144,12 @@ fn added_by_operator(role: Role, fields: &RoleSpec, notes: &mut Notes) -> Additi
         Some(&format!("spark-kubernetes-{}", role.name())),
         notes,
     );
-    for sidecar in fields.sidecars.iter() {
-        added.rest.beside.add(&books::requests(&sidecar.resources, notes), 1);
-    }
-    books::add_init_containers(&fields.init_containers, &mut added.rest, notes);
+    books::add_containers(
+        &mut fields.sidecars.iter(),
+        &fields.init_containers,
+        &mut added.rest,
+        notes,
+    );
 
     let field = |name: &str, value: &str| {
         Setting::new(&format!("spec.{}.{name}", role.name()), value, Source::Object)

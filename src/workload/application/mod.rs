@@ -92,7 +92,7 @@ fn additions(
     let cpu_limit =
         cpu_limit.map(|limit| Setting::new("the template's limits.cpu", limit, Source::Object));
     Additions {
-        rest: books::rest_of_pod(spec, Some(position), notes),
+        rest: books::rest_of_pod(spec, position, notes),
         scratch: container.map(|container| books::scratch(spec, container)).unwrap_or_default(),
         cpu_limit: Reader { version: Version::default(), notes }.quantity(cpu_limit),
         memory_limit: Reading::Unset,

@@ -179,8 +179,10 @@ impl PodGroup<'_> {
         !["", "Pending"].contains(&&*self.status.phase)
     }
 
-    pub fn group(&self, sizing: Sizing, notes: &mut Notes) -> Group {
-        let earlier_faults = notes.faults.len();
+    /// The group, and the faults in its numbers.
+    pub fn group(&self, sizing: Sizing) -> (Group, Notes) {
+        let mut own_notes = Notes::default();
+        let notes = &mut own_notes;
         let mut minimums = Minimums::default();
         books::resources(&self.spec.min_resources, "minResources", &mut minimums.resources, notes);
         let mut count = |name: &str, text: &str| {
@@ -199,15 +201,16 @@ impl PodGroup<'_> {
                 executor_task_members = executor_task_members.saturating_add(members);
             }
         }
-        Group {
+        let group = Group {
             name: self.metadata.name.to_string(),
             minimums,
             task_members,
             executor_task_members,
             sizing,
-            is_readable: notes.faults.len() == earlier_faults,
+            is_readable: notes.faults.is_empty(),
             started_with: None,
-        }
+        };
+        (group, own_notes)
     }
 
     pub fn subject(
@@ -217,10 +220,9 @@ impl PodGroup<'_> {
         started_with: Option<&Minimums>,
     ) -> Subject {
         let mut notes = backing.notes.clone();
-        let group = Group {
-            started_with: started_with.cloned(),
-            ..self.group(backing.sizing.clone(), &mut notes)
-        };
+        let (mut group, mut own_notes) = self.group(backing.sizing.clone());
+        group.started_with = started_with.cloned();
+        notes.faults.append(&mut own_notes.faults);
         Subject {
             application: backing.application.clone(),
             queueing: Some(backing.queueing(scheduler, Stage::Grouped(group))),

@@ -92,7 +92,7 @@ impl<'a> Template<'a> {
             memory: books::books(&self.pod, container, Dimension::Memory, filled, &mut notes),
             process,
             scratch: books::scratch(&self.pod.spec, container),
-            rest: books::rest_of_pod(&self.pod.spec, Some(self.recognised.container), &mut notes),
+            rest: books::rest_of_pod(&self.pod.spec, self.recognised.container, &mut notes),
             ignored_conf,
             circumstances: Circumstances {
                 launcher: if is_kubeflows { Launcher::Kubeflow } else { Launcher::SparkSubmit },

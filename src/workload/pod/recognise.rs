@@ -21,6 +21,9 @@ pub const ROLE_LABELS: [&str; 3] = [SPARK_ROLE_LABEL, "oshinko-type", RADANALYTI
 /// Bitnami's images start the daemon that this variable names.
 pub const MODE_VARIABLE: &str = "SPARK_MODE";
 
+/// Text that marks a command line as Spark's, where it cannot be parsed.
+pub const COMMAND_SIGNS: [&str; 2] = ["org.apache.spark.deploy.", "spark/sbin/start-"];
+
 /// How the distributions name each role's container. A leading `*` stands for any text.
 const CONTAINER_NAMES: [(Role, &[&str]); 5] = [
     (Role::Driver, &["spark-kubernetes-driver", "spark", "driver"]),
@@ -39,7 +42,7 @@ pub struct Recognised {
 /// `None` with nothing added to `notes` means that the pod is not Spark's.
 pub fn recognise(pod: &Workload, notes: &mut Notes) -> Option<Recognised> {
     let metadata = &pod.metadata;
-    if is_placeholder(metadata) {
+    if is_placeholder(pod) {
         return None;
     }
     let role = match metadata.annotations.get(annotations::ROLE) {
@@ -67,13 +70,18 @@ pub fn recognise(pod: &Workload, notes: &mut Notes) -> Option<Recognised> {
     Some(recognised)
 }
 
-/// YuniKorn's placeholders copy the labels of the pods that they stand in for.
-fn is_placeholder(metadata: &Metadata) -> bool {
+/// YuniKorn's placeholders copy the labels of the pods that they stand in for. They run nothing,
+/// so the mark cannot exempt a real pod.
+fn is_placeholder(pod: &Workload) -> bool {
+    let metadata = &pod.metadata;
+    let is_idle = |container: &Container| {
+        container.env.is_empty() && container.command_line().next().is_none()
+    };
     let flags = [
         metadata.annotations.get("yunikorn.apache.org/placeholder"),
         metadata.labels.get("placeholder"),
     ];
-    flags.contains(&Some("true"))
+    flags.contains(&Some("true")) && pod.spec.containers.iter().all(is_idle)
 }
 
 pub fn label_role(value: &str) -> Option<Role> {
@@ -151,6 +159,12 @@ fn by_command(pod: &Workload, only: Option<usize>, notes: &mut Notes) -> Option<
                 "the role",
                 &format!("a branch in the container's script; {} can name it", annotations::ROLE),
             );
+            return None;
+        }
+        let is_signed =
+            || view.command_line().any(|word| COMMAND_SIGNS.iter().any(|sign| word.contains(sign)));
+        if roles.is_empty() && !unknowns.afford(0) && is_signed() {
+            notes.hide("the role", &Unknowns::over_limit());
             return None;
         }
         for (role, _) in roles {

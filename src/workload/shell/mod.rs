@@ -211,10 +211,7 @@ impl<'a> Shell<'a> {
 
     fn start(&mut self, words: &[String], is_conditional: bool) {
         let Some((prefix, invocation)) = program::find(words) else { return };
-        // Each child copies the variables, so their number is charged too.
-        if self.launches.len() >= MOST_LAUNCHES
-            || !self.variables.env.unknowns.afford(self.variables.bytes())
-        {
+        if self.launches.len() >= MOST_LAUNCHES {
             return;
         }
         let mut child = Self::new(self.variables.exported(), self.source.clone());

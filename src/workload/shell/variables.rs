@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::spark::setting::Source;
 use crate::workload::env::{Env, Variable};
+use crate::workload::unknowns::Unknowns;
 
 #[derive(Clone)]
 struct Assigned {
@@ -17,6 +18,7 @@ struct Assigned {
 pub struct Variables<'a> {
     pub env: &'a Env<'a>,
     assigned: BTreeMap<String, Assigned>,
+    /// Roughly what a copy costs.
     bytes: usize,
     doubts: usize,
     doubt: Option<String>,
@@ -79,6 +81,9 @@ impl<'a> Variables<'a> {
 
     /// What a child process inherits.
     pub(super) fn exported(&self) -> Self {
+        if !self.env.unknowns.afford(self.bytes) {
+            return Self { doubts: 1, doubt: Some(Unknowns::over_limit()), ..Self::new(self.env) };
+        }
         let mut child = self.clone();
         for (name, assigned) in &mut child.assigned {
             if !assigned.is_exported && !self.env.has_entry(name) {
@@ -90,10 +95,5 @@ impl<'a> Variables<'a> {
             }
         }
         child
-    }
-
-    /// Roughly what a copy costs.
-    pub(super) fn bytes(&self) -> usize {
-        self.bytes
     }
 }

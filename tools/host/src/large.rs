@@ -19,7 +19,7 @@ impl Shape {
     }
 }
 
-pub const SHAPES: [Shape; 11] = [
+pub const SHAPES: [Shape; 12] = [
     Shape {
         name: "env entries",
         build: |count| {
@@ -46,7 +46,9 @@ pub const SHAPES: [Shape; 11] = [
     Shape {
         name: "arguments",
         build: |count| {
-            worker(json!({"command": ["start-worker.sh", "spark://m"], "args": vec![""; count]}))
+            worker(
+                json!({"command": ["start-worker.sh", "spark://m"], "args": vec!["--properties-file=/etc/x"; count]}),
+            )
         },
     },
     Shape {
@@ -79,6 +81,15 @@ pub const SHAPES: [Shape; 11] = [
                 .as_array_mut()
                 .into_iter()
                 .for_each(|containers| containers.extend(many(count, sidecar)));
+            pod
+        },
+    },
+    Shape {
+        name: "empty containers",
+        build: |count| {
+            let mut pod = worker(json!({}));
+            pod["spec"]["initContainers"] =
+                many(count, |_| json!({"envFrom": [{}], "env": [{}]})).into();
             pod
         },
     },

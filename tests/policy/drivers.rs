@@ -1,0 +1,66 @@
+//! Drivers in pods that Spark did not build: client mode and Connect servers.
+
+use crate::support::*;
+
+const CONNECT: &str = "${SPARK_HOME}/sbin/start-connect-server.sh --master k8s://https://10.0.0.1:443 \
+    --conf 'spark.app.name=my app' --conf spark.driver.host=$(hostname -i)";
+
+#[rstest]
+#[case::connect_defaults(CONNECT, ["1", "1408Mi"])]
+#[case::connect(&format!("{CONNECT} --conf spark.driver.cores=2 --conf \"spark.driver.memory=4g\""), ["2", "4505Mi"])]
+#[case::request_cores(&format!("{CONNECT} --conf spark.kubernetes.driver.request.cores=500m"), ["500m", "1408Mi"])]
+#[case::option_beats_conf("spark-submit --driver-memory=2g -c spark.driver.memory=8g app.jar", ["1", "2432Mi"])]
+#[case::overhead("spark-submit --driver-memory 2g --conf spark.driver.memoryOverhead=1g app.jar", ["1", "3072Mi"])]
+#[case::no_python_factor("spark-submit --driver-memory 8g --verbose app.py --driver-memory 1g", ["1", "9011Mi"])]
+#[case::variable("SPARK_DRIVER_MEMORY=2g spark-submit --deploy-mode client app.jar", ["1", "2432Mi"])]
+fn requests_come_from_the_command_line(#[case] script: &str, #[case] requests: [&str; 2]) {
+    let outcome = create(&scripted(script)).run();
+    assert_eq!((outcome.requests(), outcome.rules()), (requests, vec!["missing-requests"]));
+}
+
+#[test]
+fn a_notebook_is_sized_only_by_its_annotation() {
+    let notebook =
+        pod(json!({"command": ["jupyter", "lab"]})).annotated("spark-sizing/role", "driver");
+    create(&notebook).run().assert_untouched();
+    let declared =
+        notebook.annotated("spark-sizing/conf", "spark.driver.memory=4g\nspark.driver.cores=2");
+    assert_eq!(create(&declared).run().requests(), ["2", "4505Mi"]);
+}
+
+#[test]
+fn a_heap_in_a_mounted_file_needs_a_lookup() {
+    let server = scripted(CONNECT).mounting_conf("/opt/spark/conf");
+    let hidden = create(&server).run();
+    assert_eq!((hidden.requests(), hidden.rules()), (NONE, vec!["size-hidden"]));
+    let defaults = config_map(json!({"spark-defaults.conf": "spark.driver.memory 2g"}));
+    assert_eq!(create(&server).among(&[defaults]).run().requests(), ["1", "2432Mi"]);
+}
+
+#[test]
+fn its_executors_are_judged_before_it_starts() {
+    let server = scripted(&format!("{CONNECT} --executor-memory 256m"));
+    assert_eq!(
+        create(&server).run().denial(),
+        "[heap-too-small] container \"spark\": --executor-memory 256m is under the 450m that Spark needs to start. Raise it to 450m or more."
+    );
+}
+
+#[test]
+fn a_pod_that_spark_built_is_judged_from_the_pod_alone() {
+    let secret =
+        json!({"envFrom": [{"secretRef": {"name": "s"}}, {"configMapRef": {"name": "conf"}}]});
+    let driver =
+        pod(json!({"args": ["driver", "--properties-file", "/opt/spark/conf/spark.properties"]}))
+            .labelled("spark-role", "driver");
+    for pod in [
+        driver.with_container(resources(["1", "1Gi"], ["", "1Gi"])),
+        executor("1", "1g", ["4", "8Gi"], NONE),
+    ] {
+        let outcome = create(&pod.with_container(secret.clone()).mounting_conf("/opt/spark/conf"))
+            .among(&[])
+            .run();
+        outcome.assert_untouched();
+        assert!(outcome.lookups.is_empty());
+    }
+}

@@ -1,0 +1,24 @@
+//! The policy's tests. Each request goes through both the library and the built module, in a fresh
+//! instance under Kubewarden's host crates, and the two must agree.
+
+mod applications;
+mod captures;
+mod cli;
+mod cli_inputs;
+mod docs;
+mod drivers;
+mod lookups;
+mod module;
+mod operators;
+mod pod_groups;
+mod pod_rules;
+mod properties_files;
+mod random;
+mod recognition;
+mod robustness;
+mod settings;
+mod support;
+mod units;
+mod updates;
+mod worker_sizes;
+mod workers;

@@ -1,0 +1,44 @@
+//! Settings, through the module's `validate_settings`.
+
+use crate::support::*;
+
+#[rstest]
+#[case(json!({}))]
+#[case(json!(null))]
+#[case(json!({"mutate": null, "rules": null, "standalone": {"defaultWorker": null}, "ceilings": {"pod": {"cpu": null}}}))]
+#[case(json!({"rules": {"worker-unsized": "fix", "ceiling": "ignore"}, "ceilings": {"pod": {"cpu": 0.5, "memory": "1G"}, "application": {"cpu": "64", "executors": 0}}}))]
+fn valid(#[case] settings: Value) {
+    assert_eq!(MODULE.settings_error(&settings).unwrap(), None);
+}
+
+#[rstest]
+#[case(json!([]), "settings: must be a map")]
+#[case(json!({"headroom": {"min": 1}}), "headroom.min: unknown key; allowed: factor, minimum")]
+#[case(json!({"standalone": {"defaultWorker": {"cpu": 1}}}), "standalone.defaultWorker.cpu: unknown key; allowed: cores, memory")]
+#[case(json!({"mutate": "false"}), "mutate: must be true or false, not \"false\"")]
+#[case(json!({"rules": []}), "rules: must be a map, not []")]
+#[case(json!({"rules": {"ceiling": "fix"}}), "rules.ceiling: must be one of ignore, warn, deny, not \"fix\"")]
+#[case(json!({"rules": {"worker-env": "Fix"}}), "rules.worker-env: must be one of ignore, warn, fix, deny, not \"Fix\"")]
+#[case(json!({"oversubscription": {"maxCpuRatio": 0.9}}), "oversubscription.maxCpuRatio: must be a number of at least 1, not 0.9")]
+#[case(json!({"dynamicAllocation": {"reserve": "all"}}), "dynamicAllocation.reserve: must be one of annotated, max, initial, not \"all\"")]
+#[case(json!({"dynamicAllocation": {"reserveAnnotations": ["a b"]}}), "dynamicAllocation.reserveAnnotations: must be a list of annotation keys, not [\"a b\"]")]
+#[case(json!({"headroom": {"factor": -0.1}}), "headroom.factor: must be a number from 0 to 10, not -0.1")]
+#[case(json!({"headroom": {"minimum": "384m"}}), "headroom.minimum: 384m means thousandths of a byte; write 384Mi")]
+#[case(json!({"standalone": {"executorMemory": "4g"}}), "standalone.executorMemory: must be a Kubernetes quantity of at least 1Mi, such as 512Mi or 4Gi, not \"4g\"")]
+#[case(json!({"standalone": {"defaultWorker": {"cores": 1.5}}}), "standalone.defaultWorker.cores: must be a whole number from 1 to 2147483647, not 1.5")]
+#[case(json!({"standalone": {"defaultWorker": {"memory": "4Pi"}}}), "standalone.defaultWorker.memory: must be under 2Pi, the most that a worker can offer")]
+#[case(json!({"ceilings": {"pod": {"cpu": 0}}}), "ceilings.pod.cpu: must be a Kubernetes quantity above 0, such as 4 or 500m, not 0")]
+fn invalid(#[case] settings: Value, #[case] message: &str) {
+    assert_eq!(MODULE.settings_error(&settings).unwrap().as_deref(), Some(message));
+}
+
+#[test]
+fn an_unknown_rule_lists_the_known_ones() {
+    let message =
+        MODULE.settings_error(&json!({"rules": {"size-sintax": "warn"}})).unwrap().unwrap();
+    assert!(
+        message
+            .starts_with("rules.size-sintax: unknown key; allowed: size-syntax, heap-too-small,")
+    );
+    assert!(message.ends_with("gang-deadlock"));
+}

@@ -1,0 +1,211 @@
+//! Sends one request to the library and to the module.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::{Arc, LazyLock, Mutex};
+
+use policy_host::{GetResource, Policy, Response, fixtures};
+use serde_json::{Value, json};
+use spark_sizing_policy::admission;
+use spark_sizing_policy::workload::lookup::{Kind, Lookup, LookupError};
+
+/// Built here, so that a plain `cargo test` never runs a stale one.
+pub static MODULE_PATH: LazyLock<PathBuf> = LazyLock::new(|| {
+    let mut make = Command::new("make");
+    make.args(["--silent", "annotated-policy.wasm"]).current_dir(fixtures::repository(""));
+    assert!(make.status().expect("make is needed").success(), "the module did not build");
+    fixtures::repository("annotated-policy.wasm")
+});
+
+pub static MODULE: LazyLock<Policy> = LazyLock::new(|| Policy::load(&MODULE_PATH).unwrap());
+
+#[derive(Clone)]
+pub struct Admission {
+    request: Value,
+    settings: Value,
+    cluster: Cluster,
+}
+
+#[derive(Clone, Default)]
+struct Cluster {
+    objects: Vec<Value>,
+    failure: Option<fn(&GetResource) -> String>,
+    asked: Arc<Mutex<Vec<String>>>,
+}
+
+impl Cluster {
+    fn answer(&self, get: &GetResource) -> Result<Value, String> {
+        self.asked.lock().unwrap().push(format!("{} {}", get.kind, get.name));
+        if let Some(failure) = self.failure {
+            return Err(failure(get));
+        }
+        let is_it = |object: &&Value| {
+            let metadata = &object["metadata"];
+            (object["apiVersion"] == *get.api_version
+                && object["kind"] == *get.kind
+                && metadata["name"] == *get.name)
+                && Some(metadata["namespace"].as_str().unwrap_or("default"))
+                    == get.namespace.as_deref()
+        };
+        self.objects.iter().find(is_it).cloned().ok_or_else(|| get.not_found())
+    }
+}
+
+impl Lookup for Cluster {
+    fn get(&self, kind: Kind, namespace: &str, name: &str) -> Result<String, LookupError> {
+        let get = GetResource {
+            api_version: kind.api_version.into(),
+            kind: kind.kind.into(),
+            name: name.into(),
+            namespace: Some(namespace.into()),
+            disable_cache: true,
+        };
+        self.answer(&get)
+            .map(|object| object.to_string())
+            .map_err(|error| LookupError::from_host(&error))
+    }
+}
+
+pub fn create(object: &Value) -> Admission {
+    replay(&fixtures::request(object, None))
+}
+
+pub fn update(old: &Value, new: &Value) -> Admission {
+    replay(&fixtures::request(new, Some(old)))
+}
+
+pub fn replay(request: &Value) -> Admission {
+    Admission { request: request.clone(), settings: json!({}), cluster: Cluster::default() }
+}
+
+impl Admission {
+    pub fn with(mut self, settings: Value) -> Self {
+        super::merge(&mut self.settings, settings);
+        self
+    }
+
+    pub fn rule(self, id: &str, action: &str) -> Self {
+        self.with(json!({"rules": {id: action}}))
+    }
+
+    /// Turns look-ups on, with these objects to find.
+    pub fn among(mut self, objects: &[Value]) -> Self {
+        self.cluster.objects = objects.to_vec();
+        self.with(json!({"lookups": true}))
+    }
+
+    /// Turns look-ups on, and has each fail with this message.
+    pub fn failing(mut self, failure: fn(&GetResource) -> String) -> Self {
+        self.cluster.failure = Some(failure);
+        self.with(json!({"lookups": true}))
+    }
+
+    /// Through the library alone, for tests that make thousands of requests.
+    pub fn run_natively(&self) -> Outcome {
+        let payload = fixtures::payload(&self.request, &self.settings);
+        let response = admission::Response::from(admission::review(&payload, &self.cluster));
+        self.outcome(serde_json::from_str(&serde_json::to_string(&response).unwrap()).unwrap())
+    }
+
+    pub fn run(&self) -> Outcome {
+        let native = self.run_natively();
+        let cluster = self.cluster.clone();
+        let module = self.outcome(
+            MODULE.validate(&self.request, &self.settings, move |get| cluster.answer(get)).unwrap(),
+        );
+        assert_eq!((&module.response, &module.lookups), (&native.response, &native.lookups));
+        module
+    }
+
+    fn outcome(&self, response: Response) -> Outcome {
+        assert_eq!(response.code, (!response.accepted).then_some(400));
+        Outcome {
+            object: response
+                .mutated_object
+                .clone()
+                .unwrap_or_else(|| self.request["object"].clone()),
+            lookups: std::mem::take(&mut self.cluster.asked.lock().unwrap()),
+            response,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Outcome {
+    pub response: Response,
+    /// As it would be stored.
+    pub object: Value,
+    pub lookups: Vec<String>,
+}
+
+impl Outcome {
+    pub fn is_patched(&self) -> bool {
+        self.response.mutated_object.is_some()
+    }
+
+    #[track_caller]
+    pub fn denial(&self) -> &str {
+        self.response
+            .message
+            .as_deref()
+            .unwrap_or_else(|| panic!("accepted: {:?}", self.response.warnings))
+    }
+
+    #[track_caller]
+    pub fn warnings(&self) -> Vec<&str> {
+        assert_eq!(self.response.message, None);
+        self.response.warnings.iter().flatten().map(String::as_str).collect()
+    }
+
+    /// The rule of each warning, on an object that was accepted.
+    #[track_caller]
+    pub fn rules(&self) -> Vec<&str> {
+        self.warnings().into_iter().map(|warning| &warning[1..warning.find(']').unwrap()]).collect()
+    }
+
+    #[track_caller]
+    pub fn assert_untouched(&self) {
+        let silent = Response {
+            accepted: true,
+            message: None,
+            code: None,
+            mutated_object: None,
+            audit_annotations: None,
+            warnings: None,
+        };
+        assert_eq!(self.response, silent);
+    }
+
+    /// The CPU and memory requests of the first container, with "" for none.
+    #[track_caller]
+    pub fn requests(&self) -> [&str; 2] {
+        self.pair(&super::container(&self.object)["resources"]["requests"])
+    }
+
+    #[track_caller]
+    pub fn limits(&self) -> [&str; 2] {
+        self.pair(&super::container(&self.object)["resources"]["limits"])
+    }
+
+    #[track_caller]
+    pub fn min_resources(&self) -> [&str; 2] {
+        self.pair(&self.object["spec"]["minResources"])
+    }
+
+    #[track_caller]
+    fn pair<'a>(&self, resources: &'a Value) -> [&'a str; 2] {
+        assert_eq!(self.response.message, None);
+        ["cpu", "memory"].map(|key| resources[key].as_str().unwrap_or_default())
+    }
+
+    /// `SPARK_WORKER_CORES` and `SPARK_WORKER_MEMORY`, with "" for none.
+    #[track_caller]
+    pub fn variables(&self) -> [&str; 2] {
+        assert_eq!(self.response.message, None);
+        let env = super::container(&self.object)["env"].as_array();
+        ["SPARK_WORKER_CORES", "SPARK_WORKER_MEMORY"].map(|name| {
+            let entry = env.into_iter().flatten().rfind(|entry| entry["name"] == name);
+            entry.and_then(|entry| entry["value"].as_str()).unwrap_or_default()
+        })
+    }
+}
