@@ -9,7 +9,7 @@ FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
 
 .DELETE_ON_ERROR:
-.PHONY: demo test lint bench fuzz clean
+.PHONY: demo test lint bench bench-dump fuzz clean
 
 annotated-policy.wasm: policy.wasm metadata.yml
 	$(ANNOTATE) $< metadata.yml $@
@@ -44,6 +44,11 @@ lint: lint-e2e
 
 bench: annotated-policy.wasm $(BASELINES)
 	cargo run --quiet --locked --package policy-host --bin bench -- $(BASELINES)
+
+bench-dump:
+	cargo build --locked --release
+	cargo run --quiet --locked --package policy-host --bin bench-dump -- \
+		$(CARGO_OUT)/release/spark-sizing $(CARGO_OUT)
 
 # The library has no unsafe code, so no sanitizer is needed, and so no nightly compiler.
 fuzz:
