@@ -1,5 +1,6 @@
 WASM_TARGET := wasm32-unknown-unknown
 CARGO_OUT := $(or $(CARGO_TARGET_DIR),target)
+NATIVE_OUT := $(abspath $(CARGO_OUT))/debug
 WASM_OUT := $(CARGO_OUT)/$(WASM_TARGET)/module
 WASM_CARGO := tools/wasm-cargo.sh
 WASM_FLAGS := --locked --profile module --target $(WASM_TARGET)
@@ -9,7 +10,7 @@ FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
 
 .DELETE_ON_ERROR:
-.PHONY: demo test lint bench bench-dump fuzz clean
+.PHONY: native demo test lint bench bench-dump fuzz clean
 
 annotated-policy.wasm: policy.wasm metadata.yml
 	$(ANNOTATE) $< metadata.yml $@
@@ -26,12 +27,15 @@ target/baselines/%.wasm: tools/baselines/src/%.rs Cargo.lock metadata.yml
 
 include make/*.mk
 
-demo: annotated-policy.wasm
-	cargo run --quiet --locked --package policy-host --bin demo
+# Everything at once: a narrower selection changes crates' features, and so compiles Wasmtime again.
+native:
+	cargo build --locked --workspace --all-targets
+
+demo: annotated-policy.wasm native
+	@$(NATIVE_OUT)/demo
 
 test: annotated-policy.wasm
-	cargo test --locked --package spark-sizing-policy
-	$(MAKE) test-packaging
+	cargo test --locked --workspace
 
 lint: lint-e2e
 	cargo fmt --all --check
@@ -42,13 +46,12 @@ lint: lint-e2e
 	cargo clippy --locked --manifest-path fuzz/Cargo.toml -- -D warnings
 	$(call path_with,$(E2E_LINTERS)) shellcheck .ci/run tools/*.sh
 
-bench: annotated-policy.wasm $(BASELINES)
-	cargo run --quiet --locked --package policy-host --bin bench -- $(BASELINES)
+bench: annotated-policy.wasm $(BASELINES) native
+	$(NATIVE_OUT)/bench $(BASELINES)
 
-bench-dump:
+bench-dump: native
 	cargo build --locked --release
-	cargo run --quiet --locked --package policy-host --bin bench-dump -- \
-		$(CARGO_OUT)/release/spark-sizing $(CARGO_OUT)
+	$(NATIVE_OUT)/bench-dump $(CARGO_OUT)/release/spark-sizing $(CARGO_OUT)
 
 # The library has no unsafe code, so no sanitizer is needed, and so no nightly compiler.
 fuzz:

@@ -15,10 +15,10 @@ E2E_SPARK_3 := $(TOOL_CACHE)/spark/3.5.10
 E2E_PROGRAMS := $(ORAS) $(TOOL_CACHE)/docker-registry/2.8 $(call conda_tools, \
 	etcd@3.4.16 kubernetes-server@1.34.3 kubernetes-client@1.34.3 openjdk@17.0.18)
 
-.PHONY: e2e-tests e2e-tools lint-e2e test-packaging bench-latency
+.PHONY: e2e-tests e2e-tools lint-e2e bench-latency
 
-e2e-tests: annotated-policy.wasm e2e-tools ## Test against a real API server, Spark and registry
-	cd e2e-tests && $(call path_with,$(E2E_PROGRAMS)) \
+e2e-tests: annotated-policy.wasm native e2e-tools ## Test against a real API server, Spark and registry
+	cd e2e-tests && $(call path_with,$(E2E_PROGRAMS)) POLICY_RUNNER=$(NATIVE_OUT)/policy-runner \
 		SPARK_4_HOME=$(E2E_SPARK_4)/pyspark SPARK_3_HOME=$(E2E_SPARK_3)/pyspark \
 		$(E2E_PYTHON)/bin/pytest $(PYTEST_ARGS)
 
@@ -28,9 +28,6 @@ lint-e2e: $(call installed,$(E2E_PYTHON) $(E2E_LINTERS))
 	cd e2e-tests && $(E2E_PYTHON)/bin/ruff format --check && $(E2E_PYTHON)/bin/ruff check
 	cd e2e-tests && $(E2E_PYTHON)/bin/mypy
 	$(call path_with,$(E2E_LINTERS)) actionlint
-
-test-packaging:
-	cargo test --locked --package e2e-tests --test packaging
 
 bench-latency: annotated-policy.wasm target/baselines/empty.wasm target/baselines/typed.wasm \
 		$(call installed,$(E2E_PYTHON)) ## Compare latency in policy-server with an empty policy's

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import ssl
 import subprocess
 import threading
@@ -12,7 +13,7 @@ from pathlib import Path
 
 import jsonpatch
 
-from harness import LOOPBACK, ROOT, Json
+from harness import LOOPBACK, Json
 from harness.api import Api, ApiError
 from harness.tls import Tls
 
@@ -106,9 +107,9 @@ def _server(runner: Runner, entries: Json, tls: Tls) -> Server:
 @contextmanager
 def fallback_host(module: Path, tls: Tls, entries: Json, cluster: Api) -> Iterator[str]:
     """Yields the server's URL. `entries` are as policy-server would be given them."""
-    command = ["cargo", "run", "--quiet", "--locked", "--package=e2e-tests", "--", str(module)]
+    command = [os.environ["POLICY_RUNNER"], str(module)]
     pipe = subprocess.PIPE
-    with subprocess.Popen(command, cwd=ROOT, stdin=pipe, stdout=pipe, text=True) as child:
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as child:
         runner = Runner(child, cluster)
         for name, entry in entries.items():
             validity = runner.call("validate_settings", entry["settings"], [])

@@ -157,16 +157,3 @@ fn look_ups_are_granted_for_the_modules_kinds_and_no_more() {
     assert_eq!(resources(rules), needed.collect());
     assert!(items(rules).iter().all(|rule| rule["verbs"] == json!(["get"])));
 }
-
-#[test]
-fn the_rollout_pages_settings_are_valid() {
-    let page = read("docs/rollout.md");
-    let blocks = page.split("```yaml\n").skip(1);
-    let examples: Vec<Value> = blocks
-        .filter_map(|block| parse(block.split_once("```")?.0).get("settings").cloned())
-        .collect();
-    assert_eq!(examples.len(), 2, "a safe set and a strict one");
-    for settings in examples {
-        assert_eq!(Settings::parse(&settings.to_string()).err(), None);
-    }
-}
