@@ -99,6 +99,16 @@ impl Field {
         }
     }
 
+    /// `None` for a PodGroup's fields.
+    pub fn dimension(&self) -> Option<Dimension> {
+        match self {
+            Self::Variable(dimension) | Self::Request(dimension) | Self::Limit(dimension) => {
+                Some(*dimension)
+            }
+            Self::MinResource(_) | Self::MinMember => None,
+        }
+    }
+
     /// The inverse of `Display`.
     pub fn named(name: &str) -> Option<Self> {
         if let Some(resource) = name.strip_prefix("minResources.") {

@@ -9,7 +9,8 @@ pub fn printable(text: &str, limit: usize) -> String {
     let is_cut = text.len() > limit;
     let room = if is_cut { limit.saturating_sub(ELLIPSIS.len()) } else { limit };
     let kept = text.get(..text.floor_char_boundary(room)).unwrap_or_default();
-    let is_safe = |c: char| c == ' ' || c.is_ascii_graphic() || c.is_alphanumeric();
+    let is_safe =
+        |c: char| c.is_ascii_graphic() || c.is_alphanumeric() || c.escape_debug().len() == 1;
     let mut shown: String = kept.chars().map(|c| if is_safe(c) { c } else { '?' }).collect();
     if is_cut {
         shown.push_str(ELLIPSIS);

@@ -5,6 +5,7 @@ mod judge;
 mod malformed;
 mod patch;
 mod pod_groups;
+mod refill;
 mod request;
 mod response;
 mod unpatched;

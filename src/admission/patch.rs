@@ -6,6 +6,7 @@ use crate::json::{Entries, Node, Outline};
 use crate::spark::resources::Dimension;
 use crate::workload::annotations;
 use crate::workload::filled::{Fillable, Filled};
+use crate::workload::pod::Template;
 
 const WHOLE: Outline = Outline(&[]);
 const POD: Outline = Outline(&[("metadata", WHOLE), ("spec", Outline(&[("containers", WHOLE)]))]);
@@ -39,6 +40,11 @@ impl<'p> Patch<'p> {
             );
         }
         patch
+    }
+
+    pub fn of_pod(draft: &'p Draft<Template>) -> Self {
+        let root: &[&str] = if draft.object.is_template { &["spec", "template"] } else { &[] };
+        Self { root, container: draft.object.recognised.container, ..Self::of(draft) }
     }
 
     /// Adds an annotation to write, unless the object already has it so.

@@ -2,8 +2,8 @@
 
 use super::draft::Draft;
 use super::judge::{Disposition, fix_and_judge, judge};
+use super::refill::sizing;
 use super::request::ApplicationReader;
-use super::workloads::sizing;
 use super::{Context, LazyContext, Verdict};
 use crate::spark::subject::Subject;
 use crate::workload::application::{apache, driver_config_map};

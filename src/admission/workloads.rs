@@ -4,18 +4,14 @@ use super::draft::Draft;
 use super::judge::{Disposition, fix_and_judge};
 use super::patch::Patch;
 use super::request::WorkloadKind;
-use super::{Context, LazyContext, Verdict, response};
-use crate::finding::Field;
+use super::{LazyContext, Verdict, refill, response};
 use crate::spark::setting::Notes;
 use crate::spark::subject::Subject;
 use crate::workload::annotations;
-use crate::workload::filled::Filled;
-use crate::workload::lookup::Cluster;
+
 use crate::workload::pod::Template;
 use crate::workload::pod::recognise::recognise;
 use crate::workload::view::Workload;
-
-const TEMPLATE_PATH: &[&str] = &["spec", "template"];
 
 pub fn review<'a>(
     kind: WorkloadKind,
@@ -48,26 +44,31 @@ pub fn review<'a>(
     let context = context()?;
     let mut draft = Draft::new(new);
     let mut old = old.and_then(Result::ok).map(Draft::new);
-    if old.as_ref().is_some_and(|old| sizing(&old.object) == sizing(&draft.object)) {
+    if old.as_ref().is_some_and(|old| refill::is_sized_alike(old, &draft.object)) {
         return Ok(Verdict::default());
     }
 
     // A pod keeps what it inherited, and without `mutate` an object is judged as it stands.
+    let read = |draft: &Draft<Template>| draft.object.read(&draft.filled, &context.cluster);
+    let mut removed = Vec::new();
     if draft.object.is_template && context.settings.mutate {
         let own = draft.unfill();
-        if let Some(verdict) = old.as_mut().and_then(|old| reapplied(&mut draft, old, &context)) {
-            return Ok(verdict);
+        let earlier = old.as_ref().map_or(own, |old| old.filled.clone());
+        if let Some(patch) = old.as_mut().and_then(|old| refill::reapplied(&mut draft, old)) {
+            return Ok(Verdict { patched: patch.apply(context.payload), ..Verdict::default() });
         }
-        if draft.object.counted_by().is_some() {
-            draft
-                .refill(own.0.into_iter().filter(|entry| matches!(entry.field, Field::Request(_))));
-        }
+        removed = refill::keep_what_cannot_follow(
+            &mut draft,
+            earlier,
+            old.as_ref().map(|old| &old.object),
+            &read,
+        );
     }
-    let read = |draft: &Draft<Template>| draft.object.read(&draft.filled, &context.cluster);
-    let (subject, findings) = fix_and_judge(&mut draft, &read, &context.settings);
+    let (subject, mut findings) = fix_and_judge(&mut draft, &read, &context.settings);
+    refill::report_removal(&removed, &mut findings);
     let mut verdict = Verdict { subjects: vec![subject], findings, patched: None };
     if context.settings.mutate && !verdict.is_denied() {
-        let mut patch = patch(&draft);
+        let mut patch = Patch::of_pod(&draft);
         if !draft.object.is_template {
             let unfixed = response::summary(&verdict.findings, Disposition::Warned);
             patch.annotate(&draft.object.pod.metadata.annotations, annotations::WARNINGS, unfixed);
@@ -84,42 +85,4 @@ fn template(kind: WorkloadKind, object: Workload) -> Result<Template, Notes> {
     let mut notes = Notes::default();
     let recognised = recognise(&pod, &mut notes).ok_or(notes)?;
     Ok(Template::new(pod, recognised, is_template))
-}
-
-/// Equal for two templates that are sized alike, whatever the ConfigMaps that they name hold.
-pub fn sizing(template: &Template) -> (Subject, Vec<String>) {
-    let cluster = Cluster::blank();
-    (template.read(&Filled::default(), &cluster), cluster.into_uses())
-}
-
-/// Where the manifest was only applied again, puts the old filled values back, so nothing rolls.
-fn reapplied<'a>(
-    unfilled: &mut Draft<Template>,
-    old: &mut Draft<Template>,
-    context: &Context<'a, '_>,
-) -> Option<Verdict<'a>> {
-    let position = |field: &Field| match field {
-        Field::Variable(dimension) => Some((
-            *dimension,
-            old.object.container()?.env_position(Field::variable_name(*dimension))?,
-        )),
-        _ => None,
-    };
-    let variable_positions =
-        old.filled.0.iter().filter_map(|entry| position(&entry.field)).collect();
-    let old_values = old.unfill();
-    if old_values.0.is_empty() || sizing(&old.object) != sizing(&unfilled.object) {
-        return None;
-    }
-    unfilled.refill(old_values.0);
-    let mut patch = Patch { variable_positions, annotations: Vec::new(), ..patch(unfilled) };
-    let old_annotation =
-        old.object.pod.metadata.annotations.get(annotations::FILLED).map(str::to_owned);
-    patch.annotate(&unfilled.object.pod.metadata.annotations, annotations::FILLED, old_annotation);
-    Some(Verdict { patched: patch.apply(context.payload), ..Verdict::default() })
-}
-
-fn patch<'p>(draft: &'p Draft<Template>) -> Patch<'p> {
-    let root = if draft.object.is_template { TEMPLATE_PATH } else { &[] };
-    Patch { root, container: draft.object.recognised.container, ..Patch::of(draft) }
 }

@@ -7,7 +7,7 @@ use crate::spark::pod::SparkPod;
 use crate::spark::resources::Dimension;
 use crate::spark::subject::Subject;
 use crate::text;
-use crate::units::Quantity;
+use crate::units::{Mebibytes, Quantity};
 
 pub fn check(subject: &Subject, settings: &Settings) -> Option<Vec<Finding>> {
     let pod = subject.pod.as_ref()?;
@@ -37,7 +37,10 @@ fn short_limit(pod: &SparkPod, settings: &Settings) -> Option<Finding> {
             problem,
             "Set that size lower, instead of taking it from the container's memory.",
         )
-    } else if limit.is_defaulted || pod.memory.is_bound_by_pod {
+    } else if limit.is_defaulted
+        || pod.memory.is_bound_by_pod
+        || floor_breaks_ceiling(pod, need, settings)
+    {
         // A default is often the maximum too, and a pod's own resources bound its containers'.
         Finding::advising(problem, format!("Set limits.memory={need}."))
     } else if circumstances.is_built_by_spark
@@ -60,4 +63,11 @@ fn short_limit(pod: &SparkPod, settings: &Settings) -> Option<Finding> {
         Finding::changing(problem, changes)
     };
     Some(finding.comparing(&limit.text, &need).advisory_if(is_pool_at_floor(pod, settings)))
+}
+
+/// Making room for the policy's own least pool must not get the pod denied.
+fn floor_breaks_ceiling(pod: &SparkPod, need: Mebibytes, settings: &Settings) -> bool {
+    let total = || pod.rest.total(Quantity::ZERO, need.into()).get("memory");
+    is_pool_at_floor(pod, settings)
+        && settings.pod_ceiling.memory.is_some_and(|ceiling| total() > ceiling)
 }

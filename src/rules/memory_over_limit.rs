@@ -14,9 +14,15 @@ pub fn check(subject: &Subject, settings: &Settings) -> Option<Vec<Finding>> {
     let limit = pod.memory.enforced_limit()?;
     let memory = pod.process.memory.stated().filter(|_| !is_pool_at_floor(pod, settings));
     let sizes = [(memory, pod.role == Role::Worker), (pod.process.daemon.stated(), false)];
+    // The downward API rounds up.
+    let most = if pod.circumstances.follows_memory {
+        limit.value.ceil_mebibytes().into()
+    } else {
+        limit.value
+    };
     let findings = sizes.into_iter().filter_map(|(size, is_pool)| {
         let size = size.filter(|size| {
-            size.setting.source != Source::Default && Quantity::from(size.value) > limit.value
+            size.setting.source != Source::Default && Quantity::from(size.value) > most
         })?;
         let need =
             shared::need(pod, settings).unwrap_or(settings.headroom.with_overhead(size.value));

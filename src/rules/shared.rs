@@ -5,7 +5,7 @@ use crate::settings::Settings;
 use crate::spark::pod::SparkPod;
 use crate::spark::resources::Dimension;
 use crate::spark::role::Role;
-use crate::spark::setting::Reading;
+
 use crate::spark::subject::Subject;
 use crate::units::{Mebibytes, Quantity};
 
@@ -20,13 +20,6 @@ pub fn worker(subject: &Subject) -> Option<&SparkPod> {
 pub fn need(pod: &SparkPod, settings: &Settings) -> Option<Mebibytes> {
     pod.need(settings.headroom, settings.executor_memory)
         .filter(|need| !Quantity::from(*need).is_too_large())
-}
-
-pub fn is_unset(pod: &SparkPod, dimension: Dimension) -> bool {
-    match dimension {
-        Dimension::Cpu => pod.process.cores == Reading::Unset,
-        Dimension::Memory => pod.process.memory == Reading::Unset,
-    }
 }
 
 /// What a worker may be sized from: the limit, else the request, but never the policy's own value.

@@ -1,6 +1,6 @@
 //! `worker-env`: a worker has resources but no cores or pool, so it would offer what its JVM sees.
 
-use super::shared::{self, capacity, change, is_unset};
+use super::shared::{self, capacity, change};
 use crate::finding::{Field, Finding};
 use crate::settings::Settings;
 use crate::spark::reader::LARGEST_INT;
@@ -12,7 +12,8 @@ use crate::units::Quantity;
 
 pub fn check(subject: &Subject, settings: &Settings) -> Option<Vec<Finding>> {
     let pod = shared::worker(subject)?;
-    let derivable = |dimension| capacity(pod, dimension).filter(|_| is_unset(pod, dimension));
+    let derivable =
+        |dimension| capacity(pod, dimension).filter(|_| pod.process.is_unset(dimension));
     let ratio_cap =
         |dimension| Some(settings.ratios.of(dimension)?.of(pod.books(dimension).requested_value()));
     let (mut sources, mut changes) = (Vec::new(), Vec::new());

@@ -1,6 +1,6 @@
 //! `worker-unsized`: a worker has neither a size nor resources, so it offers the whole node.
 
-use super::shared::{self, capacity, change, is_unset, raising_requests};
+use super::shared::{self, capacity, change, raising_requests};
 use crate::finding::{Field, Finding};
 use crate::settings::Settings;
 use crate::spark::resources::Dimension;
@@ -11,7 +11,7 @@ use crate::units::Quantity;
 pub fn check(subject: &Subject, settings: &Settings) -> Option<Vec<Finding>> {
     let pod = shared::worker(subject)?;
     let is_unsized = |dimension| {
-        is_unset(pod, dimension)
+        pod.process.is_unset(dimension)
             && capacity(pod, dimension).is_none()
             && !pod.books(dimension).is_unreadable
     };

@@ -5,7 +5,7 @@ use super::conf::Conf;
 use super::reader::Reader;
 use super::role::{Launcher, Role};
 use super::role_pod::{Additions, Language, Mode, RolePod, Submission};
-use super::setting::Reading;
+use super::setting::{Notes, Reading};
 
 pub const DEPLOY_MODE: &str = "spark.submit.deployMode";
 pub const MASTER: &str = "spark.master";
@@ -40,7 +40,7 @@ pub struct Application {
     pub executor: Option<RolePod>,
     /// `None` without executors, or where their count cannot be read.
     pub allocation: Option<Allocation>,
-    /// False where the mode or the language cannot be read.
+    /// False where the mode, the master or the language cannot be read.
     pub is_shape_known: bool,
 }
 
@@ -59,10 +59,12 @@ impl Application {
         };
         let driver = (submission.mode == Mode::Cluster)
             .then(|| RolePod::read(Role::Driver, submission, driver, reader));
-        let executor = has_executor_pods(submission)
+        let has_executor_pods = has_executor_pods(submission, reader.notes);
+        let executor = (has_executor_pods == Some(true))
             .then(|| RolePod::read(Role::Executor, submission, executor, reader));
         let allocation = executor.as_ref().and_then(|_| Allocation::read(conf, reader));
-        let is_shape_known = mode != Reading::Unknown && language != Reading::Unknown;
+        let is_shape_known =
+            mode != Reading::Unknown && language != Reading::Unknown && has_executor_pods.is_some();
         Self { launcher, driver, executor, allocation, is_shape_known }
     }
 
@@ -71,13 +73,20 @@ impl Application {
     }
 }
 
-fn has_executor_pods(submission: Submission) -> bool {
+/// `None` where the master cannot be read.
+fn has_executor_pods(submission: Submission, notes: &mut Notes) -> Option<bool> {
     let is_elsewhere = |master: &str| {
         ["local", "spark://", "yarn", "mesos://"].iter().any(|kind| master.starts_with(kind))
     };
     let in_driver_pod = submission
         .conf
-        .text("spark.kubernetes.driver.master")
+        .get("spark.kubernetes.driver.master")
         .filter(|_| submission.mode == Mode::Cluster);
-    !submission.conf.text(MASTER).into_iter().chain(in_driver_pod).any(is_elsewhere)
+    for master in submission.conf.get(MASTER).into_iter().chain(in_driver_pod) {
+        let url = master.text.inspect_err(|cause| notes.hide(&master.name, cause)).ok()?;
+        if is_elsewhere(&url) {
+            return Some(false);
+        }
+    }
+    Some(true)
 }

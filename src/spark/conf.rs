@@ -51,7 +51,7 @@ impl Conf {
         if !key.starts_with("spark.") {
             return;
         }
-        if setting.text.as_ref().is_ok_and(|text| text.contains("${")) {
+        if setting.text.as_ref().is_ok_and(|text| telling_part(key, text).contains("${")) {
             setting.text = Err("a ${...} reference that Spark resolves as it runs".to_owned());
         }
         self.0.push((key.to_owned(), setting));
@@ -104,6 +104,15 @@ impl Conf {
             names.push(name);
         }
         Some(names)
+    }
+}
+
+/// Of a master's URL only the scheme matters, so its host may be unknown.
+pub fn telling_part<'a>(key: &str, value: &'a str) -> &'a str {
+    if key.ends_with(".master") {
+        value.split_inclusive("://").next().unwrap_or(value)
+    } else {
+        value
     }
 }
 

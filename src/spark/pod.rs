@@ -71,6 +71,27 @@ pub struct Process {
     pub overhead: Reading<Mebibytes>,
 }
 
+impl Process {
+    pub fn is_unset(&self, dimension: Dimension) -> bool {
+        match dimension {
+            Dimension::Cpu => self.cores.is_unset(),
+            Dimension::Memory => self.memory.is_unset(),
+        }
+    }
+
+    /// Whether anything that this dimension's need depends on is hidden or misspelled.
+    pub fn is_unknown(&self, dimension: Dimension) -> bool {
+        match dimension {
+            Dimension::Cpu => {
+                self.cores == Reading::Unknown || self.cpu_request == Reading::Unknown
+            }
+            Dimension::Memory => {
+                [&self.memory, &self.daemon, &self.overhead].contains(&&Reading::Unknown)
+            }
+        }
+    }
+}
+
 /// Spark settings in a ConfigMap that Spark will not read.
 #[derive(Clone, Debug, PartialEq)]
 pub struct IgnoredConf {

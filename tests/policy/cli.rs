@@ -97,6 +97,32 @@ fn the_summary_counts_each_pod_once() {
 }
 
 #[test]
+fn a_job_gets_the_verdict_of_its_pods_and_is_not_patched() {
+    let job = |pod: &Value| {
+        holding("Job", pod).merged(json!({"apiVersion": "batch/v1", "spec": {"parallelism": 3}}))
+    };
+    let too_small = worker(EIGHT, NONE, ["", "1Gi"]);
+    let objects = [
+        job(&worker(EIGHT, NONE, NONE)),
+        holding("ReplicationController", &too_small).merged(json!({"apiVersion": "v1"})),
+        job(&too_small).merged(json!({"metadata": {"name": "stored", "uid": "1"}})),
+    ];
+    let run = check("--fix --output json in.yaml", &[("in.yaml", yaml(&objects))]);
+    let report: Value = serde_json::from_str(&run.stderr).unwrap();
+    let verdicts = report["objects"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|object| json!([object["kind"], object["verdict"]]));
+    assert_eq!(
+        verdicts.collect::<Value>(),
+        json!([["Pod of Job", "fixed"], ["Pod of ReplicationController", "denied"]])
+    );
+    assert_eq!((run.status, &report["namespaces"][0]["addedCpu"]), (1, &json!("24")));
+    assert_eq!(serde_saphyr::from_multiple::<Value>(&run.stdout).unwrap(), objects);
+}
+
+#[test]
 fn a_conf_gets_the_min_resources_of_its_group() {
     for (arguments, name) in
         [("spark-defaults.conf", "spark-defaults.conf"), ("-", "stdin"), (".", "a/b.conf")]

@@ -64,3 +64,36 @@ fn a_pod_that_spark_built_is_judged_from_the_pod_alone() {
         assert!(outcome.lookups.is_empty());
     }
 }
+
+#[test]
+fn a_launcher_is_not_judged_as_the_driver_that_it_submits() {
+    let limited = |script| scripted(script).with_container(resources(NONE, ["1", "1Gi"]));
+    let launcher =
+        limited("spark-submit --driver-memory 8g app.jar").mounting_conf("/opt/spark/conf");
+    let defaults = config_map(json!({"spark-defaults.conf": "spark.submit.deployMode cluster"}));
+    create(&launcher).among(&[defaults]).run().assert_untouched();
+    assert_eq!(
+        create(&launcher).run().warnings(),
+        [
+            "[size-hidden] container \"spark\": spark.submit.deployMode may come from ConfigMap \"conf\" (lookups is off). Check that size yourself."
+        ]
+    );
+    let either = limited(
+        "if $HERE; then spark-submit --driver-memory 8g a.jar; else spark-submit --deploy-mode cluster a.jar; fi",
+    );
+    assert_eq!(create(&either).run().rules(), ["size-hidden"]);
+}
+
+#[test]
+fn executors_count_only_where_the_masters_scheme_can_be_read() {
+    let under_a_ceiling = |master: &str| {
+        create(&scripted(&format!("spark-submit --deploy-mode client --master {master} app.jar")))
+            .with(json!({"ceilings": {"application": {"executors": 1}}}))
+            .run()
+    };
+    assert!(
+        under_a_ceiling("k8s://https://$KUBERNETES_SERVICE_HOST").denial().starts_with("[ceiling]")
+    );
+    assert_eq!(under_a_ceiling("spark://$HOST").rules(), ["missing-requests"]);
+    assert_eq!(under_a_ceiling("$MASTER").rules(), ["missing-requests", "size-hidden"]);
+}

@@ -190,3 +190,10 @@ fn autoscaled_in_queue() {
         )
     );
 }
+
+#[test]
+fn a_template_file_hides_sidecars_under_kubeflow_too() {
+    let application =
+        kubeflow(json!({"sparkConf": {"spark.kubernetes.executor.podTemplateFile": "/t.yaml"}}));
+    assert_eq!(create(&application).run().rules(), ["size-hidden"]);
+}

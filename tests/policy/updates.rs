@@ -150,6 +150,65 @@ fn under_kueue_an_outgrown_request_stays_with_a_warning() {
     );
 }
 
+#[rstest]
+#[case::shrunk(sized(), env(&[(CORES, "8"), (POOL, "2g")]))]
+#[case::grown(sized(), env(&[(CORES, "16"), (POOL, "8g")]))]
+#[case::default_worker(stateful_set(&worker(&[], NONE, NONE)), env(&[("SPARK_DAEMON_MEMORY", "512m")]))]
+fn what_kueue_has_counted_stays(#[case] manifest: Value, #[case] edit: Value) {
+    let fixes = json!({"rules": {"worker-unsized": "fix", "missing-limits": "fix"}});
+    let manifest =
+        manifest.merged(json!({"metadata": {"labels": {"kueue.x-k8s.io/queue-name": "q"}}}));
+    let old = create(&manifest).with(fixes.clone()).run();
+    for base in [&manifest, &old.object] {
+        let new = update(&old.object, &base.with_container(edit.clone())).with(fixes.clone()).run();
+        assert_eq!((new.requests(), new.limits()), (old.requests(), old.limits()));
+        assert!(!new.variables().contains(&""));
+    }
+}
+
+fn with_secret(set: &Value) -> Value {
+    set.with_container(json!({"envFrom": [{"secretRef": {"name": "s"}}]}))
+}
+
+fn with_conf(set: &Value) -> Value {
+    set.mounting_conf("/opt/spark/conf")
+}
+
+#[rstest]
+#[case::requests(sized(), with_conf)]
+#[case::variables(limited(), with_conf)]
+#[case::master(stateful_set(&pod(env(&[("SPARK_MODE", "master")]))), with_secret)]
+fn filled_values_stay_while_their_source_is_hidden(
+    #[case] manifest: Value,
+    #[case] hide: fn(&Value) -> Value,
+) {
+    let old = stored(&manifest);
+    for base in [&manifest, &old] {
+        let outcome = update(&old, &hide(base)).run();
+        assert_eq!(container(&outcome.object), container(&hide(&old)));
+        assert_eq!(outcome.rules().last(), Some(&"size-hidden"));
+    }
+}
+
+#[test]
+fn a_filled_variable_goes_where_it_is_stale_or_would_override_a_hidden_one() {
+    let old = stored(&limited());
+    let resized = with_conf(&old).with_container(resources(NONE, ["3", "2Gi"]));
+    assert_eq!(update(&old, &resized).run().variables(), ["3", ""]);
+
+    let outcome = update(&old, &with_secret(&old)).run();
+    assert_eq!(outcome.variables(), NONE);
+    assert!(outcome.warnings()[0].ends_with(
+        "The policy removed its SPARK_WORKER_CORES and SPARK_WORKER_MEMORY, so as not to override that."
+    ));
+}
+
+#[test]
+fn a_new_secret_does_not_reopen_a_cluster_that_predates_the_policy() {
+    let old = sized().with_container(resources(NONE, ["8", "4Gi"]));
+    update(&old, &with_secret(&old)).run().assert_untouched();
+}
+
 /// Objects in clusters carry exactly this text, so every release must go on reading it.
 #[test]
 fn the_stored_format_of_the_filled_annotation() {

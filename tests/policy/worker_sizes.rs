@@ -45,6 +45,9 @@ fn script(text: &str) -> Value {
 #[case::after_a_loop(
     "until nc -z m 7077; do sleep 1; done; export SPARK_WORKER_CORES=2; START -m 4g"
 )]
+#[case::earlier_in_the_chain("nc -z m 7077 && export SPARK_WORKER_CORES=2 && START -m 4g")]
+#[case::after_sure_commands("cd /tmp && N=2 && export SPARK_WORKER_CORES=$N\nSTART -m 4g")]
+#[case::one_file_copied("cp /x/log4j2.properties /opt/spark/conf/; START -c 2 -m 4g")]
 #[case::beside_a_master("/opt/spark/sbin/start-master.sh && START -c 2 -m 4g")]
 fn in_a_script(#[case] text: &str) {
     let outcome = create(&script(text)).run();
@@ -66,6 +69,30 @@ fn in_a_script(#[case] text: &str) {
 #[case::guarded(
     "[ -f /x ] && export SPARK_WORKER_CORES=1; START",
     "SPARK_WORKER_CORES may come from a shell expression in the container's script"
+)]
+#[case::after_a_chain(
+    "grep -q big /etc/tier && export SPARK_WORKER_CORES=1; START",
+    "SPARK_WORKER_CORES may come from a shell expression in the container's script"
+)]
+#[case::read(
+    "read N </etc/cores; START -c ${N:-4}",
+    "-c may come from a shell expression in the container's script"
+)]
+#[case::either_branch(
+    "if [ $TIER = big ]; then START -m 32g; else START -m 4g; fi",
+    "SPARK_WORKER_CORES, SPARK_WORKER_MEMORY and SPARK_DAEMON_MEMORY may come from any of several commands that start it"
+)]
+#[case::two_workers(
+    "START -m 4g & START -m 4g",
+    "SPARK_WORKER_CORES, SPARK_WORKER_MEMORY and SPARK_DAEMON_MEMORY may come from any of several commands that start it"
+)]
+#[case::options_in_an_array(
+    "A=(--memory 2g m); start-worker.sh \"${A[@]}\"",
+    "SPARK_WORKER_CORES and SPARK_WORKER_MEMORY may come from a shell expression"
+)]
+#[case::copied(
+    "cp /conf/* /opt/spark/conf/ && START",
+    "SPARK_WORKER_CORES, SPARK_WORKER_MEMORY and SPARK_DAEMON_MEMORY may come from a spark-env.sh that the script writes or reads"
 )]
 #[case::more_options(
     "START $EXTRA",
@@ -140,6 +167,37 @@ fn no_variable_is_written_over_a_hidden_one(#[case] container: Value, #[case] pr
     let expected =
         format!("[size-hidden] container \"worker\": {problem}. Check that size yourself.");
     assert_eq!(outcome.warnings().last(), Some(&expected.as_str()));
+}
+
+#[rstest]
+#[case::unfollowed(
+    scripted("su app -c 'start-worker.sh m --memory 32g'"),
+    "a command line that the policy cannot follow"
+)]
+#[case::before_an_entrypoint(
+    scripted("export SPARK_WORKER_MEMORY=32g; exec /run.sh"),
+    "a command line that the policy cannot follow"
+)]
+#[case::mounted(scripted("/scripts/run.sh").mounting_conf("/scripts"), "the mounted script /scripts/run.sh")]
+#[case::mounted_namesake(scripted("/scripts/start-worker.sh").mounting_conf("/scripts"), "the mounted script /scripts/start-worker.sh")]
+#[case::conf_directory(scripted(&format!("SPARK_CONF_DIR=$DIR {START}")).mounting_conf("/etc/x"), "a conf directory named by $DIR, which the pod does not set")]
+fn no_variable_is_written_under_a_script_that_may_set_it(#[case] pod: Value, #[case] cause: &str) {
+    let pod = pod.labelled("spark-role", "worker").with_container(resources(NONE, ["2", "4Gi"]));
+    let outcome = create(&pod).run();
+    assert_eq!(outcome.variables(), NONE);
+    assert!(
+        outcome.warnings()[0]
+            .ends_with(&format!(" may come from {cause}. Check that size yourself.")),
+        "{outcome:?}"
+    );
+}
+
+#[test]
+fn the_downward_api_may_round_the_limit_up() {
+    let limit = json!({"resourceFieldRef": {"resource": "limits.memory", "divisor": "1Mi"}});
+    let variables = json!({"env": [from("MIB", limit), {"name": POOL, "value": "$(MIB)m"}]});
+    let outcome = create(&worker(&[], NONE, ["1", "4G"]).with_container(variables)).run();
+    assert_eq!(outcome.rules(), ["worker-env", "memory-headroom"]);
 }
 
 #[test]

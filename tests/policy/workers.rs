@@ -221,3 +221,15 @@ fn pod_level_resources_size_a_worker_and_are_never_outgrown() {
         (NONE, NONE, vec!["memory-headroom"])
     );
 }
+
+#[test]
+fn a_pool_at_the_floor_does_not_raise_the_pod_over_a_ceiling() {
+    let outcome = create(&worker(&[], NONE, ["2", "2Gi"]))
+        .rule("memory-headroom", "fix")
+        .with(json!({"ceilings": {"pod": {"memory": "2Gi"}}}))
+        .run();
+    assert_eq!(
+        (outcome.limits(), outcome.rules()),
+        (["2", "2Gi"], vec!["worker-env", "memory-headroom"])
+    );
+}

@@ -2,12 +2,13 @@
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use spark_sizing_policy::admission::{Judged, review};
+use spark_sizing_policy::admission::{Disposition, Judged, review};
 use spark_sizing_policy::finding::Rule;
 use spark_sizing_policy::spark::resources::Resources;
 use spark_sizing_policy::spark::subject::Subject;
 
-use crate::input::{Input, Item, shown};
+use crate::input::{Input, shown};
+use crate::item::Item;
 use crate::offline::Offline;
 use crate::policy::{Policies, Policy};
 use crate::summary::{self, Namespace};
@@ -40,6 +41,21 @@ pub struct Checked {
     patched: Option<Value>,
 }
 
+impl Checked {
+    /// A future pod's verdict, as that of its holder, which is never patched.
+    fn on_behalf_of(mut self, holder: &Item) -> Self {
+        for judged in self.findings.iter_mut().filter(|judged| judged.disposition.is_fix()) {
+            judged.disposition = Disposition::FixedLater;
+        }
+        Self {
+            kind: format!("Pod of {}", holder.kind()),
+            name: shown(holder.name()),
+            patched: None,
+            ..self
+        }
+    }
+}
+
 pub struct Report {
     pub settings: String,
     pub objects: Vec<Checked>,
@@ -68,7 +84,11 @@ pub fn check(input: &mut Input, policies: Option<&Policies>) -> Report {
             .enumerate()
             .filter(|(_, item)| (item.kind() == "ConfigMap") == config_maps);
         let mut checked: Vec<Checked> = items
-            .filter_map(|(index, item)| check_item(index, item, policies.for_item(item), &offline))
+            .filter_map(|(index, item)| match item.future_pod() {
+                Some(pod) => check_item(index, &pod, policies.for_item(&pod), &offline)
+                    .map(|checked| checked.on_behalf_of(item)),
+                None => check_item(index, item, policies.for_item(item), &offline),
+            })
             .collect();
         for object in &mut checked {
             if let Some(patched) = object.patched.take() {
@@ -92,8 +112,16 @@ fn answers_a_lookup(items: &[Item]) -> bool {
         items.iter().any(|item| ["ConfigMap", "SparkApplication"].contains(&item.kind()));
     can_answer
         && items.iter().any(|item| {
-            review(&payload(item, item.request.as_ref(), &json!({"lookups": true})), &offline)
-                .is_ok()
+            let pod = item.future_pod();
+            review(
+                &payload(
+                    pod.as_ref().unwrap_or(item),
+                    item.request.as_ref(),
+                    &json!({"lookups": true}),
+                ),
+                &offline,
+            )
+            .is_ok()
                 && offline.has_answered.get()
         })
 }

@@ -11,6 +11,7 @@ use spark_sizing_policy::text;
 use walkdir::WalkDir;
 
 use crate::decode;
+use crate::item::Item;
 
 const LONGEST_LINE_BYTES: usize = 1024;
 
@@ -35,56 +36,6 @@ impl fmt::Display for Problem {
 /// Safe to print to a terminal.
 pub fn shown(text: impl fmt::Display) -> String {
     text::printable(&text.to_string(), LONGEST_LINE_BYTES)
-}
-
-pub struct Item {
-    pub file: String,
-    pub object: Value,
-    /// The request around the object, if it came in one.
-    pub request: Option<Value>,
-    /// A Spark conf, dressed as the ConfigMap that `spark-submit` would make of it.
-    pub is_conf: bool,
-}
-
-impl Item {
-    pub fn text(&self, pointer: &str) -> String {
-        match self.object.pointer(pointer) {
-            Some(Value::String(text)) => text.clone(),
-            Some(Value::Null) | None => String::new(),
-            Some(other) => other.to_string(),
-        }
-    }
-
-    pub fn kind(&self) -> &str {
-        self.object["kind"].as_str().unwrap_or_default()
-    }
-
-    pub fn group(&self) -> &str {
-        api_group(self.object["apiVersion"].as_str().unwrap_or_default())
-    }
-
-    pub fn name(&self) -> String {
-        Some(self.text("/metadata/name"))
-            .filter(|name| !name.is_empty())
-            .unwrap_or_else(|| self.text("/metadata/generateName"))
-    }
-
-    pub fn namespace(&self) -> String {
-        let of_request = self
-            .request
-            .as_ref()
-            .and_then(|request| request["namespace"].as_str())
-            .map(str::to_owned);
-        let named = of_request
-            .into_iter()
-            .chain([self.text("/metadata/namespace")])
-            .find(|name| !name.is_empty());
-        named.unwrap_or_else(|| "default".to_owned())
-    }
-}
-
-pub fn api_group(api_version: &str) -> &str {
-    api_version.rsplit_once('/').map_or("", |(group, _)| group)
 }
 
 #[derive(Default)]

@@ -3,6 +3,7 @@
 mod check;
 mod decode;
 mod input;
+mod item;
 mod json_report;
 mod offline;
 mod policy;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use spark_sizing_policy::workload::lookup::{Kind, Lookup, LookupError};
 
-use crate::input::{Item, api_group};
+use crate::item::{Item, api_group};
 
 /// Group, kind, namespace and name.
 pub type Identity = [String; 4];

@@ -7,7 +7,8 @@ use serde_saphyr::DuplicateKeyPolicy;
 use spark_sizing_policy::settings::Settings;
 
 use crate::decode;
-use crate::input::{Item, Problem, shown};
+use crate::input::{Problem, shown};
+use crate::item::Item;
 
 pub struct Policy {
     pub json: Value,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use spark_sizing_policy::spark::resources::{Dimension, Resources};
 
 use crate::check::{Checked, Status};
-use crate::input::Item;
+use crate::item::Item;
 use crate::offline::identity;
 
 #[derive(Default)]
@@ -98,6 +98,8 @@ fn pod_counts(item: &Item, pods_seen: Option<u64>) -> Vec<u64> {
         "SparkCluster" => {
             vec![1, number("/spec/clusterTolerations/instanceConfig/initWorkers").unwrap_or(0)]
         }
+        "Job" => vec![number("/spec/parallelism").unwrap_or(1)],
+        "CronJob" => vec![number("/spec/jobTemplate/spec/parallelism").unwrap_or(1)],
         _ => vec![number("/spec/replicas").unwrap_or(1)],
     }
 }

@@ -62,6 +62,12 @@ fn write_object(out: &mut impl Write, object: &Checked) -> Result<()> {
         "{style}{word}{style:#} {BOLD}{}{name}{BOLD:#} {DIM}({}){DIM:#}",
         object.kind, object.file
     )?;
+    if object.status == Status::Fixed && object.findings.is_empty() {
+        writeln!(
+            out,
+            "  The values that the policy filled earlier are brought in line with this update."
+        )?;
+    }
     for judged in &object.findings {
         let (label, status) = match judged.disposition {
             Disposition::Denied => ("deny", Status::Denied),

@@ -1,6 +1,6 @@
 //! Kubeflow's SparkApplication, turned into the conf that its operator would submit.
 
-use super::{Operated, additions, conf_from};
+use super::{Operated, additions, conf_from, note_template_file};
 use crate::json::{self, Entries, List, Text, records};
 use crate::settings::Settings;
 use crate::spark::allocation::{
@@ -62,8 +62,14 @@ pub fn read(json: &str, settings: &Settings) -> Result<Operated, String> {
     let SparkApplication { metadata, spec } = json::parse(json)?;
     let version = Version::parse(Some(&spec.spark_version));
     let mut notes = Notes::default();
+    let conf = conf(&spec);
+    for (role, fields) in [(Role::Driver, &spec.driver), (Role::Executor, &spec.executor)] {
+        if fields.template.is_none() {
+            note_template_file(&conf, role, &mut notes);
+        }
+    }
     let declaration = Declaration {
-        conf: &conf(&spec),
+        conf: &conf,
         launcher: Launcher::Kubeflow,
         driver: added_by_operator(Role::Driver, &spec.driver, &mut notes),
         executor: added_by_operator(Role::Executor, &spec.executor, &mut notes),

@@ -11,6 +11,7 @@ use crate::workload::lookup::Cluster;
 use crate::workload::shell::{self, Variables};
 use crate::workload::view::{Mount, Selector};
 
+const CONF_DIR_VARIABLE: &str = "SPARK_CONF_DIR";
 const SPARK_ENV: &str = "spark-env.sh";
 const SPARK_DEFAULTS: &str = "spark-defaults.conf";
 /// Bitnami's image copies this into its conf directory.
@@ -20,6 +21,8 @@ pub struct ConfDir<'a> {
     env: &'a Env<'a>,
     /// Those that an image copies into the conf directory come before it.
     directories: Vec<String>,
+    /// Why it could be any of the mounts.
+    doubt: Option<String>,
     properties_file: Option<String>,
 }
 
@@ -42,12 +45,16 @@ impl<'a> ConfDir<'a> {
             if mount_paths.clone().any(|path| within(path, BITNAMI_OVERLAY).is_some()) {
                 directories.push(BITNAMI_OVERLAY.to_owned());
             }
-            let conf = path("SPARK_CONF_DIR")
+            let conf = path(CONF_DIR_VARIABLE)
                 .or_else(|| Some(format!("{}/conf", path("SPARK_HOME")?)))
                 .or_else(|| mount_paths.find_map(likely_conf_directory).map(str::to_owned));
             directories.push(conf.unwrap_or_else(|| "/opt/spark/conf".to_owned()));
         }
-        Self { env, directories, properties_file }
+        let doubt = env.pod.spec.volumes.iter().any(mounts::holds_configuration).then(|| {
+            let cause = env.unknowns.cause(variables.get(CONF_DIR_VARIABLE).text()?)?;
+            Some(format!("a conf directory named by {cause}"))
+        });
+        Self { env, directories, doubt: doubt.flatten(), properties_file }
     }
 
     fn read(&self, name: &str) -> File {
@@ -55,7 +62,8 @@ impl<'a> ConfDir<'a> {
             .directories
             .iter()
             .map(|directory| mounts::read(self.env, &format!("{directory}/{name}")));
-        files.find(|file| !matches!(file, File::Absent)).unwrap_or(File::Absent)
+        let found = files.find(|file| !matches!(file, File::Absent));
+        found.or(self.doubt.clone().map(File::Hidden)).unwrap_or(File::Absent)
     }
 
     pub fn apply_spark_env(&self, mut variables: Variables<'a>) -> Variables<'a> {

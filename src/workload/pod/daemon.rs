@@ -1,6 +1,7 @@
 //! The size of a standalone master, worker or history server, read as Spark reads it.
 
 use super::conf_dir::ConfDir;
+use super::launch;
 use crate::spark::conf::Conf;
 use crate::spark::pod::Process;
 use crate::spark::reader::{Place, Reader};
@@ -9,7 +10,7 @@ use crate::spark::setting::{Notes, Reading, Setting, Source};
 use crate::spark::worker::{CORES_VARIABLE, DAEMON_VARIABLE, POOL_VARIABLE};
 use crate::units::Mebibytes;
 use crate::workload::env::Env;
-use crate::workload::shell::{Launch, Variables};
+use crate::workload::shell::Variables;
 use crate::workload::unknowns::{self, Unknowns};
 
 const EXECUTOR_MEMORY: &str = "spark.executor.memory";
@@ -27,7 +28,8 @@ struct WorkerFlags {
 }
 
 impl WorkerFlags {
-    fn parse(arguments: &[String], unknowns: &Unknowns, notes: &mut Notes) -> Self {
+    fn parse(arguments: &[String], env: &Env, notes: &mut Notes) -> Self {
+        let unknowns = env.unknowns;
         let mut flags = Self::default();
         let mut positionals = Vec::new();
         let mut words = arguments.iter();
@@ -50,8 +52,9 @@ impl WorkerFlags {
                 positionals.push(word);
             }
         }
-        // One positional word is the master's URL.
-        if positionals.len() > 1 {
+        // One positional word is the master's URL, unless the script builds its options in that word.
+        let has_no_size = flags.cores.is_none() && flags.memory.is_none();
+        if positionals.len() > 1 || (has_no_size && launch::mentions_size_option(env)) {
             let unknown = positionals.into_iter().rfind(|word| unknowns::starts_unknown(word));
             flags.doubt = unknown.and_then(|word| unknowns.cause(word));
         }
@@ -69,28 +72,30 @@ pub struct Daemon<'a> {
 }
 
 impl<'a> Daemon<'a> {
-    pub fn start(
-        role: Role,
-        env: &'a Env<'a>,
-        launch: Option<Launch<'a>>,
-        notes: &mut Notes,
-    ) -> Self {
-        let (arguments, mut variables, is_scripted) = match launch {
-            Some(launch) => (launch.arguments, launch.variables, launch.is_scripted),
+    pub fn start(role: Role, env: &'a Env<'a>, notes: &mut Notes) -> Self {
+        let (arguments, mut variables, is_scripted) = match launch::of(role, env) {
+            Some(launch) => (launch.arguments, launch.variables, launch.script.is_some()),
             // An entrypoint in the image may pass the worker's options on.
             None => {
                 let options = env
                     .container
                     .command_line()
                     .skip_while(|word| !["--cores", "--memory"].contains(word));
-                (env.expand_all(options), Variables::new(env), false)
+                let mut variables = Variables::new(env);
+                if let Some(cause) = launch::doubt_without_one(
+                    env,
+                    &[CORES_VARIABLE, POOL_VARIABLE, DAEMON_VARIABLE],
+                ) {
+                    variables.cast_doubt(cause);
+                }
+                (env.expand_all(options), variables, false)
             }
         };
         if !env.unknowns.afford(0) {
             variables.cast_doubt(Unknowns::over_limit());
         }
         let mut flags = match role {
-            Role::Worker => WorkerFlags::parse(&arguments, env.unknowns, notes),
+            Role::Worker => WorkerFlags::parse(&arguments, env, notes),
             _ => WorkerFlags::default(),
         };
         let conf_dir = ConfDir::locate(&variables, flags.properties_file.take());

@@ -1,6 +1,7 @@
 //! The size of a driver or an executor, as far as its pod shows it.
 
 use super::conf_dir::ConfDir;
+use super::recognise;
 use super::submit::{DRIVER_MEMORY, Submitted};
 use crate::spark::application::{Application, DEPLOY_MODE, MASTER};
 use crate::spark::conf::Conf;
@@ -75,6 +76,14 @@ pub fn client_driver(
     };
     let is_declared = declared.is_some();
     conf.fall_back_on(declared.unwrap_or_default());
+    let is_marked = recognise::is_marked(&env.pod.metadata);
+    if !is_marked && launch.is_some_and(|launch| launch.program == Program::Submit) {
+        match (conf.text(DEPLOY_MODE), &doubt) {
+            (Some("cluster"), _) => return (Process::default(), None),
+            (None, Some(cause)) => return hidden(DEPLOY_MODE, cause, reader),
+            _ => {}
+        }
+    }
     let is_whole = is_declared || (launch.is_some() && doubt.is_none());
     if let Some(heap) = heap_variable
         .visible_setting(MEMORY_VARIABLE, env.unknowns)
@@ -84,8 +93,7 @@ pub fn client_driver(
     }
     if !conf.has(DRIVER_MEMORY) && !is_declared {
         if let Some(cause) = doubt.or(heap_variable.doubt) {
-            reader.notes.hide(DRIVER_MEMORY, &cause);
-            return (Process { memory: Reading::Unknown, ..Process::default() }, None);
+            return hidden(DRIVER_MEMORY, &cause, reader);
         } else if launch.is_none() {
             return (Process::default(), None);
         }
@@ -111,4 +119,9 @@ pub fn client_driver(
     let has_master = conf.has(MASTER) || launch.is_none();
     conf.set(DEPLOY_MODE, Setting::new(DEPLOY_MODE, "client", Source::Default));
     (process, (is_whole && has_master).then(|| Application::read((&conf).into(), reader)))
+}
+
+fn hidden(key: &str, cause: &str, reader: &mut Reader) -> (Process, Option<Application>) {
+    reader.notes.hide(key, cause);
+    (Process { cores: Reading::Unknown, memory: Reading::Unknown, ..Process::default() }, None)
 }

@@ -3,7 +3,9 @@
 mod conf_dir;
 mod daemon;
 mod driver;
+mod launch;
 mod mounts;
+mod proof;
 pub mod recognise;
 mod submit;
 
@@ -14,7 +16,7 @@ use super::books;
 use super::env::Env;
 use super::filled::{Fillable, Filled};
 use super::lookup::Cluster;
-use super::shell::{self, Launch};
+
 use super::unknowns::Unknowns;
 use super::view::{Container, EnvVar, Metadata, Workload};
 use crate::finding::Field;
@@ -143,13 +145,17 @@ impl<'a> Template<'a> {
                 driver::built_driver(&env, declared.unwrap_or_default(), reader)
             }
             Role::Driver => {
-                let (process, application) =
-                    driver::client_driver(&env, self.launch(&env).as_ref(), declared, reader);
+                let (process, application) = driver::client_driver(
+                    &env,
+                    launch::of(Role::Driver, &env).as_ref(),
+                    declared,
+                    reader,
+                );
                 sizes.application = application;
                 process
             }
             role => {
-                let daemon = Daemon::start(role, &env, self.launch(&env), reader.notes);
+                let daemon = Daemon::start(role, &env, reader.notes);
                 let process = daemon.read(self.given.clone(), declared.unwrap_or_default(), reader);
                 sizes.ignored_conf = daemon.conf_dir.ignored(cluster);
                 process
@@ -157,12 +163,6 @@ impl<'a> Template<'a> {
         };
         sizes.follows_memory = env.follows_memory();
         sizes
-    }
-
-    fn launch<'e>(&self, env: &'e Env<'e>) -> Option<Launch<'e>> {
-        shell::launches(env)
-            .into_iter()
-            .find(|launch| launch.program.role() == self.recognised.role)
     }
 }
 

@@ -22,18 +22,25 @@ pub fn within<'a>(path: &'a str, directory: &str) -> Option<&'a str> {
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }
 
+/// The innermost mount that holds `path`, and the path within it.
+fn covering<'a, 'p>(env: &Env<'a>, path: &'p str) -> Option<(&'a Mount<'a>, &'p str)> {
+    let mounts = env.container.volume_mounts.iter().filter(|mount| !mount.mount_path.is_empty());
+    let covering = mounts.filter_map(|mount| Some((mount, within(path, &mount.mount_path)?)));
+    covering.min_by_key(|(_, rest)| rest.len())
+}
+
+/// Whether `path` lies in a mounted ConfigMap or Secret.
+pub fn is_configured(env: &Env, path: &str) -> bool {
+    let volume = covering(env, path).and_then(|(mount, _)| volume(env, mount));
+    volume.is_some_and(holds_configuration)
+}
+
+pub fn holds_configuration(volume: &Volume) -> bool {
+    volume.config_map.is_some() || volume.secret.is_some()
+}
+
 pub fn read(env: &Env, path: &str) -> File {
-    let covering = env
-        .container
-        .volume_mounts
-        .iter()
-        .filter_map(|mount| Some((mount, within(path, &mount.mount_path)?)));
-    let Some((mount, rest)) = covering
-        .filter(|(mount, _)| !mount.mount_path.is_empty())
-        .min_by_key(|(_, rest)| rest.len())
-    else {
-        return File::Absent;
-    };
+    let Some((mount, rest)) = covering(env, path) else { return File::Absent };
     let sources = match sources(env, mount) {
         Ok(sources) => sources,
         Err(cause) => return File::Hidden(cause),
@@ -55,9 +62,7 @@ pub fn sources<'a>(env: &Env<'a>, mount: &Mount) -> Result<&'a [Volume<'a>], Str
         {
             Ok(&projection.sources)
         }
-        Volume { config_map: Some(_), .. } | Volume { secret: Some(_), .. } => {
-            Ok(std::slice::from_ref(volume))
-        }
+        _ if holds_configuration(volume) => Ok(std::slice::from_ref(volume)),
         Volume { empty_dir: Some(_), .. } => copied_by_init_container(env, mount),
         _ => Err(unreadable()),
     }

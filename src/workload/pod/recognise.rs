@@ -1,13 +1,14 @@
 //! Decides whether a pod is Spark's, in which role, and which container is the Spark one.
 
-use super::submit::Submitted;
+use super::proof;
+use crate::spark::application::DEPLOY_MODE;
 use crate::spark::role::Role;
 use crate::spark::setting::Notes;
 use crate::text;
 use crate::workload::annotations;
 use crate::workload::env::Env;
 use crate::workload::lookup::Cluster;
-use crate::workload::shell::{self, Launch, Program};
+use crate::workload::shell;
 use crate::workload::unknowns::Unknowns;
 use crate::workload::view::{Container, Metadata, Workload};
 
@@ -53,10 +54,14 @@ pub fn recognise(pod: &Workload, notes: &mut Notes) -> Option<Recognised> {
     let declared_name = metadata.annotations.get(annotations::CONTAINER);
     let declared = declared_name
         .and_then(|name| containers.iter().position(|container| container.name == name));
-    let recognised = match (role, declared.or((containers.len() == 1).then_some(0))) {
-        (Some(role), Some(container)) => Recognised { role, container },
-        (Some(role), None) => Recognised { role, container: container_for(pod, role, notes)? },
-        (None, _) => by_command(pod, declared, notes)?,
+    let in_role = |role, notes: &mut Notes| {
+        let known = declared.or((containers.len() == 1).then_some(0));
+        Some(Recognised { role, container: known.or_else(|| container_for(pod, role, notes))? })
+    };
+    let recognised = match role {
+        Some(role) => in_role(role, notes)?,
+        None => by_command(pod, declared, notes)
+            .or_else(|| declares_client_mode(metadata).then(|| in_role(Role::Driver, notes))?)?,
     };
     if let (Some(name), None) = (declared_name, declared) {
         let problem = format!(
@@ -90,6 +95,16 @@ pub fn label_role(value: &str) -> Option<Role> {
 
 fn labelled_role(metadata: &Metadata) -> Option<Role> {
     ROLE_LABELS.iter().find_map(|label| label_role(metadata.labels.get(label)?))
+}
+
+fn declares_client_mode(metadata: &Metadata) -> bool {
+    let conf = metadata.declared_conf(&mut Notes::default());
+    conf.is_some_and(|conf| conf.text(DEPLOY_MODE) == Some("client"))
+}
+
+/// Whether a label or an annotation gives the role, rather than the command.
+pub fn is_marked(metadata: &Metadata) -> bool {
+    metadata.annotations.get(annotations::ROLE).is_some() || labelled_role(metadata).is_some()
 }
 
 fn container_for(pod: &Workload, role: Role, notes: &mut Notes) -> Option<usize> {
@@ -184,7 +199,7 @@ fn roles_run(pod: &Workload, container: &Container, unknowns: &Unknowns) -> Vec<
         let env = Env::new(pod, container, &cluster, unknowns);
         let launches = shell::launches(&env);
         if !launches.is_empty() {
-            let proofs = launches.iter().filter(|launch| is_proof(launch, container));
+            let proofs = launches.iter().filter(|launch| proof::is_sparks(launch));
             return proofs.map(|launch| (launch.program.role(), launch.is_conditional)).collect();
         }
     }
@@ -193,23 +208,4 @@ fn roles_run(pod: &Workload, container: &Container, unknowns: &Unknowns) -> Vec<
         .map(|role| (role, false))
         .into_iter()
         .collect()
-}
-
-fn is_proof(launch: &Launch, container: &Container) -> bool {
-    match launch.program {
-        Program::Submit => Submitted::parse(launch).runs_the_driver_here(),
-        // Celery, Locust and others have a start-worker.sh too.
-        _ if launch.is_scripted => {
-            let names = container
-                .env
-                .iter()
-                .map(|variable| &*variable.name)
-                .chain([&*container.image, &*container.name]);
-            let is_sparks = |text: &str| {
-                text.contains("spark") || text.contains("SPARK") || text.contains("sbin/start-")
-            };
-            container.command_line().chain(names).any(is_sparks)
-        }
-        _ => true,
-    }
 }

@@ -1,7 +1,7 @@
 //! The options of `spark-submit`, which the Connect and Thrift servers take too.
 
 use crate::spark::application::{DEPLOY_MODE, MASTER};
-use crate::spark::conf::Conf;
+use crate::spark::conf::{self, Conf};
 use crate::spark::setting::Source;
 use crate::workload::shell::{Launch, Program};
 use crate::workload::unknowns::{self, Unknowns};
@@ -47,6 +47,9 @@ impl Submitted {
     pub fn from_arguments(arguments: &[String], program: Program, unknowns: &Unknowns) -> Self {
         let mut submitted = Self::default();
         let mut by_conf = Conf::default();
+        let setting = |key: &str, name: &str, value: &str| {
+            unknowns.setting(name, conf::telling_part(key, value), Source::CommandLine)
+        };
         let mut words = arguments.iter().map(String::as_str);
         while let Some(word) = words.next() {
             if !word.starts_with('-') {
@@ -64,18 +67,14 @@ impl Submitted {
                 None => (word, words.next().unwrap_or_default()),
             };
             match (option, value.split_once('=')) {
-                ("--conf" | "-c", Some((key, value))) => {
-                    by_conf.set(key, unknowns.setting(key, value, Source::CommandLine))
-                }
+                ("--conf" | "-c", Some((key, value))) => by_conf.set(key, setting(key, key, value)),
                 ("--conf" | "-c", None) => {
                     submitted.doubt = unknowns.cause(value).or(submitted.doubt)
                 }
                 ("--properties-file", _) => submitted.properties_file = Some(value.to_owned()),
                 _ => {
                     if let Some((_, key)) = OPTIONS.iter().find(|(name, _)| *name == option) {
-                        submitted
-                            .conf
-                            .set(key, unknowns.setting(option, value, Source::CommandLine));
+                        submitted.conf.set(key, setting(key, option, value));
                     }
                 }
             }
@@ -85,11 +84,13 @@ impl Submitted {
     }
 
     /// The image's own defaults may say cluster mode, so silence proves nothing.
-    pub fn runs_the_driver_here(&self) -> bool {
+    pub fn runs_the_driver_here(&self, has_declared_conf: bool) -> bool {
         if self.conf.has(DEPLOY_MODE) {
             self.conf.text(DEPLOY_MODE) == Some("client")
         } else {
-            self.conf.has(DRIVER_MEMORY) && self.properties_file.is_none() && self.doubt.is_none()
+            (has_declared_conf || self.conf.has(DRIVER_MEMORY))
+                && self.properties_file.is_none()
+                && self.doubt.is_none()
         }
     }
 }

@@ -4,6 +4,7 @@
 //! to run, decide whether a size is known. What cannot be told without running the script becomes
 //! an [unknown](super::unknowns).
 
+mod chain;
 mod expansion;
 mod lexer;
 mod program;
@@ -12,7 +13,8 @@ mod variables;
 pub use program::Program;
 pub use variables::Variables;
 
-use lexer::{Command, Joint, Lexer};
+use chain::Chain;
+use lexer::{Command, Lexer};
 use program::Invocation;
 
 use super::env::Env;
@@ -28,10 +30,19 @@ pub struct Launch<'a> {
     pub arguments: Vec<String>,
     /// The environment that the program starts with.
     pub variables: Variables<'a>,
-    /// Started by a script in Spark's `sbin`, rather than by its class.
-    pub is_scripted: bool,
+    /// The path of the script that starts it, unless its class is named.
+    pub script: Option<String>,
     /// Inside an `if`, a `case` or the like.
     pub is_conditional: bool,
+}
+
+impl Launch<'_> {
+    /// Makes both its options and its environment unknown.
+    pub fn obscure(&mut self, cause: String) {
+        // Two words, since a lone one is taken for a worker's master.
+        self.arguments = vec![self.variables.env.unknowns.mark(cause.clone()); 2];
+        self.variables.cast_doubt(cause);
+    }
 }
 
 pub fn launches<'a>(env: &'a Env<'a>) -> Vec<Launch<'a>> {
@@ -100,19 +111,11 @@ impl<'a> Shell<'a> {
         self.nesting = self.nesting.saturating_add(1);
         // The first argument becomes `$0`.
         let mut lexer = Lexer::new(script, arguments.len() > 1);
-        let mut follows_a_test = false;
+        let mut chain = Chain::default();
         while let Some(mut command) = lexer.next_command(&mut self.variables) {
             self.take_keywords(&mut command);
-            self.run(&command, follows_a_test || self.open_blocks > 0);
-            let is_test = command
-                .words
-                .first()
-                .is_some_and(|word| ["[", "[[", "test"].contains(&word.as_str()));
-            follows_a_test = match command.joint {
-                Joint::Or => true,
-                Joint::And => follows_a_test || is_test,
-                Joint::Plain => false,
-            };
+            self.run(&command, chain.is_branch() || self.open_blocks > 0);
+            chain.pass(&command).iter().for_each(|name| self.assign_unknown(name));
         }
         self.nesting = self.nesting.saturating_sub(1);
     }
@@ -142,10 +145,10 @@ impl<'a> Shell<'a> {
 
     fn run(&mut self, command: &Command, is_conditional: bool) {
         let words = command.words.as_slice();
-        if words
-            .iter()
-            .chain(&command.redirections)
-            .any(|word| word.ends_with("spark-env.sh") && !word.ends_with("load-spark-env.sh"))
+        let is_spark_env =
+            |word: &String| word.ends_with("spark-env.sh") && !word.ends_with("load-spark-env.sh");
+        if words.iter().chain(&command.redirections).any(is_spark_env)
+            || program::copies_into_conf_directory(words)
         {
             self.variables.cast_doubt("a spark-env.sh that the script writes or reads".to_owned());
         }
@@ -162,6 +165,7 @@ impl<'a> Shell<'a> {
                     is_conditional,
                 );
             }
+            "read" => operands.iter().for_each(|name| self.assign_unknown(name)),
             "unset" if is_conditional => operands.iter().for_each(|name| self.assign_unknown(name)),
             "unset" => operands.iter().for_each(|name| self.variables.unset(name)),
             "set" => {
@@ -219,13 +223,13 @@ impl<'a> Shell<'a> {
             child.variables.set(name, value, self.source.clone(), true);
         }
         match invocation {
-            Invocation::Spark { program, arguments, is_scripted } => {
+            Invocation::Spark { program, arguments, script } => {
                 let arguments = arguments.to_vec();
                 self.launches.push(Launch {
                     program,
                     arguments,
                     variables: child.variables,
-                    is_scripted,
+                    script: script.map(str::to_owned),
                     is_conditional,
                 });
             }

@@ -38,27 +38,30 @@ const CLASSES: [(&str, Role); 3] = [
 const SHELLS: [&str; 5] = ["sh", "bash", "dash", "ash", "zsh"];
 
 /// Programs that go on to run the rest of their command line, with how many operands of their own
-/// come first. Any other program that mentions Spark, such as `pgrep`, is not starting it.
-const WRAPPERS: [(&str, usize); 15] = [
-    ("spark-class", 0),
-    ("exec", 0),
-    ("env", 0),
-    ("nohup", 0),
-    ("setsid", 0),
-    ("sudo", 0),
-    ("time", 0),
-    ("tini", 0),
-    ("tini-static", 0),
-    ("dumb-init", 0),
-    ("catatonit", 0),
-    ("gosu", 1),
-    ("su-exec", 1),
-    ("timeout", 1),
-    ("wait-for-it.sh", 1),
+/// come first, and the letters of the options that take a value. Any other program that mentions
+/// Spark, such as `pgrep`, is not starting it.
+const WRAPPERS: [(&str, usize, &str); 17] = [
+    ("spark-class", 0, ""),
+    ("exec", 0, "a"),
+    ("env", 0, "Cu"),
+    ("nice", 0, "n"),
+    ("nohup", 0, ""),
+    ("runuser", 0, "gu"),
+    ("setsid", 0, ""),
+    ("sudo", 0, "gu"),
+    ("time", 0, ""),
+    ("tini", 0, "ep"),
+    ("tini-static", 0, "ep"),
+    ("dumb-init", 0, "r"),
+    ("catatonit", 0, ""),
+    ("gosu", 1, ""),
+    ("su-exec", 1, ""),
+    ("timeout", 1, ""),
+    ("wait-for-it.sh", 1, "t"),
 ];
 
 pub enum Invocation<'a> {
-    Spark { program: Program, arguments: &'a [String], is_scripted: bool },
+    Spark { program: Program, arguments: &'a [String], script: Option<&'a str> },
     Script { script: &'a str, arguments: &'a [String] },
 }
 
@@ -66,12 +69,13 @@ pub enum Invocation<'a> {
 pub fn find(words: &[String]) -> Option<(&[String], Invocation<'_>)> {
     let mut rest = words;
     let mut is_in_shell = false;
+    let mut valued_options = "";
     loop {
         let prefix = words.get(..words.len().saturating_sub(rest.len()))?;
         let (word, tail) = rest.split_first()?;
         let name = file_name(word);
-        let spark = |program, arguments, is_scripted| {
-            Some((prefix, Invocation::Spark { program, arguments, is_scripted }))
+        let spark = |program, arguments, script| {
+            Some((prefix, Invocation::Spark { program, arguments, script }))
         };
         let class = |word: &String| {
             CLASSES.iter().find(|(class, _)| class == word).map(|(_, role)| Program::Daemon(*role))
@@ -80,11 +84,11 @@ pub fn find(words: &[String]) -> Option<(&[String], Invocation<'_>)> {
         let mut operands = 0;
         if assignment(word).is_some() {
         } else if let Some((_, program)) = SCRIPTS.iter().find(|(script, _)| *script == name) {
-            return spark(*program, tail, true);
+            return spark(*program, tail, Some(word));
         } else if let Some(program) = class(word) {
-            return spark(program, tail, false);
+            return spark(program, tail, None);
         } else if let ("spark-daemon.sh", [verb, word, _instance, arguments @ ..]) = (name, tail) {
-            return spark(class(word).filter(|_| verb == "start")?, arguments, false);
+            return spark(class(word).filter(|_| verb == "start")?, arguments, None);
         } else if is_in_shell
             && word.starts_with('-')
             && !word.starts_with("--")
@@ -94,11 +98,13 @@ pub fn find(words: &[String]) -> Option<(&[String], Invocation<'_>)> {
             let (script, arguments) = tail.split_first()?;
             return Some((prefix, Invocation::Script { script, arguments }));
         } else if word.starts_with('-') {
-            operands = (is_in_shell && word.ends_with('o')).into();
+            operands =
+                (!word.starts_with("--") && word.ends_with(|c| valued_options.contains(c))).into();
         } else if SHELLS.contains(&name) {
-            is_in_shell = true;
+            (is_in_shell, valued_options) = (true, "o");
         } else if !name.contains("entrypoint") {
-            (_, operands) = *WRAPPERS.iter().find(|(wrapper, _)| *wrapper == name)?;
+            (_, operands, valued_options) =
+                *WRAPPERS.iter().find(|(wrapper, ..)| *wrapper == name)?;
         }
         rest = tail.get(operands..)?;
     }
@@ -107,6 +113,14 @@ pub fn find(words: &[String]) -> Option<(&[String], Invocation<'_>)> {
 /// The scripts that Spark's own launchers source, which set no size themselves.
 pub fn is_sparks_own_setup(path: &str) -> bool {
     ["load-spark-env.sh", "spark-config.sh"].contains(&file_name(path))
+}
+
+/// Whether a command may put a spark-env.sh in place without naming it.
+pub fn copies_into_conf_directory(words: &[String]) -> bool {
+    let [program, sources @ .., target] = words else { return false };
+    ["cp", "ln", "rsync"].contains(&file_name(program))
+        && file_name(target.trim_end_matches(['/', '.'])) == "conf"
+        && sources.iter().any(|source| source.ends_with(['*', '/', '.']))
 }
 
 fn file_name(path: &str) -> &str {
