@@ -43,7 +43,7 @@ lint: lint-e2e
 	$(WASM_CARGO) clippy $(WASM_FLAGS) --package spark-sizing-policy --lib -- -D warnings
 	$(WASM_CARGO) clippy $(WASM_FLAGS) --package baselines --examples -- -D warnings
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
-	cargo clippy --locked --manifest-path fuzz/Cargo.toml -- -D warnings
+	cargo clippy --locked --manifest-path fuzz/Cargo.toml --all-targets -- -D warnings
 	$(call path_with,$(E2E_LINTERS)) shellcheck .ci/run tools/*.sh
 
 bench: annotated-policy.wasm $(BASELINES) native

@@ -74,6 +74,8 @@ pub trait Lookup {
 /// A ConfigMap's keys. One under `binaryData` has no text.
 pub type ConfigData = BTreeMap<String, Option<String>>;
 
+pub type FetchedConfig = Result<Rc<ConfigData>, LookupError>;
+
 enum Access<'a> {
     Off,
     Live(&'a dyn Lookup, &'a str),
@@ -85,7 +87,7 @@ enum Access<'a> {
 pub struct Cluster<'a> {
     access: Access<'a>,
     fetched: Cell<usize>,
-    config_maps: RefCell<Vec<(String, Result<Rc<ConfigData>, LookupError>)>>,
+    config_maps: RefCell<Vec<(String, FetchedConfig)>>,
 }
 
 impl<'a> Cluster<'a> {
@@ -134,11 +136,7 @@ impl<'a> Cluster<'a> {
     }
 
     /// `purpose` tells one use of the ConfigMap from another, for [`Self::blank`].
-    pub fn config_map(
-        &self,
-        name: &str,
-        purpose: Option<&str>,
-    ) -> Result<Rc<ConfigData>, LookupError> {
+    pub fn config_map(&self, name: &str, purpose: Option<&str>) -> FetchedConfig {
         if let Access::Blank(uses) = &self.access {
             let mut uses = uses.borrow_mut();
             let used = purpose.map(|purpose| format!("{name}/{purpose}"));
@@ -160,7 +158,7 @@ impl<'a> Cluster<'a> {
     }
 }
 
-fn config_data(json: &str) -> Result<Rc<ConfigData>, LookupError> {
+fn config_data(json: &str) -> FetchedConfig {
     let config_map: ConfigMap = json::parse(json).map_err(|_| LookupError::Failed)?;
     let mut data = ConfigData::new();
     data.extend(config_map.binary_data.iter().map(|(key, _)| (key.to_owned(), None)));

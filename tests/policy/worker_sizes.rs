@@ -45,6 +45,7 @@ fn script(text: &str) -> Value {
 #[case::after_a_loop(
     "until nc -z m 7077; do sleep 1; done; export SPARK_WORKER_CORES=2; START -m 4g"
 )]
+#[case::within_a_subshell("(N=2; START -c $N -m 4g) &")]
 #[case::earlier_in_the_chain("nc -z m 7077 && export SPARK_WORKER_CORES=2 && START -m 4g")]
 #[case::after_sure_commands("cd /tmp && N=2 && export SPARK_WORKER_CORES=$N\nSTART -m 4g")]
 #[case::one_file_copied("cp /x/log4j2.properties /opt/spark/conf/; START -c 2 -m 4g")]
@@ -72,6 +73,10 @@ fn in_a_script(#[case] text: &str) {
 )]
 #[case::after_a_chain(
     "grep -q big /etc/tier && export SPARK_WORKER_CORES=1; START",
+    "SPARK_WORKER_CORES may come from a shell expression in the container's script"
+)]
+#[case::after_a_subshell(
+    "(export SPARK_WORKER_CORES=1; true; ); START",
     "SPARK_WORKER_CORES may come from a shell expression in the container's script"
 )]
 #[case::read(

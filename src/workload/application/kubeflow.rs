@@ -19,6 +19,9 @@ use crate::workload::view::{Container, Metadata, Workload};
 
 const OVERHEAD_FACTOR: &str = "spark.kubernetes.memoryOverheadFactor";
 
+/// Names one setting of a role.
+type Term = fn(Launcher, Role) -> String;
+
 records! {
     struct SparkApplication<'a> {
         metadata: Metadata<'a>,
@@ -115,7 +118,7 @@ fn conf(spec: &Spec) -> Conf {
         set(RESOURCE_TYPE, "spec.type", language);
     }
     for (role, fields) in [(Role::Driver, &spec.driver), (Role::Executor, &spec.executor)] {
-        let terms: [(fn(Launcher, Role) -> String, &str); 5] = [
+        let terms: [(Term, &str); 5] = [
             (Launcher::cores, &fields.cores),
             (Launcher::request_cores, &fields.core_request),
             (Launcher::limit_cores, &fields.core_limit),

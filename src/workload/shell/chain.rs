@@ -1,4 +1,4 @@
-//! Commands joined by `&&` and `||`, of which the later ones may not run.
+//! Commands joined by `&&` and `||`, or in parentheses, whose assignments may not outlast them.
 
 use super::lexer::{Command, Joint, assignment};
 
@@ -24,11 +24,13 @@ impl Chain {
         let first = command.words.first().map_or("", String::as_str);
         let assigned = command.words.iter().map(|word| assignment(word));
         let is_assignment = assigned.clone().all(|assigned| assigned.is_some());
-        if self.may_have_stopped && (is_assignment || first == "export") {
+        if (self.may_have_stopped || command.is_in_subshell) && (is_assignment || first == "export")
+        {
             self.provisional.extend(assigned.flatten().map(|(name, _)| name.to_owned()));
         }
         match command.joint {
-            Joint::Plain => return std::mem::take(self).provisional,
+            Joint::Plain if command.is_in_subshell => return Vec::new(),
+            Joint::Plain | Joint::EndOfSubshell => return std::mem::take(self).provisional,
             Joint::Or => self.is_branch = true,
             Joint::And => self.is_branch |= ["[", "[[", "test"].contains(&first),
         }

@@ -14,6 +14,8 @@ pub enum Joint {
     Plain,
     And,
     Or,
+    /// A closing parenthesis, before which there may be no command.
+    EndOfSubshell,
 }
 
 #[derive(Default)]
@@ -21,6 +23,7 @@ pub struct Command {
     pub words: Vec<String>,
     pub redirections: Vec<String>,
     pub joint: Joint,
+    pub is_in_subshell: bool,
 }
 
 #[derive(Default)]
@@ -39,6 +42,7 @@ pub struct Lexer<'a> {
     word: Option<String>,
     purpose: Purpose,
     here_document_ends: Vec<String>,
+    is_in_subshell: bool,
 }
 
 /// The name and value of `NAME=value` or `NAME+=value`.
@@ -61,6 +65,7 @@ impl<'a> Lexer<'a> {
             word: None,
             purpose: Purpose::Word,
             here_document_ends: Vec::new(),
+            is_in_subshell: false,
         }
     }
 
@@ -72,8 +77,10 @@ impl<'a> Lexer<'a> {
             if c == '\n' {
                 self.skip_here_documents();
             }
-            if !self.command.words.is_empty() {
-                return Some(Command { joint, ..mem::take(&mut self.command) });
+            let is_in_subshell = self.is_in_subshell;
+            self.is_in_subshell = c == '(' || (is_in_subshell && c != ')');
+            if !self.command.words.is_empty() || c == ')' {
+                return Some(Command { joint, is_in_subshell, ..mem::take(&mut self.command) });
             }
         }
         self.end_word();
@@ -121,7 +128,8 @@ impl<'a> Lexer<'a> {
             '&' if self.chars.peek() == Some(&'>') => self.end_word(),
             '&' if self.chars.next_if_eq(&'&').is_some() => return Some(Joint::And),
             '|' if self.chars.next_if_eq(&'|').is_some() => return Some(Joint::Or),
-            '\n' | ';' | '&' | '|' | '(' | ')' => return Some(Joint::Plain),
+            ')' => return Some(Joint::EndOfSubshell),
+            '\n' | ';' | '&' | '|' | '(' => return Some(Joint::Plain),
             _ => self.word().push(c),
         }
         None
