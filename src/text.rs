@@ -9,13 +9,17 @@ pub fn printable(text: &str, limit: usize) -> String {
     let is_cut = text.len() > limit;
     let room = if is_cut { limit.saturating_sub(ELLIPSIS.len()) } else { limit };
     let kept = text.get(..text.floor_char_boundary(room)).unwrap_or_default();
-    let is_safe =
-        |c: char| c.is_ascii_graphic() || c.is_alphanumeric() || c.escape_debug().len() == 1;
+
     let mut shown: String = kept.chars().map(|c| if is_safe(c) { c } else { '?' }).collect();
     if is_cut {
         shown.push_str(ELLIPSIS);
     }
     shown
+}
+
+fn is_safe(c: char) -> bool {
+    let is_accent = ('\u{300}'..='\u{36f}').contains(&c);
+    c.is_ascii_graphic() || c.is_alphanumeric() || is_accent || c.escape_debug().len() == 1
 }
 
 pub fn name(text: &str) -> String {

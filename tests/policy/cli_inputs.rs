@@ -67,6 +67,12 @@ fn an_octal_mode_keeps_its_value() {
     b"kind: StatefulSet\n",
     "document 1: this StatefulSet has no apiVersion"
 )]
+#[case::kind_in_lower_case(
+    "bad.yaml",
+    b"apiVersion: apps/v1\nkind: Statefulset\n",
+    "no kind \"Statefulset\""
+)]
+#[case::kind_with_a_period("bad.yaml", b"apiVersion: v1\nkind: Pod.\n", "no kind \"Pod.\"")]
 #[case::latin1("bad.yaml", b"kind: Pod\nname: caf\xe9\n", "line 2: not UTF-8")]
 #[case::not_a_conf("bad.conf", b"--conf spark.executor.memory=4g\n", "no line sets a spark.* key")]
 fn one_broken_file_does_not_hide_the_others(
@@ -98,6 +104,7 @@ fn a_directory_may_hold_other_files() {
     let files = [
         ("a/w.YML", CLEAN),
         ("Chart.yaml", "apiVersion: v2\nname: c"),
+        ("values.yaml", "kind: Deployment\nreplicas: 2"),
         ("nginx.conf", "user www;"),
         (".git/x.json", "{"),
         ("README.md", ""),
@@ -115,4 +122,13 @@ fn an_alias_bomb_is_refused() {
         .collect();
     let run = check("-", &[("stdin", format!("a0: &a0 [x]\n{levels}"))]);
     assert!(run.status == 2 && run.stderr.starts_with("error: standard input: "), "{}", run.stderr);
+}
+
+#[test]
+fn a_files_name_is_shown_as_it_is_spelled() {
+    let name = "cafe\u{301}\u{2014}\u{6d4b}.yaml";
+    assert_eq!(
+        check("--output json .", &[(name, CLEAN)]).json()["objects"][0]["file"],
+        format!("./{name}")
+    );
 }

@@ -14,6 +14,16 @@ use crate::decode;
 use crate::item::Item;
 
 const LONGEST_LINE_BYTES: usize = 1024;
+const CHECKED_KINDS: [&str; 8] = [
+    "Pod",
+    "StatefulSet",
+    "Deployment",
+    "DaemonSet",
+    "ConfigMap",
+    "PodGroup",
+    "SparkApplication",
+    "SparkCluster",
+];
 
 #[derive(Debug, Serialize)]
 pub struct Problem {
@@ -178,11 +188,15 @@ impl Input {
                 None => problem("this AdmissionReview has no request with a kind and an operation"),
             },
             request if is_request(request) => self.add_request(file, document),
-            _ if kind.is_empty() && found == Found::InDirectory => {}
+            other if found == Found::InDirectory && (kind.is_empty() || is_chart_values(other)) => {
+            }
             _ if kind.is_empty() => problem("not a Kubernetes object, as it has no kind"),
             object if !object["apiVersion"].is_string() => {
                 problem(&format!("this {kind} has no apiVersion"))
             }
+            _ if is_misspelled(&kind) => problem(&format!(
+                "Kubernetes has no kind \"{kind}\"; check its letters and their case"
+            )),
             _ => self.items.push(Item {
                 file: file.to_owned(),
                 object: document,
@@ -209,6 +223,17 @@ impl Input {
             });
         }
     }
+}
+
+/// Many charts have a value named `kind`.
+fn is_chart_values(document: &Value) -> bool {
+    document["apiVersion"].is_null() && document["metadata"].is_null()
+}
+
+/// Such an object would otherwise pass, as one that is not Spark's.
+fn is_misspelled(kind: &str) -> bool {
+    !kind.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+        || CHECKED_KINDS.iter().any(|known| *known != kind && known.eq_ignore_ascii_case(kind))
 }
 
 fn is_request(document: &Value) -> bool {
