@@ -63,7 +63,9 @@ class Spark:
         }
         sources = sorted(Path(__file__).with_name("java").glob("*.java"))
         classes = folder / "classes"
-        run(["javac", "-proc:none", "-cp", f"{self.home}/jars/*", "-d", classes, *sources])
+        # The two checks left out would judge Spark's jars, not our sources.
+        javac = ["javac", "-proc:none", "-Xlint:all,-classfile,-path", "-Werror"]
+        run([*javac, "-cp", f"{self.home}/jars/*", "-d", classes, *sources])
         run(["jar", "--create", f"--file={self.jar}", "-C", classes, "."])
 
     def start(
