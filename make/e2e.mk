@@ -14,6 +14,7 @@ E2E_SPARK_4 := $(TOOL_CACHE)/spark/4.3.0
 E2E_SPARK_3 := $(TOOL_CACHE)/spark/3.5.10
 E2E_PROGRAMS := $(ORAS) $(TOOL_CACHE)/docker-registry/2.8 $(call conda_tools, \
 	etcd@3.4.16 kubernetes-server@1.34.3 kubernetes-client@1.34.3 openjdk@17.0.18)
+LATENCY_MODULES := $(addprefix target/baselines/,empty.wasm skim.wasm typed.wasm) annotated-policy.wasm
 
 .PHONY: e2e-tests e2e-tools lint-e2e bench-latency
 
@@ -29,10 +30,8 @@ lint-e2e: $(call installed,$(E2E_PYTHON) $(E2E_LINTERS))
 	cd e2e-tests && $(E2E_PYTHON)/bin/mypy
 	$(call path_with,$(E2E_LINTERS)) actionlint
 
-bench-latency: annotated-policy.wasm target/baselines/empty.wasm target/baselines/typed.wasm \
-		$(call installed,$(E2E_PYTHON)) ## Compare latency in policy-server with an empty policy's
-	$(E2E_PYTHON)/bin/python e2e-tests/bench_latency.py \
-		target/baselines/empty.wasm annotated-policy.wasm target/baselines/typed.wasm
+bench-latency: $(LATENCY_MODULES) $(call installed,$(E2E_PYTHON))
+	$(E2E_PYTHON)/bin/python e2e-tests/bench_latency.py $(LATENCY_MODULES)
 
 $(TOOL_CACHE)/conda/%/.installed:
 	@command -v micromamba >/dev/null || \
