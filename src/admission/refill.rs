@@ -68,7 +68,7 @@ pub fn keep_what_cannot_follow(
     let Some(pod) = (!earlier.0.is_empty()).then(|| read(unfilled).pod).flatten() else {
         return removed;
     };
-    let old_pod = unfilled_old.and_then(|old| sizing(old).0.pod);
+
     for entry in earlier.0.iter().cloned() {
         let Some(dimension) =
             entry.field.dimension().filter(|_| is_vacant(&unfilled.object, &entry))
@@ -83,7 +83,7 @@ pub fn keep_what_cannot_follow(
             && (!is_variable
                 || (earlier.0.iter().any(is_its_request) && pod.process.is_unset(dimension)));
         let is_stranded = pod.process.is_unknown(dimension)
-            && old_pod.as_ref().is_none_or(|old| old.books(dimension) == pod.books(dimension));
+            && unfilled_old.is_none_or(|old| has_same_resources(old, &unfilled.object, dimension));
         if is_stranded && is_variable && would_override(unfilled, &entry, dimension, read) {
             removed.push(entry.field);
         } else if is_counted || is_stranded {
@@ -91,6 +91,11 @@ pub fn keep_what_cannot_follow(
         }
     }
     removed
+}
+
+fn has_same_resources(old: &Template, new: &Template, dimension: Dimension) -> bool {
+    let fields = [Field::Request(dimension), Field::Limit(dimension)];
+    fields.iter().all(|field| field.is_same(old.value(field), new.value(field)))
 }
 
 /// Whether the manifest leaves the field as it was before the policy wrote there.

@@ -119,6 +119,10 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for ListVisitor<T> {
                 let cause = format_args!("too long, expected at most {} items", limits::LIST_ITEMS);
                 return Err(A::Error::custom(cause));
             }
+            // Left to itself, a vector starts with room for four.
+            if items.is_empty() {
+                items.reserve_exact(1);
+            }
             items.push(item);
         }
         Ok(List(items))

@@ -1,6 +1,6 @@
 //! Reads Kubernetes' side of a pod: requests, limits and tmpfs volumes.
 
-use std::collections::BTreeSet;
+use std::collections::HashMap;
 
 use super::filled::Filled;
 use super::view::{Container, PodSpec, Requirements, Volume, Workload};
@@ -153,17 +153,11 @@ pub fn scratch(spec: &PodSpec, container: &Container) -> Scratch {
     if tmpfs.peek().is_none() {
         return scratch;
     }
-    let mut writable = BTreeSet::new();
-    let mounts = container
-        .volume_mounts
-        .iter()
-        .enumerate()
-        .filter(|(_, mount)| mount.read_only != Some(true));
-    writable.extend(mounts.map(|(position, mount)| (&*mount.name, position)));
+    let mounts = container.volume_mounts.iter().filter(|mount| mount.read_only != Some(true));
+    // Reversed, so that a volume's first mount is the one that stays.
+    let writable: HashMap<&str, _> = mounts.rev().map(|mount| (&*mount.name, mount)).collect();
     for volume in tmpfs {
-        let first = writable.range((&*volume.name, 0)..(&*volume.name, usize::MAX)).next();
-        if let Some(mount) = first.and_then(|(_, position)| container.volume_mounts.get(*position))
-        {
+        if let Some(mount) = writable.get(&*volume.name) {
             let size_limit =
                 volume.empty_dir.as_ref().and_then(|dir| Quantity::parse(&dir.size_limit).ok());
             scratch.add(&volume.name, &mount.mount_path, size_limit);

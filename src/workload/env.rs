@@ -1,8 +1,8 @@
 //! A container's environment, as the kubelet would build it. Only what is asked for is resolved.
 
 use std::cell::{Cell, OnceCell};
-use std::collections::BTreeSet;
 
+use super::env_index::EnvIndex;
 use super::lookup::{Cluster, Kind, LookupError};
 use super::unknowns::Unknowns;
 use super::view::{Container, EnvSource, FieldSelector, Selector, Workload};
@@ -60,7 +60,7 @@ pub struct Env<'a> {
     pub cluster: &'a Cluster<'a>,
     pub unknowns: &'a Unknowns,
     /// Built at the first reference, so that many references do not each scan the list.
-    index: OnceCell<BTreeSet<(&'a str, usize)>>,
+    index: OnceCell<EnvIndex<'a>>,
     follows_memory: Cell<bool>,
 }
 
@@ -108,25 +108,11 @@ impl<'a> Env<'a> {
     }
 
     /// The entries of that name before `end`, last first.
-    fn positions<'s>(&'s self, name: &'s str, end: usize) -> impl Iterator<Item = usize> + use<'s> {
-        let index = (end > 0).then(|| {
-            self.index.get_or_init(|| {
-                let mut index = BTreeSet::new();
-                index.extend(
-                    self.container
-                        .env
-                        .iter()
-                        .enumerate()
-                        .map(|(position, entry)| (&*entry.name, position)),
-                );
-                index
-            })
-        });
-        let index: Option<&BTreeSet<(&str, usize)>> = index;
-        index
-            .into_iter()
-            .flat_map(move |index| index.range((name, 0)..(name, end)).rev())
-            .map(|(_, position)| *position)
+    fn positions(&self, name: &str, end: usize) -> impl Iterator<Item = usize> {
+        let index =
+            (end > 0).then(|| self.index.get_or_init(|| EnvIndex::new(&self.container.env)));
+        let positions = index.into_iter().flat_map(move |index| index.positions(name));
+        positions.skip_while(move |position| *position >= end && self.unknowns.afford(1))
     }
 
     fn referenced(&self, name: &str, end: usize, depth: usize) -> Variable {

@@ -62,13 +62,14 @@ impl Filled {
             let replaced = replaced.get(name).map(str::to_owned);
             Some(Entry { field: Field::named(name)?, value: value.to_owned(), replaced })
         };
-        Self(
-            values
-                .iter()
-                .take(limits::RESOURCE_KINDS.saturating_mul(2))
-                .filter_map(entry)
-                .collect(),
-        )
+        let mut filled = Self::default();
+        for entry in values.iter().take(limits::RESOURCE_KINDS.saturating_mul(2)).filter_map(entry)
+        {
+            if !filled.has(&entry.field) {
+                filled.0.push(entry);
+            }
+        }
+        filled
     }
 
     /// The entries that still hold. A value that a person has since edited is theirs.

@@ -4,6 +4,7 @@ pub mod annotations;
 pub mod application;
 pub mod books;
 pub mod env;
+mod env_index;
 pub mod filled;
 pub mod lookup;
 pub mod pod;

@@ -17,6 +17,22 @@ impl Shape {
         let bytes_per_thousand = size(11_000) - size(10_000);
         request(&(self.build)((bytes * 1000 / bytes_per_thousand).max(1)), None)
     }
+
+    /// A resize of a StatefulSet of about this many bytes, which has two templates to read.
+    /// `None` for a shape that is not a pod.
+    pub fn resize(&self, bytes: usize) -> Option<Value> {
+        let mut pod =
+            Some(self.request(bytes)["object"].take()).filter(|object| object["kind"] == "Pod")?;
+        pod["spec"]["containers"][0]["resources"]["requests"] = json!({"cpu": "4"});
+        pod["metadata"]["annotations"]["spark-sizing/filled"] =
+            r#"{"version":1,"values":{"requests.cpu":"4"}}"#.into();
+        let old =
+            json!({"apiVersion": "apps/v1", "kind": "StatefulSet", "spec": {"template": pod}});
+        let mut new = old.clone();
+        new["spec"]["template"]["spec"]["containers"][0]["resources"]["limits"]["memory"] =
+            "2Gi".into();
+        Some(request(&new, Some(&old)))
+    }
 }
 
 pub const SHAPES: [Shape; 12] = [

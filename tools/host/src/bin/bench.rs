@@ -119,19 +119,29 @@ fn usual_requests(meters: &[Meter; 3]) -> Result<Vec<String>> {
 /// Growth is linear if ten times the bytes cost little more than ten times the fuel.
 fn growing_requests(meter: &Meter) -> Result<Vec<String>> {
     println!(
-        "\n{:<28} {:>10} {:>10} {:>7} {:>8} {:>12} {:>10} {:>9}",
-        "Grown in", "10 KB", "100 KB", "growth", "memory", "3 MB", "time", "memory"
+        "\n{:<28} {:>10} {:>10} {:>7} {:>8} {:>12} {:>10} {:>9} {:>10} {:>9}",
+        "Grown in",
+        "10 KB",
+        "100 KB",
+        "growth",
+        "memory",
+        "3 MB",
+        "time",
+        "memory",
+        "resize",
+        "memory"
     );
     let settings = json!({"rules": {"missing-limits": "fix", "memory-headroom": "fix"}});
     let mut missed = Vec::new();
     for shape in SHAPES {
-        let cost =
-            |bytes| meter.validate(fixtures::payload(&shape.request(bytes), &settings).as_bytes());
+        let measure = |request| meter.validate(fixtures::payload(&request, &settings).as_bytes());
+        let cost = |bytes| measure(shape.request(bytes));
+        let resize = shape.resize(LARGEST_BYTES).map(measure).transpose()?;
         let (usual, tenfold, largest) =
             (cost(USUAL_BYTES)?, cost(USUAL_BYTES * 10)?, cost(LARGEST_BYTES)?);
         let growth = tenfold.fuel as f64 / usual.fuel as f64;
         println!(
-            "{:<28} {:>10} {:>10} {growth:>7.1} {:>8} {:>12} {:>10} {:>9}",
+            "{:<28} {:>10} {:>10} {growth:>7.1} {:>8} {:>12} {:>10} {:>9} {:>10} {:>9}",
             shape.name,
             thousands(usual.fuel),
             thousands(tenfold.fuel),
@@ -139,11 +149,12 @@ fn growing_requests(meter: &Meter) -> Result<Vec<String>> {
             thousands(largest.fuel),
             milliseconds(largest.time),
             mebibytes(largest.memory_bytes),
+            resize.as_ref().map(|cost| milliseconds(cost.time)).unwrap_or_default(),
+            resize.as_ref().map(|cost| mebibytes(cost.memory_bytes)).unwrap_or_default(),
         );
         let is_linear = growth <= 12.0 && largest.fuel <= tenfold.fuel * 45;
-        missed.extend(
-            (!is_linear || largest.memory_bytes > MEMORY_BYTES).then(|| shape.name.to_owned()),
-        );
+        let fits = resize.iter().chain([&largest]).all(|cost| cost.memory_bytes <= MEMORY_BYTES);
+        missed.extend((!is_linear || !fits).then(|| shape.name.to_owned()));
     }
     Ok(missed)
 }
