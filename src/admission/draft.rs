@@ -47,13 +47,6 @@ impl<T: Fillable> Draft<T> {
         }
     }
 
-    /// Whether the request came without this value.
-    pub fn is_news(&self, Change { field, value }: &Change) -> bool {
-        self.originals.iter().any(|(touched, original)| {
-            touched == field && !field.is_same(original.as_deref(), Some(value))
-        })
-    }
-
     /// Each field that now differs from the request, with its value or `None` to remove it.
     pub fn edits(&self) -> Vec<(&Field, Option<&str>)> {
         let edits = self

@@ -1,7 +1,7 @@
 //! Applies the fixes in order, then lets every rule judge the result.
 
 use super::draft::Draft;
-use crate::finding::{Action, Finding, Gravity, Rule};
+use crate::finding::{Action, Change, Finding, Gravity, Rule};
 use crate::rules;
 use crate::settings::Settings;
 use crate::spark::subject::Subject;
@@ -82,13 +82,18 @@ pub fn fix_and_judge<T: Fillable>(
         }
     }
     // A value that was derived again and came out the same is no fix.
-    fixes.retain(|fix| fix.finding.changes().iter().any(|change| draft.is_news(change)));
+    let edits = draft.edits();
+    let is_edited = |change: &Change| edits.iter().any(|(field, _)| **field == change.field);
+    fixes.retain(|fix| fix.finding.changes().iter().any(is_edited));
 
     let mut findings = judge(&subject, settings);
-    for fix in fixes.into_iter().rev() {
-        findings.insert(findings.partition_point(|other| other.rule < fix.rule), fix);
-    }
+    fixes.into_iter().rev().for_each(|fix| insert(&mut findings, fix));
     (subject, findings)
+}
+
+/// Puts a finding before the others of its rule.
+pub fn insert(findings: &mut Vec<Judged>, judged: Judged) {
+    findings.insert(findings.partition_point(|other| other.rule < judged.rule), judged);
 }
 
 fn judged(rule: Rule, disposition: Disposition, finding: Finding, subject: &Subject) -> Judged {

@@ -1,9 +1,11 @@
 //! What becomes of a template's filled values when the template is admitted again.
 
 use super::draft::Draft;
-use super::judge::Judged;
+use super::judge::{Disposition, Judged, fix_and_judge};
 use super::patch::Patch;
-use crate::finding::{Field, Remedy, Rule};
+use crate::finding::{Field, Gravity, Remedy, Rule};
+use crate::settings::Settings;
+use crate::spark::pod::SparkPod;
 use crate::spark::resources::Dimension;
 use crate::spark::subject::Subject;
 use crate::text;
@@ -61,36 +63,82 @@ pub fn reapplied<'p>(
 pub fn keep_what_cannot_follow(
     unfilled: &mut Draft<Template>,
     earlier: Filled,
-    unfilled_old: Option<&Template>,
+    unfilled_old: Option<&Draft<Template>>,
     read: &dyn Fn(&Draft<Template>) -> Subject,
 ) -> Vec<Field> {
+    let mut earlier = earlier.0;
+    earlier.retain(|entry| is_vacant(&unfilled.object, entry));
+    let is_variable = |entry: &Entry| matches!(entry.field, Field::Variable(_));
+    // The downward API may read a filled limit, and is not hidden for lack of it.
+    let resources: Vec<Entry> =
+        earlier.iter().filter(|entry| !is_variable(entry)).cloned().collect();
     let mut removed = Vec::new();
-    let Some(pod) = (!earlier.0.is_empty()).then(|| read(unfilled).pod).flatten() else {
+    let Some(pod) = (!earlier.is_empty()).then(|| read_with(unfilled, &resources, read)).flatten()
+    else {
         return removed;
     };
+    // A variable beats `envFrom`, but loses to a flag or a spark-env.sh.
+    let is_any_hidden =
+        Dimension::BOTH.into_iter().any(|dimension| pod.process.is_unknown(dimension));
+    let with_variables = is_any_hidden.then(|| read_with(unfilled, &earlier, read)).flatten();
 
-    for entry in earlier.0.iter().cloned() {
-        let Some(dimension) =
-            entry.field.dimension().filter(|_| is_vacant(&unfilled.object, &entry))
-        else {
-            continue;
-        };
-        let is_variable = matches!(entry.field, Field::Variable(_));
-        // A default worker's variable and request make sense only together.
-        let is_its_request =
-            |other: &Entry| other.field == Field::Request(dimension) && other.replaced.is_none();
+    let mut kept = Vec::new();
+    for entry in earlier {
+        let Some(dimension) = entry.field.dimension() else { continue };
         let is_counted = pod.circumstances.counted_by.is_some()
-            && (!is_variable
-                || (earlier.0.iter().any(is_its_request) && pod.process.is_unset(dimension)));
+            && goes_with_request(&entry.field, dimension, &resources, &pod);
         let is_stranded = pod.process.is_unknown(dimension)
-            && unfilled_old.is_none_or(|old| has_same_resources(old, &unfilled.object, dimension));
-        if is_stranded && is_variable && would_override(unfilled, &entry, dimension, read) {
+            && unfilled_old
+                .is_none_or(|old| has_same_resources(&old.object, &unfilled.object, dimension));
+        let would_override = is_variable(&entry)
+            && with_variables.as_ref().is_some_and(|pod| !pod.process.is_unknown(dimension));
+        if is_stranded && would_override {
             removed.push(entry.field);
         } else if is_counted || is_stranded {
-            unfilled.refill([entry]);
+            kept.push(entry);
         }
     }
+    unfilled.refill(kept);
     removed
+}
+
+/// For `mutate: false`: a denial for each filled value that would now be derived differently.
+pub fn out_of_date(
+    mut draft: Draft<Template>,
+    mut old: Option<Draft<Template>>,
+    read: &dyn Fn(&Draft<Template>) -> Subject,
+    settings: &Settings,
+) -> Vec<Judged> {
+    let own = draft.unfill();
+    old.iter_mut().for_each(|old| _ = old.unfill());
+    keep_what_cannot_follow(&mut draft, own, old.as_ref(), read);
+    let mut mutating = settings.clone();
+    mutating.mutate = true;
+    let (_, findings) = fix_and_judge(&mut draft, read, &mutating);
+    let is_stale = |judged: &Judged| {
+        judged.disposition.is_fix() && judged.finding.gravity != Gravity::Advisory
+    };
+    let stale = findings.into_iter().filter(is_stale);
+    stale.map(|judged| Judged { disposition: Disposition::Denied, ..judged }).collect()
+}
+
+/// Whether a field is the request, or must stay as it is for as long as the request does.
+fn goes_with_request(
+    field: &Field,
+    dimension: Dimension,
+    filled: &[Entry],
+    pod: &SparkPod,
+) -> bool {
+    let request = filled.iter().find(|entry| entry.field == Field::Request(dimension));
+    match field {
+        // A default worker's size.
+        Field::Variable(_) => {
+            request.is_some_and(|request| request.replaced.is_none())
+                && pod.process.is_unset(dimension)
+        }
+        Field::Limit(_) => request.is_some() || pod.books(dimension).request.is_none(),
+        _ => true,
+    }
 }
 
 fn has_same_resources(old: &Template, new: &Template, dimension: Dimension) -> bool {
@@ -108,17 +156,16 @@ fn is_vacant(template: &Template, entry: &Entry) -> bool {
     }
 }
 
-/// A variable beats `envFrom`, but loses to a flag or a spark-env.sh.
-fn would_override(
+/// The pod as it would read with these values in their vacant fields.
+fn read_with(
     unfilled: &mut Draft<Template>,
-    variable: &Entry,
-    dimension: Dimension,
+    entries: &[Entry],
     read: &dyn Fn(&Draft<Template>) -> Subject,
-) -> bool {
-    unfilled.object.set(&variable.field, Some(&variable.value));
-    let is_known = read(unfilled).pod.is_some_and(|pod| !pod.process.is_unknown(dimension));
-    unfilled.object.set(&variable.field, None);
-    is_known
+) -> Option<SparkPod> {
+    entries.iter().for_each(|entry| unfilled.object.set(&entry.field, Some(&entry.value)));
+    let pod = read(unfilled).pod;
+    entries.iter().for_each(|entry| unfilled.object.set(&entry.field, entry.replaced.as_deref()));
+    pod
 }
 
 pub fn report_removal(removed: &[Field], findings: &mut [Judged]) {

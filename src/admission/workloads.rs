@@ -1,14 +1,13 @@
 //! Pods, and the templates of StatefulSets, Deployments and DaemonSets.
 
 use super::draft::Draft;
-use super::judge::{Disposition, fix_and_judge};
+use super::judge::{self, Disposition, fix_and_judge};
 use super::patch::Patch;
 use super::request::WorkloadKind;
 use super::{LazyContext, Verdict, refill, response};
 use crate::spark::setting::Notes;
 use crate::spark::subject::Subject;
 use crate::workload::annotations;
-
 use crate::workload::pod::Template;
 use crate::workload::pod::recognise::recognise;
 use crate::workload::view::Workload;
@@ -48,7 +47,7 @@ pub fn review<'a>(
         return Ok(Verdict::default());
     }
 
-    // A pod keeps what it inherited, and without `mutate` an object is judged as it stands.
+    // A pod keeps what it inherited, and without `mutate` an object is first judged as it stands.
     let read = |draft: &Draft<Template>| draft.object.read(&draft.filled, &context.cluster);
     let mut removed = Vec::new();
     if draft.object.is_template && context.settings.mutate {
@@ -57,23 +56,24 @@ pub fn review<'a>(
         if let Some(patch) = old.as_mut().and_then(|old| refill::reapplied(&mut draft, old)) {
             return Ok(Verdict { patched: patch.apply(context.payload), ..Verdict::default() });
         }
-        removed = refill::keep_what_cannot_follow(
-            &mut draft,
-            earlier,
-            old.as_ref().map(|old| &old.object),
-            &read,
-        );
+        removed = refill::keep_what_cannot_follow(&mut draft, earlier, old.as_ref(), &read);
     }
     let (subject, mut findings) = fix_and_judge(&mut draft, &read, &context.settings);
     refill::report_removal(&removed, &mut findings);
     let mut verdict = Verdict { subjects: vec![subject], findings, patched: None };
-    if context.settings.mutate && !verdict.is_denied() {
+    if verdict.is_denied() {
+        return Ok(verdict);
+    }
+    if context.settings.mutate {
         let mut patch = Patch::of_pod(&draft);
         if !draft.object.is_template {
             let unfixed = response::summary(&verdict.findings, Disposition::Warned);
             patch.annotate(&draft.object.pod.metadata.annotations, annotations::WARNINGS, unfixed);
         }
         verdict.patched = patch.apply(context.payload);
+    } else if draft.object.is_template && !draft.filled.0.is_empty() {
+        let stale = refill::out_of_date(draft, old, &read, &context.settings);
+        stale.into_iter().rev().for_each(|judged| judge::insert(&mut verdict.findings, judged));
     }
     Ok(verdict)
 }

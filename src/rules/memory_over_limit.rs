@@ -38,8 +38,9 @@ pub fn check(subject: &Subject, settings: &Settings) -> Option<Vec<Finding>> {
             format!("Raise the limit to {need}, or lower {name}.")
         };
         let whose = if limit.is_defaulted { "the LimitRange's default" } else { "its" };
+        let origin = if limit.is_filled { ", which this policy sets" } else { "" };
         let finding = Finding::advising(
-            format!("{size} is more than {whose} memory limit of {}", limit.text),
+            format!("{size} is more than {whose} memory limit of {}{origin}", limit.text),
             advice,
         );
         // Denying a replica would let a node drain end a cluster that predates the policy.

@@ -25,6 +25,7 @@ pub fn check(subject: &Subject, settings: &Settings) -> Option<Vec<Finding>> {
                     ratio,
                     (&cores.setting, Quantity::from_units(cores.value)),
                     (&request, pod.cpu.requested_value()),
+                    pod.cpu.limit.as_ref().map(|limit| limit.value),
                 )
             }));
         }
@@ -37,6 +38,7 @@ pub fn check(subject: &Subject, settings: &Settings) -> Option<Vec<Finding>> {
                     ratio,
                     (&cores.setting, Quantity::from_units(cores.value)),
                     (&request, pod.cpu_request.value()?),
+                    pod.additions.cpu_limit.value(),
                 )
             }));
         }
@@ -52,6 +54,7 @@ pub fn check(subject: &Subject, settings: &Settings) -> Option<Vec<Finding>> {
                 ratio,
                 (&size.setting, size.value.into()),
                 (&request, pod.memory.requested_value()),
+                pod.memory.limit.as_ref().map(|limit| limit.value),
             )
         });
         findings
@@ -65,11 +68,14 @@ fn excess(
     ratio: Ratio,
     (setting, offered): (&Setting, Quantity),
     (request_name, request): (&str, Quantity),
+    limit: Option<Quantity>,
 ) -> Option<Finding> {
     (offered > ratio.of(request)).then(|| {
         let least = ratio.base_for(offered);
         let least =
             if dimension == Dimension::Memory { least.ceil_mebibytes().into() } else { least };
+        let and_limit =
+            if limit.is_some_and(|limit| limit < least) { " and the limit" } else { "" };
         let (request, least) = (dimension.spell(request), dimension.spell(least));
         let problem = format!(
             "{setting} is more than {ratio} times the {} request of {request}",
@@ -77,7 +83,7 @@ fn excess(
         );
         Finding::advising(
             problem,
-            format!("Raise {request_name} to {least}, or have Spark use less."),
+            format!("Raise {request_name}{and_limit} to {least}, or have Spark use less."),
         )
         .comparing(&request, &least)
     })

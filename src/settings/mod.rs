@@ -86,15 +86,13 @@ impl Settings {
             ("max", Reserve::Max),
             ("initial", Reserve::Initial),
         ];
-        let size = |section: &Section, key, least, default| -> Result<_, String> {
-            Ok(section
-                .memory(key, Mebibytes(least))?
-                .map_or(Mebibytes(default), Quantity::ceil_mebibytes))
+        let size = |section: &Section, key| -> Result<_, String> {
+            Ok(section.memory(key)?.map_or(Mebibytes(1024), Quantity::ceil_mebibytes))
         };
         let ceiling = |section: &Section| -> Result<_, String> {
-            Ok(Bounds { cpu: section.cpu("cpu")?, memory: section.memory("memory", Mebibytes(1))? })
+            Ok(Bounds { cpu: section.cpu("cpu")?, memory: section.memory("memory")? })
         };
-        let default_worker_memory = size(&worker, "memory", 1, 1024)?;
+        let default_worker_memory = size(&worker, "memory")?;
         if default_worker_memory.0 > LARGEST_INT {
             return Err("standalone.defaultWorker.memory: must be under 2Pi, the most that a worker can offer".to_owned());
         }
@@ -112,9 +110,11 @@ impl Settings {
                 .unwrap_or_else(|| vec![RESERVE_ANNOTATION.to_owned()]),
             headroom: Headroom {
                 factor: headroom.factor("factor")?.unwrap_or(Headroom::SPARK.factor),
-                minimum: size(&headroom, "minimum", 0, Headroom::SPARK.minimum.0)?,
+                minimum: headroom
+                    .memory_or_zero("minimum")?
+                    .map_or(Headroom::SPARK.minimum, Quantity::ceil_mebibytes),
             },
-            executor_memory: size(&standalone, "executorMemory", 1, 1024)?,
+            executor_memory: size(&standalone, "executorMemory")?,
             default_worker_cores: worker.count("cores", 1)?.unwrap_or(1),
             default_worker_memory,
             pod_ceiling: ceiling(&pod)?,

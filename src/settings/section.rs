@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::json::{Entries, List, Node, Text};
 use crate::spark::reader::LARGEST_INT;
 use crate::text;
-use crate::units::{Mebibytes, Quantity, Ratio};
+use crate::units::{Quantity, Ratio};
 
 const LARGEST_FACTOR: f64 = 10.0;
 
@@ -87,7 +87,15 @@ impl<'a> Section<'a> {
         })
     }
 
-    pub fn memory(&self, key: &str, least: Mebibytes) -> Parsed<Quantity> {
+    pub fn memory_or_zero(&self, key: &str) -> Parsed<Quantity> {
+        match self.json(key).and_then(quantity) {
+            Some(Quantity::ZERO) => Ok(Some(Quantity::ZERO)),
+            _ => self.memory(key),
+        }
+    }
+
+    /// Anything under 1Mi has lost its unit.
+    pub fn memory(&self, key: &str) -> Parsed<Quantity> {
         let Some(json) = self.json(key) else { return Ok(None) };
         if let Some(number) = scalar(json).as_deref().and_then(|text| text.strip_suffix('m')) {
             let number = text::name(number);
@@ -96,12 +104,8 @@ impl<'a> Section<'a> {
                 self.path
             ));
         }
-        let size = quantity(json).filter(|size| *size >= least.into());
-        size.map(Some).ok_or_else(|| {
-            self.refusal(
-                key,
-                &format!("a Kubernetes quantity of at least {least}, such as 512Mi or 4Gi"),
-            )
+        self.read(key, "a Kubernetes quantity of at least 1Mi, such as 512Mi or 4Gi", |json| {
+            quantity(json).filter(|size| size.floor_mebibytes().0 > 0)
         })
     }
 

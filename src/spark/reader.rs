@@ -181,6 +181,11 @@ impl Reader<'_> {
         if text.ends_with('\r') {
             let problem = format!("{setting} ends in a carriage return, which the shell keeps");
             self.notes.fault(problem, "Save the file with Unix line endings, not CRLF.");
+        } else if text.starts_with(['"', '\'']) {
+            self.notes.fault(
+                format!("{setting} {problem}"),
+                format!("{advice} Quotes are part of the value here."),
+            );
         } else if text.contains(" #") {
             self.notes
                 .fault(format!("{setting} {problem}"), "Put the comment on a line of its own.");

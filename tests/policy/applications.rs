@@ -68,7 +68,7 @@ fn pods_count_as_they_will_be_after_the_policys_own_fixes() {
 )]
 #[case(
     "executor.memory=\"4g\"",
-    "[size-syntax] spark.executor.memory=\"4g\" is not a size that Spark accepts. Write 4g."
+    "[size-syntax] spark.executor.memory=\"4g\" is not a size that Spark accepts. Write 4g. Quotes are part of the value here."
 )]
 #[case(
     "executor.memory=4g # big",

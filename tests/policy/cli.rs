@@ -183,12 +183,23 @@ fn fixing_twice_equals_fixing_once_and_loses_no_text() {
 }
 
 #[test]
-fn the_shipped_policy_is_a_valid_policy_file() {
-    let run = run_in(
-        &fixtures::repository(""),
-        &["check", "--policy", "policy.yaml", "examples/worker-sized.yaml"],
-    );
-    assert!(run.status == 0 && run.stdout.contains("Settings: policy.yaml."), "{}", run.stderr);
+fn each_shipped_policy_is_a_valid_policy_file() {
+    for file in [
+        "policy.yaml",
+        "deploy/volcano.yaml",
+        "deploy/apache-operator.yaml",
+        "deploy/validate-only/built-in.yaml",
+    ] {
+        let run = run_in(
+            &fixtures::repository(""),
+            &["check", "--policy", file, "examples/worker-unsized.yaml"],
+        );
+        assert!(
+            run.status == 0 && run.stdout.contains(&format!("Settings: {file}.")),
+            "{}",
+            run.stderr
+        );
+    }
 }
 
 #[rstest]
@@ -196,6 +207,14 @@ fn the_shipped_policy_is_a_valid_policy_file() {
 #[case::second_resource(
     "kind: ClusterAdmissionPolicy\n---\nkind: AdmissionPolicy\nmetadata: {name: b}\nspec: {settings: {mutate: 2}}",
     "spec.settings of \"b\": mutate: must be true or false, not 2"
+)]
+#[case::misspelled_section(
+    "kind: AdmissionPolicy\nmetadata: {name: a}\nspec: {setting: {}}",
+    "spec.setting of \"a\": unknown key; write settings"
+)]
+#[case::not_allowed_to_patch(
+    "kind: AdmissionPolicy\nmetadata: {name: a}\nspec: {mutating: false, rules: [{apiGroups: [''], resources: [pods]}]}",
+    "spec.mutating of \"a\": Kubewarden would deny every fix; set it to true, or settings.mutate to false"
 )]
 #[case::a_manifest("kind: Pod", "holds neither an admission policy nor one map of settings")]
 fn settings_are_validated_first(#[case] policy: &str, #[case] cause: &str) {

@@ -73,6 +73,11 @@ fn an_octal_mode_keeps_its_value() {
     "no kind \"Statefulset\""
 )]
 #[case::kind_with_a_period("bad.yaml", b"apiVersion: v1\nkind: Pod.\n", "no kind \"Pod.\"")]
+#[case::group(
+    "bad.yaml",
+    b"apiVersion: app/v1\nkind: StatefulSet\n",
+    "no kind \"StatefulSet\" in \"app/v1\""
+)]
 #[case::latin1("bad.yaml", b"kind: Pod\nname: caf\xe9\n", "line 2: not UTF-8")]
 #[case::not_a_conf("bad.conf", b"--conf spark.executor.memory=4g\n", "no line sets a spark.* key")]
 fn one_broken_file_does_not_hide_the_others(
@@ -93,7 +98,7 @@ fn one_broken_file_does_not_hide_the_others(
 
 #[rstest]
 #[case::missing("nowhere.yaml", "error: nowhere.yaml: No such file")]
-#[case::nothing_to_check("docs", "error: docs: holds no .yaml, .yml, .json or .conf file")]
+#[case::nothing_to_check("docs", "error: docs: holds no YAML, JSON or conf file")]
 fn a_path_with_nothing_behind_it_is_an_error(#[case] path: &str, #[case] error: &str) {
     let run = check(path, &[("docs/notes.txt", "")]);
     assert!(run.status == 2 && run.stderr.starts_with(error), "{}", run.stderr);

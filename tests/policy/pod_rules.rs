@@ -144,6 +144,9 @@ fn oversubscription() {
          or have Spark use less. [oversubscription] container \"worker\": SPARK_WORKER_MEMORY=8g is more than 1.5 times the memory request \
          of 4096Mi. Raise requests.memory to 5462Mi, or have Spark use less."
     );
+    let limited = create(&pod.with_container(resources(NONE, ["3", ""])))
+        .with(json!({"oversubscription": {"maxCpuRatio": 2}}));
+    assert!(limited.run().denial().contains("Raise requests.cpu and the limit to 4,"));
     let one_core = executor("1", "1g", ["100m", "2Gi"], NONE);
     create(&one_core)
         .with(json!({"oversubscription": {"maxCpuRatio": 1}}))
@@ -170,4 +173,14 @@ fn a_pod_ceiling_counts_as_kubernetes_does(#[case] spec: Value, #[case] total: &
         )
     );
     assert_eq!(under(total).rules(), ["missing-requests"]);
+}
+
+#[test]
+fn a_denial_says_that_the_limit_is_the_policys() {
+    let outcome = create(&worker(EIGHT, ["8", "1Gi"], NONE)).rule("missing-limits", "fix").run();
+    assert!(
+        outcome
+            .denial()
+            .contains("more than its memory limit of 1024Mi, which this policy sets. Raise")
+    );
 }

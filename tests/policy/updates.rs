@@ -90,6 +90,50 @@ fn a_filled_value_follows_its_source() {
 }
 
 #[test]
+fn without_mutate_a_filled_value_that_is_out_of_date_is_a_denial() {
+    let old = stored(&sized());
+    let new = old.with_container(env(&[(CORES, "8"), (POOL, "32g")]));
+    for admission in [create(&new), update(&old, &new)] {
+        let outcome = admission.with(json!({"mutate": false})).run();
+        assert!(outcome.denial().ends_with("Set requests.cpu=8 and requests.memory=37452Mi."));
+    }
+    let derived = update(&old, &new).run().object;
+    update(&old, &derived).with(json!({"mutate": false})).run().assert_untouched();
+}
+
+#[test]
+fn a_value_that_two_fixes_wrote_in_turn_is_not_reported_again() {
+    let fixes = json!({"rules": {"missing-limits": "fix", "memory-headroom": "fix"}});
+    let set = stateful_set(&worker(EIGHT, ["8", "9Gi"], NONE));
+    let fixed = create(&set).with(fixes.clone()).run();
+    assert_eq!(fixed.limits(), ["8", "12672Mi"]);
+    create(&fixed.object).with(fixes).run().assert_untouched();
+}
+
+#[test]
+fn a_size_that_reads_a_filled_limit_is_not_taken_for_hidden() {
+    let cpus = json!({"name": "N", "valueFrom": {"resourceFieldRef": {"resource": "limits.cpu"}}});
+    let variables =
+        json!({"env": [cpus, {"name": CORES, "value": "$(N)"}, {"name": POOL, "value": "$(N)g"}]});
+    let set = stateful_set(&worker(&[], ["1", ""], NONE).with_container(variables));
+    let old = create(&set).rule("missing-limits", "fix").run().object;
+    create(&old).rule("missing-limits", "fix").run().assert_untouched();
+    let resized =
+        update(&old, &old.with_container(resources(["8", ""], NONE))).rule("missing-limits", "fix");
+    assert_eq!(resized.run().requests(), ["8", "12672Mi"]);
+}
+
+#[test]
+fn a_counted_template_is_derived_the_same_way_twice() {
+    let cores =
+        json!({"name": CORES, "valueFrom": {"resourceFieldRef": {"resource": "limits.cpu"}}});
+    let pod = worker(&[], ["2", ""], ["", "16Gi"]).with_container(json!({"env": [cores]}));
+    let set = stateful_set(&pod.annotated("yunikorn.apache.org/task-group-name", "g"));
+    let fixed = create(&set).rule("missing-limits", "fix").run().object;
+    create(&fixed).rule("missing-limits", "fix").run().assert_untouched();
+}
+
+#[test]
 fn a_filled_request_never_feeds_the_variables() {
     let old = stored(&sized());
     let outcome = update(&old, &old.with_container(json!({"env": []}))).run();

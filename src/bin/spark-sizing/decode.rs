@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use serde_json::Value;
-use serde_saphyr::{DuplicateKeyPolicy, budget, options, ser_options};
+use serde_saphyr::{DuplicateKeyPolicy, UserMessageFormatter, budget, options, ser_options};
 
 const LARGEST_FILE_BYTES: u64 = 512 << 20;
 
@@ -74,7 +74,7 @@ impl Decoded {
         // A snippet might show a secret.
         let options = options! { budget: budget, duplicate_keys: duplicate_keys, legacy_octal_numbers: true, with_snippet: false, emit_comments: false };
         serde_saphyr::from_multiple_with_options(self.exact()?, options)
-            .map_err(|error| error.to_string())
+            .map_err(|error| error.render_with_formatter(&UserMessageFormatter))
     }
 }
 

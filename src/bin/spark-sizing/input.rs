@@ -11,19 +11,9 @@ use spark_sizing_policy::text;
 use walkdir::WalkDir;
 
 use crate::decode;
-use crate::item::Item;
+use crate::item::{Item, is_misspelled};
 
 const LONGEST_LINE_BYTES: usize = 1024;
-const CHECKED_KINDS: [&str; 8] = [
-    "Pod",
-    "StatefulSet",
-    "Deployment",
-    "DaemonSet",
-    "ConfigMap",
-    "PodGroup",
-    "SparkApplication",
-    "SparkCluster",
-];
 
 #[derive(Debug, Serialize)]
 pub struct Problem {
@@ -109,10 +99,8 @@ impl Input {
             }
         }
         if is_empty {
-            self.problems.push(Problem::new(
-                directory.display(),
-                "holds no .yaml, .yml, .json or .conf file",
-            ));
+            self.problems
+                .push(Problem::new(directory.display(), "holds no YAML, JSON or conf file"));
         }
     }
 
@@ -194,8 +182,9 @@ impl Input {
             object if !object["apiVersion"].is_string() => {
                 problem(&format!("this {kind} has no apiVersion"))
             }
-            _ if is_misspelled(&kind) => problem(&format!(
-                "Kubernetes has no kind \"{kind}\"; check its letters and their case"
+            object if is_misspelled(object) => problem(&format!(
+                "Kubernetes has no kind \"{kind}\" in {}; check the spelling of both",
+                object["apiVersion"]
             )),
             _ => self.items.push(Item {
                 file: file.to_owned(),
@@ -228,12 +217,6 @@ impl Input {
 /// Many charts have a value named `kind`.
 fn is_chart_values(document: &Value) -> bool {
     document["apiVersion"].is_null() && document["metadata"].is_null()
-}
-
-/// Such an object would otherwise pass, as one that is not Spark's.
-fn is_misspelled(kind: &str) -> bool {
-    !kind.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
-        || CHECKED_KINDS.iter().any(|known| *known != kind && known.eq_ignore_ascii_case(kind))
 }
 
 fn is_request(document: &Value) -> bool {

@@ -10,6 +10,18 @@ const UNWATCHED_TEMPLATES: [((&str, &str), &str); 4] = [
     (("apps.openshift.io", "DeploymentConfig"), "/spec/template"),
 ];
 
+/// Each with its group, where that is built in.
+const CHECKED_KINDS: [(&str, Option<&str>); 8] = [
+    ("Pod", Some("")),
+    ("ConfigMap", Some("")),
+    ("StatefulSet", Some("apps")),
+    ("Deployment", Some("apps")),
+    ("DaemonSet", Some("apps")),
+    ("PodGroup", None),
+    ("SparkApplication", None),
+    ("SparkCluster", None),
+];
+
 pub struct Item {
     pub file: String,
     pub object: Value,
@@ -72,4 +84,17 @@ impl Item {
 
 pub fn api_group(api_version: &str) -> &str {
     api_version.rsplit_once('/').map_or("", |(group, _)| group)
+}
+
+/// Such an object would otherwise pass, as one that is not Spark's.
+pub fn is_misspelled(object: &Value) -> bool {
+    let kind = object["kind"].as_str().unwrap_or_default();
+    let group = api_group(object["apiVersion"].as_str().unwrap_or_default());
+    // Every custom resource's group has a dot.
+    let is_near_miss = |(known, built_in): &(&str, Option<&str>)| {
+        known.eq_ignore_ascii_case(kind)
+            && (*known != kind || !(group.contains('.') || *built_in == Some(group)))
+    };
+    !kind.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+        || CHECKED_KINDS.iter().any(is_near_miss)
 }

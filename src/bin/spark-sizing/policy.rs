@@ -10,6 +10,13 @@ use crate::decode;
 use crate::input::{Problem, shown};
 use crate::item::Item;
 
+const PATCHED_KINDS: [(&str, &str); 4] = [
+    ("", "Pod"),
+    ("apps", "StatefulSet"),
+    ("scheduling.volcano.sh", "PodGroup"),
+    ("scheduling.x-k8s.io", "PodGroup"),
+];
+
 pub struct Policy {
     pub json: Value,
     pub settings: Settings,
@@ -22,16 +29,37 @@ impl Policy {
         Ok(Self { settings: Settings::parse(&json.to_string())?, json, rules })
     }
 
-    fn covers(&self, item: &Item) -> bool {
-        let resource = format!("{}s", item.kind().to_lowercase());
+    fn of_resource(resource: &Value) -> Result<Self, String> {
+        let (name, spec) = (&resource["metadata"]["name"], &resource["spec"]);
+        let mut keys = spec.as_object().into_iter().flat_map(|spec| spec.keys());
+        if let Some(key) =
+            keys.find(|key| *key != "settings" && key.to_lowercase().starts_with("set"))
+        {
+            return Err(format!("spec.{key} of {name}: unknown key; write settings"));
+        }
+        let rules = spec["rules"].as_array().cloned().unwrap_or_default();
+        let policy = Self::new(spec["settings"].clone(), rules)
+            .map_err(|cause| format!("spec.settings of {name}: {cause}"))?;
+        let patches = policy.settings.mutate
+            && PATCHED_KINDS.iter().any(|(group, kind)| policy.covers(group, kind));
+        if patches && spec["mutating"] == false {
+            return Err(format!(
+                "spec.mutating of {name}: Kubewarden would deny every fix; set it to true, or settings.mutate to false"
+            ));
+        }
+        Ok(policy)
+    }
+
+    fn covers(&self, group: &str, kind: &str) -> bool {
+        let resource = format!("{}s", kind.to_lowercase());
         let lists = |rule: &Value, key, name: &str| {
             rule[key]
                 .as_array()
                 .is_some_and(|names| names.iter().any(|listed| listed == name || listed == "*"))
         };
-        self.rules.iter().any(|rule| {
-            lists(rule, "apiGroups", item.group()) && lists(rule, "resources", &resource)
-        })
+        self.rules
+            .iter()
+            .any(|rule| lists(rule, "apiGroups", group) && lists(rule, "resources", &resource))
     }
 }
 
@@ -72,14 +100,7 @@ impl Policies {
         for resource in resources.filter(|resource| {
             resource["kind"].as_str().is_some_and(|kind| kind.ends_with("AdmissionPolicy"))
         }) {
-            let spec = &resource["spec"];
-            let policy = Policy::new(
-                spec["settings"].clone(),
-                spec["rules"].as_array().cloned().unwrap_or_default(),
-            );
-            policies.push(policy.map_err(|cause| {
-                problem(format!("spec.settings of {}: {cause}", resource["metadata"]["name"]))
-            })?);
+            policies.push(Policy::of_resource(resource).map_err(problem)?);
         }
         let mut policies = policies.into_iter();
         let first = policies.next().ok_or_else(|| {
@@ -92,7 +113,7 @@ impl Policies {
     pub fn for_item(&self, item: &Item) -> &Policy {
         std::iter::once(&self.first)
             .chain(&self.others)
-            .find(|policy| policy.covers(item))
+            .find(|policy| policy.covers(item.group(), item.kind()))
             .unwrap_or(&self.first)
     }
 }
