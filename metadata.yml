@@ -22,7 +22,7 @@ contextAwareResources:
   - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
 hostCapabilities: [kubernetes/get_resource]
 annotations:
-  # A placeholder, and the one place where the address is set: `make stamp` copies it.
+  # The one place where the address is set: `make stamp` copies it. example.com is a placeholder.
   io.kubewarden.policy.ociUrl: registry.example.com/spark-sizing-policy
   io.kubewarden.policy.title: spark-sizing-policy
   io.kubewarden.policy.version: 0.1.0

@@ -3,7 +3,9 @@
 POLICY_VERSION := $(shell sed -n 's/^version = "\(.*\)"$$/\1/p' Cargo.toml)
 POLICY_ADDRESS := $(shell sed -n 's/^ *io.kubewarden.policy.ociUrl: //p' metadata.yml)
 REGISTRY ?= $(patsubst %/,%,$(dir $(POLICY_ADDRESS)))
-POLICY_REFERENCE = $(REGISTRY)/$(notdir $(POLICY_ADDRESS)):v$(POLICY_VERSION)
+$(if $(findstring ://,$(REGISTRY)),$(error REGISTRY takes HOST/PATH, with no scheme))
+NEW_ADDRESS := $(REGISTRY:/=)/$(notdir $(POLICY_ADDRESS))
+POLICY_REFERENCE := $(NEW_ADDRESS):v$(POLICY_VERSION)
 
 .PHONY: push reference stamp
 
@@ -19,6 +21,8 @@ reference:
 	@echo $(POLICY_REFERENCE)
 
 stamp: ## Copy the address, the version and questions-ui.yml to the files that repeat them
+	perl -pi -e 's{(io.kubewarden.policy.ociUrl): .*}{$$1: $(NEW_ADDRESS)}' metadata.yml
+	perl -0pi -e 's{(name = "spark-sizing-policy"\nversion = ).*}{$$1"$(POLICY_VERSION)"}' fuzz/Cargo.lock
 	perl -pi -e 's{(module: registry://|image: ).*}{$${1}$(POLICY_REFERENCE)}' \
 		artifacthub-pkg.yml policy.yaml deploy/*.yaml deploy/*/*.yaml
 	perl -pi -e 's{^(version| *io.kubewarden.policy.version): .*}{$$1: $(POLICY_VERSION)}' \

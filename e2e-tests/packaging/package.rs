@@ -38,6 +38,13 @@ fn the_three_descriptions_of_the_package_agree() {
 }
 
 #[test]
+fn the_fuzz_targets_lock_this_version() {
+    let entry =
+        format!("name = \"spark-sizing-policy\"\nversion = \"{}\"", env!("CARGO_PKG_VERSION"));
+    assert!(read("fuzz/Cargo.lock").contains(&entry), "{STALE}");
+}
+
+#[test]
 fn artifact_hub_describes_the_module() {
     let (hub, metadata) = (load("artifacthub-pkg.yml"), load("metadata.yml"));
     let field = |name: &str| text(&hub["annotations"][format!("kubewarden/{name}")]);
