@@ -3,9 +3,9 @@
 POLICY_VERSION := $(shell sed -n 's/^version = "\(.*\)"$$/\1/p' Cargo.toml)
 POLICY_ADDRESS := $(shell sed -n 's/^ *io.kubewarden.policy.ociUrl: //p' metadata.yml)
 REGISTRY ?= $(patsubst %/,%,$(dir $(POLICY_ADDRESS)))
-$(if $(findstring ://,$(REGISTRY)),$(error REGISTRY takes HOST/PATH, with no scheme))
-NEW_ADDRESS := $(REGISTRY:/=)/$(notdir $(POLICY_ADDRESS))
-POLICY_REFERENCE := $(NEW_ADDRESS):v$(POLICY_VERSION)
+CHECKED_REGISTRY = $(if $(findstring ://,$(REGISTRY)),$(error REGISTRY takes HOST/PATH, with no scheme),$(REGISTRY:/=))
+NEW_ADDRESS = $(CHECKED_REGISTRY)/$(notdir $(POLICY_ADDRESS))
+POLICY_REFERENCE = $(NEW_ADDRESS):v$(POLICY_VERSION)
 
 .PHONY: push reference stamp
 
