@@ -4,8 +4,8 @@ use super::Mebibytes;
 
 const MILLIS_PER_MEBIBYTE: u128 = 1000 << 20;
 const LARGEST_MILLIS: u128 = i64::MAX as u128 * 1000;
-/// The most digits that can still be multiplied by the suffix `Ei` in 128 bits.
-const EXACT_DIGITS: usize = 20;
+/// The digits that 128 bits hold. Each factor of 1024 in a suffix takes three of them.
+const EXACT_DIGITS: u32 = 38;
 
 /// A Kubernetes quantity, exact to the thousandth that the API server keeps: a millicore of CPU,
 /// or the millibyte of `memory: 512m`.
@@ -45,7 +45,7 @@ impl Quantity {
         let mut digits = whole.bytes().chain(fraction.bytes()).skip_while(|digit| *digit == b'0');
         let mantissa = digits
             .by_ref()
-            .take(EXACT_DIGITS)
+            .take(EXACT_DIGITS.saturating_sub((binary / 10).saturating_mul(3)) as usize)
             .fold(0u128, |sum, digit| sum.saturating_mul(10).saturating_add((digit & 0xf).into()));
         if mantissa == 0 {
             return Ok(Self::ZERO);
