@@ -87,13 +87,15 @@ pub fn fix_and_judge<T: Fillable>(
     fixes.retain(|fix| fix.finding.changes().iter().any(is_edited));
 
     let mut findings = judge(&subject, settings);
-    fixes.into_iter().rev().for_each(|fix| insert(&mut findings, fix));
+    merge(&mut findings, fixes);
     (subject, findings)
 }
 
-/// Puts a finding before the others of its rule.
-pub fn insert(findings: &mut Vec<Judged>, judged: Judged) {
-    findings.insert(findings.partition_point(|other| other.rule < judged.rule), judged);
+/// Puts each fix before the other findings of its rule.
+pub fn merge(findings: &mut Vec<Judged>, fixes: Vec<Judged>) {
+    for fix in fixes.into_iter().rev() {
+        findings.insert(findings.partition_point(|other| other.rule < fix.rule), fix);
+    }
 }
 
 fn judged(rule: Rule, disposition: Disposition, finding: Finding, subject: &Subject) -> Judged {

@@ -73,7 +73,7 @@ pub fn review<'a>(
         verdict.patched = patch.apply(context.payload);
     } else if draft.object.is_template && !draft.filled.0.is_empty() {
         let stale = refill::out_of_date(draft, old, &read, &context.settings);
-        stale.into_iter().rev().for_each(|judged| judge::insert(&mut verdict.findings, judged));
+        judge::merge(&mut verdict.findings, stale);
     }
     Ok(verdict)
 }

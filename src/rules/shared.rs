@@ -5,7 +5,6 @@ use crate::settings::Settings;
 use crate::spark::pod::SparkPod;
 use crate::spark::resources::Dimension;
 use crate::spark::role::Role;
-
 use crate::spark::subject::Subject;
 use crate::units::{Mebibytes, Quantity};
 

@@ -1,6 +1,6 @@
 //! The Apache operator's SparkApplication and SparkCluster.
 
-use super::{Operated, additions, conf_from, note_template_file};
+use super::{Operated, additions, conf_from};
 use crate::json::{self, Entries, Text, records};
 use crate::settings::Settings;
 use crate::spark::application::{DEPLOY_MODE, Declaration, RESOURCE_TYPE};
@@ -57,10 +57,9 @@ pub fn read_application(json: &str, settings: &Settings) -> Result<Operated, Str
     let mut notes = Notes::default();
     let mut added = |role: Role, fields: &Option<RoleSpec>| {
         let template = fields.as_ref().and_then(|fields| fields.pod_template_spec.as_ref());
-        if template.is_none() {
-            note_template_file(&conf, role, &mut notes);
-        }
         additions(
+            &conf,
+            role,
             template,
             conf.text(&format!("spark.kubernetes.{}.podTemplateContainerName", role.name())),
             &mut notes,

@@ -1,6 +1,6 @@
 //! Kubeflow's SparkApplication, turned into the conf that its operator would submit.
 
-use super::{Operated, additions, conf_from, note_template_file};
+use super::{Operated, additions, conf_from};
 use crate::json::{self, Entries, List, Text, records};
 use crate::settings::Settings;
 use crate::spark::allocation::{
@@ -66,16 +66,11 @@ pub fn read(json: &str, settings: &Settings) -> Result<Operated, String> {
     let version = Version::parse(Some(&spec.spark_version));
     let mut notes = Notes::default();
     let conf = conf(&spec);
-    for (role, fields) in [(Role::Driver, &spec.driver), (Role::Executor, &spec.executor)] {
-        if fields.template.is_none() {
-            note_template_file(&conf, role, &mut notes);
-        }
-    }
     let declaration = Declaration {
         conf: &conf,
         launcher: Launcher::Kubeflow,
-        driver: added_by_operator(Role::Driver, &spec.driver, &mut notes),
-        executor: added_by_operator(Role::Executor, &spec.executor, &mut notes),
+        driver: added_by_operator(&conf, Role::Driver, &spec.driver, &mut notes),
+        executor: added_by_operator(&conf, Role::Executor, &spec.executor, &mut notes),
     };
     let scheduler = match &*spec.batch_scheduler {
         "volcano" => Some(Scheduler::Volcano),
@@ -147,8 +142,10 @@ fn conf(spec: &Spec) -> Conf {
 }
 
 /// The template, and what the operator's own webhook adds after this policy has run.
-fn added_by_operator(role: Role, fields: &RoleSpec, notes: &mut Notes) -> Additions {
+fn added_by_operator(conf: &Conf, role: Role, fields: &RoleSpec, notes: &mut Notes) -> Additions {
     let mut added = additions(
+        conf,
+        role,
         fields.template.as_ref(),
         Some(&format!("spark-kubernetes-{}", role.name())),
         notes,

@@ -79,11 +79,16 @@ fn conf_from(spark_conf: &Entries) -> Conf {
 
 /// What a pod template adds. As in Spark, the container of that name is Spark's, else the first.
 fn additions(
+    conf: &Conf,
+    role: Role,
     template: Option<&Workload>,
     container_name: Option<&str>,
     notes: &mut Notes,
 ) -> Additions {
-    let Some(Workload { spec, .. }) = template else { return Additions::default() };
+    let Some(Workload { spec, .. }) = template else {
+        note_template_file(conf, role, notes);
+        return Additions::default();
+    };
     let named =
         spec.containers.iter().position(|container| Some(&*container.name) == container_name);
     let position = named.unwrap_or(0);

@@ -82,10 +82,7 @@ impl<'a> Daemon<'a> {
                     .command_line()
                     .skip_while(|word| !["--cores", "--memory"].contains(word));
                 let mut variables = Variables::new(env);
-                if let Some(cause) = launch::doubt_without_one(
-                    env,
-                    &[CORES_VARIABLE, POOL_VARIABLE, DAEMON_VARIABLE],
-                ) {
+                if let Some(cause) = launch::doubt_without_one(env) {
                     variables.cast_doubt(cause);
                 }
                 (env.expand_all(options), variables, false)

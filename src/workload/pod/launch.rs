@@ -3,6 +3,7 @@
 use super::mounts;
 use crate::limits;
 use crate::spark::role::Role;
+use crate::spark::worker::{CORES_VARIABLE, DAEMON_VARIABLE, POOL_VARIABLE};
 use crate::text;
 use crate::workload::env::Env;
 use crate::workload::shell::{self, Launch};
@@ -21,12 +22,13 @@ pub fn of<'a>(role: Role, env: &'a Env<'a>) -> Option<Launch<'a>> {
 }
 
 /// Why a command line that shows no launch may set a size all the same.
-pub fn doubt_without_one(env: &Env, variables: &[&str]) -> Option<String> {
+pub fn doubt_without_one(env: &Env) -> Option<String> {
     let words = env.container.command_line().flat_map(str::split_ascii_whitespace);
     let mut scripts = words.filter(|word| word.ends_with(".sh")).take(limits::LOOKUPS);
     scripts.find_map(|path| mounted_script(env, path)).or_else(|| {
-        (mentions(env, variables) || mentions_size_option(env))
-            .then(|| "a command line that the policy cannot follow".to_owned())
+        (mentions(env, &[CORES_VARIABLE, POOL_VARIABLE, DAEMON_VARIABLE])
+            || mentions_size_option(env))
+        .then(|| "a command line that the policy cannot follow".to_owned())
     })
 }
 

@@ -16,7 +16,6 @@ use super::books;
 use super::env::Env;
 use super::filled::{Fillable, Filled};
 use super::lookup::Cluster;
-
 use super::unknowns::Unknowns;
 use super::view::{Container, EnvVar, Metadata, Workload};
 use crate::finding::Field;
@@ -110,7 +109,7 @@ impl<'a> Template<'a> {
         Subject { pod: Some(pod), application, notes, ..Subject::default() }
     }
 
-    pub fn counted_by(&self) -> Option<&'static str> {
+    fn counted_by(&self) -> Option<&'static str> {
         let metadata = &self.pod.metadata;
         let has = |annotation| metadata.annotations.get(annotation).is_some();
         // Kubeflow's webhook adds the owner only after this policy has run.
