@@ -106,27 +106,39 @@ fn objects() -> impl Strategy<Value = Value> {
 
 /// `None` where the object is denied.
 fn admitted(object: &Value, settings: &Value) -> Option<Value> {
+    counted(object, settings, &Tally::default())
+}
+
+fn counted(object: &Value, settings: &Value, tally: &Tally) -> Option<Value> {
     let outcome = create(object).with(settings.clone()).run_natively();
+    tally.count_verdict(&outcome);
     outcome.response.accepted.then_some(outcome.object)
 }
 
+/// Of 1,000 cases. What is true of every admitted object is also true if none is admitted.
+const EVERY_VERDICT: [(&str, usize); 3] = [("unchanged", 100), ("patched", 300), ("denied", 200)];
+
 #[test]
 fn admitting_twice_equals_admitting_once() {
+    let tally = Tally::default();
     seeded(&(objects(), settings()), |(object, settings)| {
-        let Some(once) = admitted(&object, &settings) else { return Ok(()) };
+        let Some(once) = counted(&object, &settings, &tally) else { return Ok(()) };
         let twice = create(&once).with(settings).run_natively().response;
         prop_assert_eq!((twice.message, twice.mutated_object), (None, None));
         Ok(())
     });
+    tally.assert_at_least(&EVERY_VERDICT);
 }
 
 #[test]
 fn a_fixed_object_passes_without_mutate() {
+    let tally = Tally::default();
     seeded(&(objects(), settings()), |(object, settings)| {
-        let Some(fixed) = admitted(&object, &settings) else { return Ok(()) };
+        let Some(fixed) = counted(&object, &settings, &tally) else { return Ok(()) };
         prop_assert_eq!(admitted(&fixed, &settings.merged(json!({"mutate": false}))), Some(fixed));
         Ok(())
     });
+    tally.assert_at_least(&EVERY_VERDICT);
 }
 
 #[test]
@@ -140,8 +152,9 @@ fn a_patch_changes_only_the_fields_that_the_policy_owns() {
             json!({"resources": null, "env": container(&object)["env"].as_array().unwrap()[..4]}),
         )
     };
+    let tally = Tally::default();
     seeded(&(objects(), settings()), |(object, settings)| {
-        let Some(fixed) = admitted(&object, &settings) else { return Ok(()) };
+        let Some(fixed) = counted(&object, &settings, &tally) else { return Ok(()) };
         prop_assert_eq!(without_ours(&fixed), without_ours(&object));
         let added = container(&fixed)["env"].as_array().into_iter().flatten().skip(4);
         prop_assert!(
@@ -160,12 +173,14 @@ fn a_patch_changes_only_the_fields_that_the_policy_owns() {
         }
         Ok(())
     });
+    tally.assert_at_least(&EVERY_VERDICT);
 }
 
 #[test]
 fn a_template_and_its_pod_agree() {
+    let tally = Tally::default();
     seeded(&(pods(), settings()), |(pod, settings)| {
-        let template = admitted(&stateful_set(&pod), &settings);
+        let template = counted(&stateful_set(&pod), &settings, &tally);
         prop_assert_eq!(
             template.as_ref().map(container).cloned(),
             admitted(&pod, &settings).as_ref().map(container).cloned()
@@ -176,18 +191,21 @@ fn a_template_and_its_pod_agree() {
         }
         Ok(())
     });
+    tally.assert_at_least(&EVERY_VERDICT);
 }
 
 #[test]
 fn applying_again_changes_nothing_whatever_the_settings_now_are() {
+    let tally = Tally::default();
     seeded(&(updatable(), settings(), settings()), |(manifest, then, now)| {
-        let Some(stored) = admitted(&manifest, &then) else { return Ok(()) };
+        let Some(stored) = counted(&manifest, &then, &tally) else { return Ok(()) };
         for applied in [&manifest, &stored] {
             let outcome = update(&stored, applied).with(now.clone()).run_natively();
             prop_assert_eq!((&outcome.response.message, &outcome.object), (&None, &stored));
         }
         Ok(())
     });
+    tally.assert_at_least(&EVERY_VERDICT);
 }
 
 #[test]

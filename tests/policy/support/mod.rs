@@ -1,9 +1,11 @@
 mod admit;
 mod command;
 mod objects;
+mod tally;
 
 pub use admit::*;
 pub use command::*;
 pub use objects::*;
 pub use rstest::rstest;
 pub use serde_json::{Value, json};
+pub use tally::*;
