@@ -10,7 +10,7 @@ FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
 
 .DELETE_ON_ERROR:
-.PHONY: native demo test lint bench bench-dump fuzz clean
+.PHONY: native demo test test-oracle lint bench bench-dump fuzz clean
 
 annotated-policy.wasm: policy.wasm metadata.yml
 	$(ANNOTATE) $< metadata.yml $@
@@ -36,6 +36,10 @@ demo: annotated-policy.wasm native
 
 test: annotated-policy.wasm
 	cargo test --locked --workspace
+
+# The fuzz targets are only as good as the checks that they share.
+test-oracle:
+	cargo test --locked --manifest-path fuzz/Cargo.toml --lib
 
 lint: lint-e2e
 	cargo fmt --all --check

@@ -1,8 +1,14 @@
 //! What must hold of every answer, whatever the input.
+//!
+//! The checks see only JSON, as Kubewarden does, and take their bounds from the docs.
+
+mod patch;
+mod response;
+#[cfg(test)]
+mod tests;
 
 use serde_json::{Value, json};
 use spark_sizing_policy::admission::{Response, review};
-use spark_sizing_policy::limits;
 use spark_sizing_policy::workload::lookup::{Kind, Lookup, LookupError};
 
 /// Answers every look-up with one object.
@@ -14,29 +20,62 @@ impl Lookup for Answer<'_> {
     }
 }
 
-/// Checks that the answer is bounded and printable, and returns the patched object if there is one.
-pub fn admit(payload: &str, lookup: &Answer) -> Option<String> {
-    let response = Response::from(review(payload, lookup));
-    assert_eq!(response.accepted, response.message.is_none());
-    assert!(response.accepted || response.mutated_object.is_none());
-    let most_bytes = (limits::FINDINGS + 1) * (limits::FINDING_BYTES + 1);
-    let warnings = response.warnings.iter().flatten().map(|text| (text, limits::WARNING_BYTES));
-    for (text, limit) in warnings.chain(response.message.iter().map(|text| (text, most_bytes))) {
-        assert!(text.len() <= limit && !text.contains(char::is_control), "{text:?}");
-    }
-    response.mutated_object.map(|object| serde_json::to_string(&object).unwrap())
+/// The only call into the library.
+fn respond(payload: &str, lookup: &Answer) -> String {
+    serde_json::to_string(&Response::from(review(payload, lookup))).unwrap()
 }
 
-/// Also checks that admitting the result changes nothing more.
+/// Checks the answer to a payload, and to the requests that would follow a patch.
+pub fn admit(payload: &str, lookup: &Answer) {
+    check(payload, &|payload| respond(payload, lookup));
+}
+
+/// Creates an object with every fix on.
 pub fn create(group: &str, kind: &str, object: &Value, lookup: &Answer) {
     let rules = json!({"worker-unsized": "fix", "missing-limits": "fix", "memory-headroom": "fix"});
-    let payload = |object: &Value| {
-        let kind = json!({"group": group, "kind": kind});
-        let request = json!({"kind": kind, "operation": "CREATE", "object": object});
-        json!({"request": request, "settings": {"lookups": true, "rules": rules}}).to_string()
-    };
-    if let Some(patched) = admit(&payload(object), lookup) {
-        let again = admit(&payload(&serde_json::from_str(&patched).unwrap()), lookup);
-        assert_eq!(again, None, "{object} first became {patched}");
+    let kind = json!({"group": group, "kind": kind});
+    let request = json!({"kind": kind, "operation": "CREATE", "object": object});
+    let payload = json!({"request": request, "settings": {"lookups": true, "rules": rules}});
+    admit(&payload.to_string(), lookup);
+}
+
+fn check(payload: &str, policy: &dyn Fn(&str) -> String) {
+    let patched = response::check(&policy(payload)).patched;
+    let Some((patched, payload)) = patched.zip(as_kubernetes_sends(payload)) else { return };
+    let patched: Value = serde_json::from_str(&patched).expect("the patched object is not JSON");
+    let request = &payload["request"];
+    assert_ne!(payload["settings"]["mutate"], false, "patched without mutate");
+    patch::check(request, &patched);
+    if request["operation"] != "CREATE" {
+        return;
     }
+
+    let after = |operation: &str, object: &Value, old: Option<&Value>| {
+        let mut payload = payload.clone();
+        payload["request"]["operation"] = operation.into();
+        payload["request"]["object"] = object.clone();
+        payload["request"]["oldObject"] = json!(old);
+        let answer = response::check(&policy(&payload.to_string()));
+        assert!(answer.accepted, "denied what it had admitted: {patched}");
+        answer.patched.map(|object| serde_json::from_str::<Value>(&object).unwrap())
+    };
+    assert_eq!(after("CREATE", &patched, None), None, "patched a second time: {patched}");
+    if request["kind"]["kind"] != "Pod" && patch::is_first(request) {
+        let applied = after("UPDATE", &request["object"], Some(&patched));
+        assert_eq!(applied.as_ref(), Some(&patched), "applying the manifest again changed it");
+    }
+}
+
+/// `None` for text that no API server sends, and that readers may take in different ways.
+fn as_kubernetes_sends(payload: &str) -> Option<Value> {
+    let value: Value = serde_json::from_str(payload).ok()?;
+    // A key that is given twice is written back once.
+    let has_unique_keys = members(payload) == members(&value.to_string());
+    (has_unique_keys && value["request"]["object"].is_object()).then_some(value)
+}
+
+/// Counts the colons outside strings.
+fn members(json: &str) -> usize {
+    let unescaped = json.replace(r"\\", "").replace(r#"\""#, "");
+    unescaped.split('"').step_by(2).map(|outside| outside.matches(':').count()).sum()
 }

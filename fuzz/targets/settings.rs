@@ -11,10 +11,7 @@ const REQUEST: &str = r#"{"kind": {"kind": "Pod"}, "operation": "CREATE", "objec
 libfuzzer_sys::fuzz_target!(|settings: &str| {
     match Settings::parse(settings) {
         Ok(_) => {
-            _ = admit(
-                &format!(r#"{{"request": {REQUEST}, "settings": {settings}}}"#),
-                &Answer("{}"),
-            )
+            admit(&format!(r#"{{"request": {REQUEST}, "settings": {settings}}}"#), &Answer("{}"))
         }
         Err(message) => assert!(message.len() < 1024 && !message.contains(char::is_control)),
     }

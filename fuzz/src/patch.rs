@@ -1,0 +1,129 @@
+//! What docs/workloads.md promises of a patch: it writes only the policy's fields, and records them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+
+const FILLED: &str = "spark-sizing/filled";
+
+/// An object, parted into what the policy may write and what it may not.
+struct Parts {
+    /// By container, and by the name that `spark-sizing/filled` uses.
+    fields: BTreeMap<(usize, String), Value>,
+    record: Option<Value>,
+    rest: Value,
+}
+
+impl Parts {
+    fn of(kind: &Value, object: &Value) -> Self {
+        let root = match kind.as_str().unwrap_or_default() {
+            "Pod" | "PodGroup" => "",
+            "StatefulSet" | "Deployment" | "DaemonSet" => "/spec/template",
+            _ => panic!("patched a {kind}"),
+        };
+        let (mut fields, mut rest) = (BTreeMap::new(), object.clone());
+        let annotations = format!("{root}/metadata/annotations");
+        let record = take(&mut rest, &annotations, FILLED).map(|text| {
+            serde_json::from_str(text.as_str().unwrap_or_default()).unwrap_or_default()
+        });
+        if kind == "Pod" {
+            take(&mut rest, &annotations, "spark-sizing/warnings");
+        }
+        if kind == "PodGroup" {
+            fields.extend(
+                take(&mut rest, "/spec", "minMember").map(|n| ((0, "minMember".into()), n)),
+            );
+            let held = take(&mut rest, "/spec", "minResources").unwrap_or_default();
+            for (name, amount) in held.as_object().into_iter().flatten() {
+                fields.insert((0, format!("minResources.{name}")), amount.clone());
+            }
+        } else if let Some(Value::Array(all)) = rest.pointer_mut(&format!("{root}/spec/containers"))
+        {
+            for (position, container) in all.iter_mut().enumerate() {
+                fields.extend(take_sizes(container).map(|(name, size)| ((position, name), size)));
+            }
+        }
+        fields.retain(|_, value| !value.is_null() && value != "");
+        prune(&mut rest);
+        Self { fields, record, rest }
+    }
+
+    fn recorded(&self, section: &str, name: &str) -> Option<&Value> {
+        self.record.as_ref()?.get(section)?.get(name)
+    }
+}
+
+fn take(object: &mut Value, pointer: &str, key: &str) -> Option<Value> {
+    object.pointer_mut(pointer)?.as_object_mut()?.remove(key)
+}
+
+fn take_sizes(container: &mut Value) -> impl Iterator<Item = (String, Value)> + use<> {
+    let mut sizes = Vec::new();
+    for side in ["requests", "limits"] {
+        for resource in ["cpu", "memory"] {
+            let amount = take(container, &format!("/resources/{side}"), resource);
+            sizes.extend(amount.map(|amount| (format!("{side}.{resource}"), amount)));
+        }
+    }
+    if let Some(Value::Array(env)) = container.get_mut("env") {
+        for name in ["SPARK_WORKER_CORES", "SPARK_WORKER_MEMORY"] {
+            // The last entry of a name wins.
+            let last = env.extract_if(.., |entry| entry["name"] == name).last();
+            let value = last.map(|entry| entry.get("value").unwrap_or(&entry).clone());
+            sizes.extend(value.map(|value| (name.to_owned(), value)));
+        }
+    }
+    sizes.into_iter()
+}
+
+/// To Kubernetes, an empty section is the same as a missing one.
+fn prune(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(prune),
+        Value::Object(members) => {
+            members.values_mut().for_each(prune);
+            members.retain(|_, member| ![json!(null), json!([]), json!({})].contains(member));
+        }
+        _ => {}
+    }
+}
+
+/// The record holds text, where the object may hold a number.
+fn is_same(recorded: Option<&Value>, value: Option<&Value>) -> bool {
+    let as_number = recorded.and_then(|text| serde_json::from_str::<Value>(text.as_str()?).ok());
+    recorded == value || (as_number.is_some() && as_number.as_ref() == value)
+}
+
+/// Whether the policy has never written to this object.
+pub fn is_first(request: &Value) -> bool {
+    request["operation"] == "CREATE"
+        && Parts::of(&request["kind"]["kind"], &request["object"]).record.is_none()
+}
+
+pub fn check(request: &Value, patched: &Value) {
+    let kind = &request["kind"]["kind"];
+    let [before, after] = [&request["object"], patched].map(|object| Parts::of(kind, object));
+    assert_eq!(before.rest, after.rest, "changed a field that is not the policy's");
+
+    let mut changed: BTreeSet<_> = before.fields.keys().chain(after.fields.keys()).collect();
+    changed.retain(|field| before.fields.get(field) != after.fields.get(field));
+    let containers: BTreeSet<_> = changed.iter().map(|(container, _)| container).collect();
+    assert!(containers.len() <= 1, "sized several containers: {patched}");
+
+    let is_first = is_first(request);
+    for field @ (_, name) in &changed {
+        let (old, new) = (before.fields.get(field), after.fields.get(field));
+        let is_recorded = new.is_some() && is_same(after.recorded("values", name), new);
+        let is_taken_back = before.recorded("values", name).is_some()
+            && is_same(before.recorded("replaced", name), new);
+        assert!(is_recorded || is_taken_back, "{name} is not recorded: {patched}");
+        let is_undone = is_same(after.recorded("replaced", name), old);
+        assert!(is_undone || !is_first, "undoing {name} does not give {old:?}: {patched}");
+    }
+    if let Some(record) = after.record.as_ref().filter(|_| is_first) {
+        assert_eq!(record["version"], 1, "the record has another version");
+        let names = record["values"].as_object().expect("the record has no values").keys();
+        let written = changed.iter().map(|(_, name)| name).collect::<BTreeSet<_>>();
+        assert_eq!(names.collect::<BTreeSet<_>>(), written, "recorded what it did not write");
+    }
+}

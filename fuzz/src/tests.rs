@@ -1,0 +1,75 @@
+//! The checks pass the policy's answers, and fail each kind of wrong one.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::*;
+
+const CONTAINER: &str = "/mutated_object/spec/template/spec/containers/0";
+const RECORD: &str = "/mutated_object/spec/template/metadata/annotations/spark-sizing~1filled";
+
+fn payload() -> String {
+    let limits = json!({"limits": {"cpu": "4", "memory": "16Gi"}});
+    let containers = json!([{"name": "worker", "image": "spark", "resources": limits}]);
+    let pod = json!({"metadata": {"labels": {"spark-role": "worker"}}, "spec": {"containers": containers}});
+    let kind = json!({"group": "apps", "kind": "StatefulSet"});
+    let object = json!({"spec": {"template": pod}});
+    json!({"request": {"kind": kind, "operation": "CREATE", "object": object}}).to_string()
+}
+
+fn answer(payload: &str) -> Value {
+    serde_json::from_str(&respond(payload, &Answer("{}"))).unwrap()
+}
+
+/// What the checks say of this policy, or nothing.
+fn complaint(policy: impl Fn(&str) -> Value) -> String {
+    let checked = AssertUnwindSafe(|| check(&payload(), &|payload| policy(payload).to_string()));
+    let Err(panic) = catch_unwind(checked) else { return String::new() };
+    let text = panic.downcast_ref::<&str>().map(|text| text.to_string());
+    text.unwrap_or_else(|| *panic.downcast().unwrap())
+}
+
+#[test]
+fn a_real_patch_passes() {
+    assert!(answer(&payload())["mutated_object"].is_object());
+    assert_eq!(complaint(answer), "");
+}
+
+#[test]
+fn a_wrong_answer_fails() {
+    let record = answer(&payload()).pointer(RECORD).unwrap().as_str().unwrap().to_owned();
+    let replacing = record.replace("}}", r#"},"replaced":{"SPARK_WORKER_CORES":"9"}}"#);
+    let padded = record.replace("}}", r#","limits.cpu":"4"}}"#);
+    for (pointer, value, expected) in [
+        ("/accepted", json!(false), "denied without a message"),
+        ("/warnings/0", json!("x".repeat(257)), "too long"),
+        ("/warnings/0", json!("[worker-env] a\nb"), "not one printable line"),
+        ("/warnings/0", json!("no id"), "no rule's id"),
+        ("/audit_annotations", json!({}), "not in the audit annotations"),
+        (&format!("{CONTAINER}/image"), json!("other"), "not the policy's"),
+        (&format!("{CONTAINER}/resources/limits/cpu"), json!("5"), "limits.cpu is not recorded"),
+        (RECORD, json!(replacing), "undoing SPARK_WORKER_CORES"),
+        (RECORD, json!(padded), "recorded what it did not write"),
+    ] {
+        let complaint = complaint(|payload| {
+            let mut answer = answer(payload);
+            *answer.pointer_mut(pointer).unwrap() = value.clone();
+            answer
+        });
+        assert!(complaint.contains(expected), "{pointer}: {complaint}");
+    }
+}
+
+#[test]
+fn a_denial_with_a_patch_fails() {
+    let denial = json!({"accepted": false, "code": 400, "message": "[a] b", "mutated_object": {}});
+    assert!(complaint(|_| denial.clone()).contains("denied and patched"));
+}
+
+#[test]
+fn a_policy_that_does_not_settle_fails() {
+    assert!(complaint(|_| answer(&payload())).contains("patched a second time"));
+    let forgetful = |payload: &str| {
+        if payload.contains("UPDATE") { json!({"accepted": true}) } else { answer(payload) }
+    };
+    assert!(complaint(forgetful).contains("applying the manifest again"));
+}
