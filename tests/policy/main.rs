@@ -17,6 +17,7 @@ mod random;
 mod recognition;
 mod robustness;
 mod settings;
+mod stored;
 mod support;
 mod units;
 mod updates;

@@ -1,0 +1,2 @@
+dynamicAllocation:
+  reserve: initial

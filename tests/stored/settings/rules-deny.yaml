@@ -1,0 +1,23 @@
+rules:
+  size-syntax: deny
+  heap-too-small: deny
+  worker-env: deny
+  missing-requests: deny
+  worker-unsized: deny
+  size-hidden: deny
+  limit-below-request: deny
+  missing-limits: deny
+  memory-over-limit: deny
+  memory-headroom: deny
+  oversubscription: deny
+  ceiling: deny
+  executor-too-large: deny
+  conf-ignored: deny
+  executor-bounds: deny
+  reservation-too-small: deny
+  reservation-unbounded: deny
+  reservation-mismatch: deny
+  dynamic-allocation-unreserved: deny
+  gang-unsized: deny
+  autoscaled-in-queue: deny
+  gang-deadlock: deny

@@ -1,0 +1,23 @@
+rules:
+  size-syntax: ignore
+  heap-too-small: ignore
+  worker-env: ignore
+  missing-requests: ignore
+  worker-unsized: ignore
+  size-hidden: ignore
+  limit-below-request: ignore
+  missing-limits: ignore
+  memory-over-limit: ignore
+  memory-headroom: ignore
+  oversubscription: ignore
+  ceiling: ignore
+  executor-too-large: ignore
+  conf-ignored: ignore
+  executor-bounds: ignore
+  reservation-too-small: ignore
+  reservation-unbounded: ignore
+  reservation-mismatch: ignore
+  dynamic-allocation-unreserved: ignore
+  gang-unsized: ignore
+  autoscaled-in-queue: ignore
+  gang-deadlock: ignore

@@ -1,0 +1,23 @@
+rules:
+  size-syntax: warn
+  heap-too-small: warn
+  worker-env: warn
+  missing-requests: warn
+  worker-unsized: warn
+  size-hidden: warn
+  limit-below-request: warn
+  missing-limits: warn
+  memory-over-limit: warn
+  memory-headroom: warn
+  oversubscription: warn
+  ceiling: warn
+  executor-too-large: warn
+  conf-ignored: warn
+  executor-bounds: warn
+  reservation-too-small: warn
+  reservation-unbounded: warn
+  reservation-mismatch: warn
+  dynamic-allocation-unreserved: warn
+  gang-unsized: warn
+  autoscaled-in-queue: warn
+  gang-deadlock: warn
