@@ -11,16 +11,12 @@ permissions:
 
 jobs:
   check:
-    name: make ${{ matrix.target }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
-    strategy:
-      fail-fast: false
-      matrix:
-        target: [lint, test, e2e-tests]
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with:
+          fetch-depth: 0 # the released code is read from history
           persist-credentials: false
       - uses: mamba-org/setup-micromamba@v2
         with:
@@ -28,6 +24,5 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/spark-sizing-policy
-          key: tools-${{ matrix.target }}-${{ hashFiles('make/e2e.mk', 'e2e-tests/requirements.txt') }}
-      - run: rustup target add wasm32-unknown-unknown
-      - run: make ${{ matrix.target }}
+          key: tools-${{ hashFiles('make/*.mk', 'e2e-tests/requirements.txt') }}
+      - run: .ci/run
