@@ -8,9 +8,11 @@ ANNOTATE := cargo run --quiet --locked --package annotate --
 BASELINES := target/baselines/empty.wasm target/baselines/typed.wasm
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
+# `cargo fmt` does not see the modules that a macro declares.
+RUSTFMT_LISTED := rustfmt --edition 2024 $(wildcard $(addsuffix /*.rs,$(addprefix src/sizing/,kinds rules schedulers)))
 
 .DELETE_ON_ERROR:
-.PHONY: native demo test test-oracle lint bench bench-dump fuzz clean
+.PHONY: native demo docs fmt test test-oracle lint bench bench-dump fuzz clean
 
 annotated-policy.wasm: policy.wasm metadata.yml
 	$(ANNOTATE) $< metadata.yml $@
@@ -41,8 +43,18 @@ test: annotated-policy.wasm
 test-oracle:
 	cargo test --locked --manifest-path fuzz/Cargo.toml --lib
 
+docs:
+	REWRITE_DOCS=1 cargo test --locked --workspace --test policy is_current
+	$(MAKE) stamp
+
+fmt:
+	cargo fmt --all
+	$(RUSTFMT_LISTED)
+	cargo fmt --manifest-path fuzz/Cargo.toml
+
 lint: lint-e2e
 	cargo fmt --all --check
+	$(RUSTFMT_LISTED) --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	$(WASM_CARGO) clippy $(WASM_FLAGS) --package spark-sizing-policy --lib -- -D warnings
 	$(WASM_CARGO) clippy $(WASM_FLAGS) --package baselines --examples -- -D warnings

@@ -90,65 +90,66 @@ questions:
     description: The most executors that an application may have. Unset allows any.
     group: Ceilings
     type: int
+  # `make docs` writes the rest of this file from the files in src/sizing/rules.
   - variable: rules.size-syntax
     label: size-syntax
-    description: A size that Spark or the JVM refuses or misreads.
+    description: A size is written in a way that Spark, the JVM or Kubernetes refuses or misreads.
     group: Rules
     type: enum
     options: [ignore, warn, deny]
     default: deny
   - variable: rules.heap-too-small
     label: heap-too-small
-    description: A driver or executor heap under Spark's minimum.
+    description: A driver's or executor's heap is under the least that Spark starts with.
     group: Rules
     type: enum
     options: [ignore, warn, deny]
     default: deny
   - variable: rules.worker-env
     label: worker-env
-    description: A worker has resources, but no cores or memory pool.
+    description: A worker has resources, but does not say how many cores or how much memory to offer.
     group: Rules
     type: enum
     options: [ignore, warn, fix, deny]
     default: fix
   - variable: rules.missing-requests
     label: missing-requests
-    description: Spark's size is known, but the container has no request or limit.
+    description: Spark's size is known, but the container has neither a request nor a limit.
     group: Rules
     type: enum
     options: [ignore, warn, fix, deny]
     default: fix
   - variable: rules.worker-unsized
     label: worker-unsized
-    description: A worker has no size at all, so it offers the whole node.
+    description: A worker has neither a size nor resources, so it offers its whole node.
     group: Rules
     type: enum
     options: [ignore, warn, fix, deny]
     default: warn
   - variable: rules.size-hidden
     label: size-hidden
-    description: A size may come from somewhere that cannot be read.
+    description: A size may come from somewhere that the policy cannot read.
     group: Rules
     type: enum
     options: [ignore, warn, deny]
     default: warn
   - variable: rules.limit-below-request
     label: limit-below-request
-    description: A CPU or memory limit is under its request.
+    description: A CPU or memory limit is under its request, which the API server refuses.
     group: Rules
     type: enum
     options: [ignore, warn, fix, deny]
     default: fix
   - variable: rules.missing-limits
     label: missing-limits
-    description: A Spark container has no CPU or memory limit.
+    description: The Spark container has no CPU limit or no memory limit.
     group: Rules
     type: enum
     options: [ignore, warn, fix, deny]
     default: ignore
   - variable: rules.memory-over-limit
     label: memory-over-limit
-    description: A heap or pool exceeds the memory limit.
+    description: A heap or pool that a person set is larger than the memory limit.
     group: Rules
     type: enum
     options: [ignore, warn, deny]
@@ -162,35 +163,35 @@ questions:
     default: warn
   - variable: rules.oversubscription
     label: oversubscription
-    description: A maximum ratio is exceeded.
+    description: Spark hands out more than a set ratio times the request.
     group: Rules
     type: enum
     options: [ignore, warn, deny]
     default: deny
   - variable: rules.ceiling
     label: ceiling
-    description: A ceiling is exceeded.
+    description: A pod or an application requests more than a set ceiling.
     group: Rules
     type: enum
     options: [ignore, warn, deny]
     default: deny
   - variable: rules.executor-too-large
     label: executor-too-large
-    description: The executor that a worker's conf declares cannot fit on it.
+    description: The executor that a worker's conf declares has more cores or memory than the worker.
     group: Rules
     type: enum
     options: [ignore, warn, deny]
     default: warn
   - variable: rules.conf-ignored
     label: conf-ignored
-    description: Spark settings are mounted under names that Spark does not read.
+    description: A ConfigMap in Spark's conf directory holds settings under keys that Spark does not read.
     group: Rules
     type: enum
     options: [ignore, warn, deny]
     default: warn
   - variable: rules.executor-bounds
     label: executor-bounds
-    description: The minimum, initial and maximum executor counts are out of order.
+    description: Dynamic allocation would start above its maximum, so the driver exits.
     group: Rules
     type: enum
     options: [ignore, warn, deny]
@@ -204,42 +205,42 @@ questions:
     default: fix
   - variable: rules.reservation-unbounded
     label: reservation-unbounded
-    description: The maximum is to be reserved, but there is none.
+    description: Room is to be held for the most executors that a job may have, but it has no maximum.
     group: Rules
     type: enum
     options: [ignore, warn, deny]
     default: deny
   - variable: rules.reservation-mismatch
     label: reservation-mismatch
-    description: A driver's real conf needs more than its PodGroup holds.
+    description: The conf that was really submitted needs more than its PodGroup holds.
     group: Rules
     type: enum
     options: [ignore, warn, deny]
     default: deny
   - variable: rules.dynamic-allocation-unreserved
     label: dynamic-allocation-unreserved
-    description: A queued application can grow beyond what it reserves.
+    description: A queued job can grow past the room that is held for it.
     group: Rules
     type: enum
     options: [ignore, warn, deny]
     default: warn
   - variable: rules.gang-unsized
     label: gang-unsized
-    description: A Spark PodGroup has no source of sizing.
+    description: Nothing says how large a Spark PodGroup must be.
     group: Rules
     type: enum
     options: [ignore, warn, deny]
     default: warn
   - variable: rules.autoscaled-in-queue
     label: autoscaled-in-queue
-    description: A SparkCluster in a Kueue queue has no fixed worker count.
+    description: A SparkCluster in a Kueue queue has no fixed number of workers.
     group: Rules
     type: enum
     options: [ignore, warn, deny]
     default: warn
   - variable: rules.gang-deadlock
     label: gang-deadlock
-    description: A PodGroup waits for pods that will never exist.
+    description: A PodGroup waits for pods that will not exist until it starts.
     group: Rules
     type: enum
     options: [ignore, warn, deny]

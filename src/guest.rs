@@ -5,9 +5,7 @@ use kubewarden_policy_sdk::protocol_version_guest;
 use kubewarden_policy_sdk::settings::SettingsValidationResponse;
 use wapc_guest::{CallResult, host_call, register_function};
 
-use crate::admission::{Response, review};
-use crate::settings::Settings;
-use crate::workload::lookup::{Kind, Lookup, LookupError};
+use crate::facade::{self, Cluster, Policy, Unavailable, Wanted};
 
 #[expect(unsafe_code, reason = "only the attribute, which exports the name that hosts call")]
 #[unsafe(no_mangle)]
@@ -18,32 +16,32 @@ pub extern "C" fn wapc_init() {
 }
 
 fn validate(payload: &[u8]) -> CallResult {
-    let response = Response::from(review(str::from_utf8(payload).unwrap_or_default(), &Host));
-    Ok(serde_json::to_vec(&response)?)
+    Ok(facade::validate(str::from_utf8(payload).unwrap_or_default(), &Host).into_bytes())
 }
 
 /// The SDK's own helper would repeat the whole payload in its error.
 fn validate_settings(payload: &[u8]) -> CallResult {
-    let message = Settings::parse(str::from_utf8(payload).unwrap_or_default()).err();
+    let error = Policy::new(str::from_utf8(payload).unwrap_or_default()).err();
+    let message = error.map(|error| error.to_string());
     Ok(serde_json::to_vec(&SettingsValidationResponse { valid: message.is_none(), message })?)
 }
 
 struct Host;
 
-impl Lookup for Host {
-    fn get(&self, kind: Kind, namespace: &str, name: &str) -> Result<String, LookupError> {
+impl Cluster for Host {
+    fn get(&self, wanted: &Wanted) -> Result<String, Unavailable> {
         let request = GetResourceRequest {
-            api_version: kind.api_version.to_owned(),
-            kind: kind.kind.to_owned(),
-            name: name.to_owned(),
-            namespace: Some(namespace.to_owned()),
+            api_version: wanted.api_version.to_owned(),
+            kind: wanted.kind.to_owned(),
+            name: wanted.name.to_owned(),
+            namespace: Some(wanted.namespace.to_owned()),
             // What is looked up was often written a moment ago, by the same apply or submit.
             disable_cache: true,
             field_masks: None,
         };
-        let request = serde_json::to_vec(&request).map_err(|_| LookupError::Failed)?;
+        let request = serde_json::to_vec(&request).map_err(|_| Unavailable::Failed)?;
         let answer = host_call("kubewarden", "kubernetes", "get_resource", &request)
-            .map_err(|error| LookupError::from_host(&error.to_string()))?;
-        String::from_utf8(answer).map_err(|_| LookupError::Failed)
+            .map_err(|error| Unavailable::from_kubewarden(&error.to_string()))?;
+        String::from_utf8(answer).map_err(|_| Unavailable::Failed)
     }
 }

@@ -1,7 +1,19 @@
 //! Makes the sizes that Spark hands out agree with those that Kubernetes accounts for.
 //!
-//! [`admission::review`] is the way in. Each module below knows only those listed before it:
-//! `text`, `json`, `units`, `spark`, `finding`, `settings`, `workload`, `rules`, `admission`.
+//! A [`Policy`] is made from settings. It reviews an admission request or a Spark conf, and returns
+//! a [`Verdict`]: the same one that the Kubewarden module gives in a cluster.
+//!
+//! ```
+//! use spark_sizing_policy::{NoCluster, Policy, Status};
+//!
+//! let policy = Policy::new(r#"{"ceilings": {"application": {"executors": 20}}}"#)?;
+//! let verdict = policy.review_conf("spark.executor.instances 50", &NoCluster);
+//!
+//! assert_eq!(verdict.status(), Status::Denied);
+//! let finding = verdict.findings().next().unwrap();
+//! assert_eq!((finding.rule(), finding.required()), ("ceiling", Some("20")));
+//! # Ok::<(), spark_sizing_policy::InvalidSettings>(())
+//! ```
 
 // Kubewarden turns a panic into a denial, whatever the failure policy.
 #![forbid(
@@ -16,16 +28,22 @@
     clippy::unwrap_used
 )]
 #![deny(unsafe_code)]
+// The module leaves out the command line's needs and the released paths. The native build, which
+// has everything, finds what is really unused.
+#![cfg_attr(target_arch = "wasm32", allow(dead_code, unused_imports))]
+#![cfg_attr(not(target_arch = "wasm32"), warn(unreachable_pub))]
 
-pub mod admission;
-pub mod finding;
+#[cfg(not(target_arch = "wasm32"))]
+mod compat;
+mod facade;
 #[cfg(target_arch = "wasm32")]
 mod guest;
-pub mod json;
-pub mod limits;
-pub mod rules;
-pub mod settings;
-pub mod spark;
-pub mod text;
-pub mod units;
-pub mod workload;
+mod sizing;
+
+pub use facade::*;
+
+// cargo-semver-checks goes on checking a hidden path only if it is also deprecated.
+#[cfg(not(target_arch = "wasm32"))]
+#[deprecated = "use the items at the crate's root"]
+#[doc(hidden)]
+pub use compat::paths::*;

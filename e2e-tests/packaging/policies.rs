@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
-use spark_sizing_policy::settings::Settings;
+use spark_sizing_policy::Policy;
 
 use crate::{STALE, items, load, parse, read, reference, text};
 
@@ -121,8 +121,8 @@ fn an_optional_resource_has_a_policy_to_itself() {
 fn settings_are_the_defaults_but_for_a_twins_mutate() {
     for (name, spec) in specs() {
         let expected = json!({"mutate": !name.ends_with("-validate")});
-        let settings = Settings::parse(&spec["settings"].to_string()).unwrap();
-        assert_eq!(Ok(settings), Settings::parse(&expected.to_string()), "{name}");
+        let settings = Policy::new(&spec["settings"].to_string()).unwrap();
+        assert_eq!(Ok(settings), Policy::new(&expected.to_string()), "{name}");
     }
 }
 

@@ -8,21 +8,20 @@ mod response;
 mod tests;
 
 use serde_json::{Value, json};
-use spark_sizing_policy::admission::{Response, review};
-use spark_sizing_policy::workload::lookup::{Kind, Lookup, LookupError};
+use spark_sizing_policy::{Cluster, Unavailable, Wanted, validate};
 
 /// Answers every look-up with one object.
 pub struct Answer<'a>(pub &'a str);
 
-impl Lookup for Answer<'_> {
-    fn get(&self, _: Kind, _: &str, _: &str) -> Result<String, LookupError> {
+impl Cluster for Answer<'_> {
+    fn get(&self, _: &Wanted) -> Result<String, Unavailable> {
         Ok(self.0.to_owned())
     }
 }
 
 /// The only call into the library.
 fn respond(payload: &str, lookup: &Answer) -> String {
-    serde_json::to_string(&Response::from(review(payload, lookup))).unwrap()
+    validate(payload, lookup)
 }
 
 /// Checks the answer to a payload, and to the requests that would follow a patch.

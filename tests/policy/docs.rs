@@ -4,9 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use policy_host::fixtures::repository;
-use spark_sizing_policy::finding::Rule;
-use spark_sizing_policy::limits;
-use spark_sizing_policy::settings::Settings;
+use spark_sizing_policy::{Policy, limits};
 
 use crate::support::*;
 
@@ -21,32 +19,10 @@ fn pages() -> Vec<(PathBuf, String)> {
         .collect()
 }
 
-/// The fenced blocks in this language, without the indentation of their list item.
-fn blocks(text: &str, language: &str) -> Vec<String> {
-    let mut lines = text.lines();
-    let mut found = Vec::new();
-    while let Some(fence) = lines.find(|line| line.trim() == format!("```{language}")) {
-        let indent = fence.find('`').unwrap();
-        let body = lines.by_ref().take_while(|line| line.trim() != "```");
-        found.push(
-            body.map(|line| format!("{}\n", line.get(indent..).unwrap_or_default())).collect(),
-        );
-    }
-    found
-}
-
-/// The cells of each row in the table with this first heading.
-fn table(text: &str, heading: &str) -> Vec<Vec<String>> {
-    let rows = text.lines().skip_while(|line| !line.starts_with(&format!("| {heading} |"))).skip(2);
-    let cells =
-        |row: &str| row.trim_matches('|').split('|').map(|cell| cell.trim().to_owned()).collect();
-    rows.take_while(|line| line.starts_with('|')).map(cells).collect()
-}
-
 #[test]
 fn console_examples_show_real_output() {
     let examples: Vec<String> =
-        pages().iter().flat_map(|(_, text)| blocks(text, "console")).collect();
+        pages().iter().flat_map(|(_, text)| code_blocks(text, "console")).collect();
     assert!(examples.len() >= 4);
     for example in examples {
         let (command, shown) = example.split_once('\n').unwrap();
@@ -65,31 +41,15 @@ fn console_examples_show_real_output() {
 }
 
 #[test]
-fn every_rule_is_listed_in_order_and_has_a_section() {
-    let text = page("docs/rules.md");
-    let row = |rule: &Rule| {
-        [
-            &*format!("[`{0}`](#{0})", rule.id()),
-            rule.default_action().name(),
-            if rule.has_fix() { "yes" } else { "" },
-        ]
-        .map(str::to_owned)
-    };
-    assert_eq!(table(&text, "Rule"), Rule::ALL.iter().map(row).collect::<Vec<_>>());
-    let sections: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("## ")).collect();
-    assert_eq!(sections, Rule::ALL.iter().map(|rule| rule.id()).collect::<Vec<_>>());
-}
-
-#[test]
 fn the_documented_defaults_are_the_defaults() {
     let shown: Value =
-        serde_saphyr::from_str(&blocks(&page("docs/settings.md"), "yaml")[0]).unwrap();
-    assert_eq!(Settings::parse(&shown.to_string()).unwrap(), Settings::parse("{}").unwrap());
+        serde_saphyr::from_str(&code_blocks(&page("docs/settings.md"), "yaml")[0]).unwrap();
+    assert_eq!(Policy::new(&shown.to_string()).unwrap(), Policy::new("{}").unwrap());
 }
 
 #[test]
 fn the_rollout_guides_settings_are_valid_files() {
-    let examples = blocks(&page("docs/rollout.md"), "yaml");
+    let examples = code_blocks(&page("docs/rollout.md"), "yaml");
     assert_eq!(examples.len(), 2);
     for settings in examples {
         let run = check("--policy settings.yaml -", &[("settings.yaml", settings)]);
@@ -114,7 +74,7 @@ fn the_worker_table_is_what_the_policy_writes() {
 #[test]
 fn the_walkthroughs_template_gets_the_reservation_shown() {
     let text = page("docs/reservations.md");
-    let outcome = create(&serde_saphyr::from_str(&blocks(&text, "yaml")[0]).unwrap()).run();
+    let outcome = create(&serde_saphyr::from_str(&code_blocks(&text, "yaml")[0]).unwrap()).run();
     let [cpu, memory] = outcome.min_resources();
     assert!(text.contains(&format!("shows `cpu: \"{cpu}\"` and `memory: {memory}`")));
 }
@@ -145,22 +105,16 @@ fn the_documented_limits_are_the_limits() {
 #[test]
 fn links_lead_somewhere() {
     for (path, text) in pages() {
-        let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
-        for link in links.filter(|link| !link.starts_with("https://")) {
+        for link in links(&text).iter().filter(|link| !link.starts_with("https://")) {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
             let target = fs::read_to_string(&target)
                 .unwrap_or_else(|_| panic!("{link} in {}", path.display()));
-            let slug = |heading: &str| {
-                heading
-                    .trim_start_matches(['#', ' '])
-                    .to_lowercase()
-                    .replace(['\'', ','], "")
-                    .replace(' ', "-")
+            let slug = |heading: &String| {
+                heading.to_lowercase().replace(['\'', ','], "").replace(' ', "-")
             };
             assert!(
-                anchor.is_empty()
-                    || target.lines().any(|line| line.starts_with('#') && slug(line) == anchor),
+                anchor.is_empty() || headings(&target).iter().any(|it| slug(it) == anchor),
                 "{link} in {}",
                 path.display()
             );

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::{Value, json};
 use serde_saphyr::DuplicateKeyPolicy;
-use spark_sizing_policy::spark::properties;
-use spark_sizing_policy::text;
+use spark_sizing_policy::{conf_keys, printable};
 use walkdir::WalkDir;
 
 use crate::decode;
@@ -35,7 +34,7 @@ impl fmt::Display for Problem {
 
 /// Safe to print to a terminal.
 pub fn shown(text: impl fmt::Display) -> String {
-    text::printable(&text.to_string(), LONGEST_LINE_BYTES)
+    printable(&text.to_string(), LONGEST_LINE_BYTES)
 }
 
 #[derive(Default)]
@@ -107,8 +106,7 @@ impl Input {
     fn read_file(&mut self, path: &Path, found: Found) {
         let file = if path == "-" { "standard input".to_owned() } else { shown(path.display()) };
         let documents = decode::read(path).and_then(|decoded| {
-            let starts_as_conf =
-                || properties::entries(&decoded.text).next().is_some_and(is_spark_setting);
+            let starts_as_conf = || conf_keys(&decoded.text).next().is_some_and(is_spark_setting);
             match format_by_name(path)
                 .unwrap_or_else(|| if starts_as_conf() { Format::Conf } else { Format::Yaml })
             {
@@ -128,10 +126,10 @@ impl Input {
     }
 
     fn add_conf(&mut self, file: &str, conf: &str, found: Found) -> Result<(), String> {
-        if !properties::entries(conf).any(is_spark_setting) {
+        if !conf_keys(conf).any(is_spark_setting) {
             match found {
                 Found::InDirectory => return Ok(()),
-                Found::ByName if properties::entries(conf).next().is_some() => {
+                Found::ByName if conf_keys(conf).next().is_some() => {
                     return Err("no line sets a spark.* key; write one setting a line, such as spark.executor.memory=4g".to_owned());
                 }
                 Found::ByName => {}
@@ -223,6 +221,6 @@ fn is_request(document: &Value) -> bool {
     document["kind"]["kind"].is_string() && document["operation"].is_string()
 }
 
-fn is_spark_setting(entry: Result<(String, String), properties::MalformedEscape>) -> bool {
-    entry.map_or_else(|error| error.key, |(key, _)| key).starts_with("spark.")
+fn is_spark_setting(key: String) -> bool {
+    key.starts_with("spark.")
 }

@@ -2,14 +2,11 @@
 
 use std::io::{Result, Write};
 
-use serde_json::{Map, Value, json};
-use spark_sizing_policy::admission::{Disposition, Judged};
-use spark_sizing_policy::limits;
-use spark_sizing_policy::rules::plan::Total;
+use serde_json::{Value, json};
+use spark_sizing_policy::{Finding, Status, Total};
 
-use crate::check::{Checked, Report};
 use crate::input::Problem;
-use crate::summary::Namespace;
+use crate::report::{Checked, Namespace, Report};
 
 pub fn write(out: &mut impl Write, report: &Report, problems: &[Problem]) -> Result<()> {
     let report = json!({
@@ -35,35 +32,29 @@ fn object(object: &Checked) -> Value {
     });
     if let Some(reservation) = &object.reservation {
         json["minResources"] = resources(&reservation.plain);
-        json["minResourcesAtMaximum"] = reservation.annotated.as_ref().map(resources).into();
+        json["minResourcesAtMaximum"] = reservation.at_maximum.as_ref().map(resources).into();
     }
     json
 }
 
-fn finding(judged: &Judged) -> Value {
-    let finding = &judged.finding;
-    let changes: Map<_, _> = finding
-        .changes()
-        .iter()
-        .map(|change| (change.field.to_string(), change.value.as_str().into()))
-        .collect();
+fn finding(finding: &Finding) -> Value {
     json!({
-        "rule": judged.rule.id(),
-        "action": match judged.disposition {
-            Disposition::Denied => "deny",
-            Disposition::Warned => "warn",
-            Disposition::Fixed | Disposition::FixedLater => "fix",
+        "rule": finding.rule(),
+        "action": match finding.status() {
+            Status::Denied => "deny",
+            Status::Fixed => "fix",
+            _ => "warn",
         },
-        "container": finding.container,
-        "actual": finding.actual,
-        "required": finding.required,
-        "changes": changes,
-        "message": judged.message(limits::FINDING_BYTES),
+        "container": finding.container(),
+        "actual": finding.actual(),
+        "required": finding.required(),
+        "changes": finding.changes().collect::<Value>(),
+        "message": finding.message(),
     })
 }
 
 fn resources(total: &Total) -> Value {
-    total.resources.iter().map(|(name, amount)| (name, amount.spelled(name))).collect()
+    total.resources().iter().collect()
 }
 
 fn namespace(namespace: &Namespace) -> Value {
@@ -73,7 +64,7 @@ fn namespace(namespace: &Namespace) -> Value {
         "fixed": namespace.fixed,
         "warned": namespace.warned,
         "denied": namespace.denied,
-        "addedCpu": namespace.added_cpu(),
-        "addedMemory": namespace.added_memory(),
+        "addedCpu": namespace.added.cpu(),
+        "addedMemory": namespace.added.memory(),
     })
 }

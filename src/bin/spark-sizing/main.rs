@@ -5,10 +5,10 @@ mod decode;
 mod input;
 mod item;
 mod json_report;
+mod namespace_totals;
 mod offline;
 mod policy;
-mod summary;
-mod sums;
+mod report;
 mod text_report;
 
 use std::io::{self, BufWriter, Write};
@@ -17,10 +17,11 @@ use std::process::ExitCode;
 
 use anstream::AutoStream;
 use clap::{Args, Parser, ValueEnum};
+use spark_sizing_policy::Status;
 
-use check::{Report, Status};
 use input::{Input, Problem};
 use policy::Policies;
+use report::Report;
 
 const DENIED: u8 = 1;
 const UNREADABLE: u8 = 2;

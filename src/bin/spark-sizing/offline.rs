@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 
-use spark_sizing_policy::workload::lookup::{Kind, Lookup, LookupError};
+use spark_sizing_policy::{Cluster, Unavailable, Wanted};
 
 use crate::item::{Item, api_group};
 
@@ -29,10 +29,11 @@ impl<'a> Offline<'a> {
     }
 }
 
-impl Lookup for Offline<'_> {
-    fn get(&self, kind: Kind, namespace: &str, name: &str) -> Result<String, LookupError> {
-        let identity = [api_group(kind.api_version), kind.kind, namespace, name].map(str::to_owned);
-        let item = self.objects.get(&identity).ok_or(LookupError::NotFound)?;
+impl Cluster for Offline<'_> {
+    fn get(&self, wanted: &Wanted) -> Result<String, Unavailable> {
+        let identity = [api_group(wanted.api_version), wanted.kind, wanted.namespace, wanted.name]
+            .map(str::to_owned);
+        let item = self.objects.get(&identity).ok_or(Unavailable::NotFound)?;
         self.has_answered.set(true);
         Ok(item.object.to_string())
     }

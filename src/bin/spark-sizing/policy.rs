@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 use serde_saphyr::DuplicateKeyPolicy;
-use spark_sizing_policy::settings::Settings;
+use spark_sizing_policy::Policy;
 
 use crate::decode;
 use crate::input::{Problem, shown};
@@ -17,16 +17,19 @@ const PATCHED_KINDS: [(&str, &str); 4] = [
     ("scheduling.x-k8s.io", "PodGroup"),
 ];
 
-pub struct Policy {
-    pub json: Value,
-    pub settings: Settings,
+/// A policy, and the objects that are sent to it.
+struct Installed {
+    policy: Policy,
     /// A policy resource's `spec.rules`.
     rules: Vec<Value>,
 }
 
-impl Policy {
+impl Installed {
     fn new(json: Value, rules: Vec<Value>) -> Result<Self, String> {
-        Ok(Self { settings: Settings::parse(&json.to_string())?, json, rules })
+        Ok(Self {
+            policy: Policy::new(&json.to_string()).map_err(|error| error.to_string())?,
+            rules,
+        })
     }
 
     fn of_resource(resource: &Value) -> Result<Self, String> {
@@ -40,7 +43,7 @@ impl Policy {
         let rules = spec["rules"].as_array().cloned().unwrap_or_default();
         let policy = Self::new(spec["settings"].clone(), rules)
             .map_err(|cause| format!("spec.settings of {name}: {cause}"))?;
-        let patches = policy.settings.mutate
+        let patches = policy.policy.mutates()
             && PATCHED_KINDS.iter().any(|(group, kind)| policy.covers(group, kind));
         if patches && spec["mutating"] == false {
             return Err(format!(
@@ -65,13 +68,13 @@ impl Policy {
 
 pub struct Policies {
     pub description: String,
-    first: Policy,
-    others: Vec<Policy>,
+    first: Installed,
+    others: Vec<Installed>,
 }
 
 impl Policies {
     pub fn defaults(lookups: bool) -> Self {
-        let first = Policy::new(serde_json::json!({"lookups": lookups}), Vec::new())
+        let first = Installed::new(serde_json::json!({"lookups": lookups}), Vec::new())
             .expect("the defaults are valid");
         let description = if lookups {
             "the defaults, with lookups: true since the input answers some"
@@ -90,7 +93,7 @@ impl Policies {
         documents.retain(|document| !document.is_null());
         if documents.len() <= 1 && documents.iter().all(|document| document["kind"].is_null()) {
             let first =
-                Policy::new(documents.pop().unwrap_or_default(), Vec::new()).map_err(problem)?;
+                Installed::new(documents.pop().unwrap_or_default(), Vec::new()).map_err(problem)?;
             return Ok(Self { description: shown(path.display()), first, others: Vec::new() });
         }
         let resources = documents.iter().flat_map(|document| {
@@ -100,7 +103,7 @@ impl Policies {
         for resource in resources.filter(|resource| {
             resource["kind"].as_str().is_some_and(|kind| kind.ends_with("AdmissionPolicy"))
         }) {
-            policies.push(Policy::of_resource(resource).map_err(problem)?);
+            policies.push(Installed::of_resource(resource).map_err(problem)?);
         }
         let mut policies = policies.into_iter();
         let first = policies.next().ok_or_else(|| {
@@ -114,6 +117,6 @@ impl Policies {
         std::iter::once(&self.first)
             .chain(&self.others)
             .find(|policy| policy.covers(item.group(), item.kind()))
-            .unwrap_or(&self.first)
+            .map_or(&self.first.policy, |installed| &installed.policy)
     }
 }

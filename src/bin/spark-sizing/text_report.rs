@@ -3,13 +3,11 @@
 use std::io::{Result, Write};
 
 use anstyle::{AnsiColor, Style};
-use spark_sizing_policy::admission::Disposition;
-use spark_sizing_policy::limits;
+use spark_sizing_policy::{Reservation, Status};
+use tabular::{Row, Table};
 
-use crate::check::{Checked, Report, Status};
-use crate::sums::Reservation;
+use crate::report::{Checked, Report};
 
-const PLAIN: Style = Style::new();
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 
@@ -17,17 +15,6 @@ pub fn write(out: &mut impl Write, report: &Report) -> Result<()> {
     for object in &report.objects {
         write_object(out, object)?;
     }
-    let mut rows = vec![
-        ["NAMESPACE", "PASSED", "FIXED", "WARNED", "DENIED", "ADDED CPU", "ADDED MEMORY"]
-            .map(str::to_owned),
-    ];
-    rows.extend(report.namespaces.iter().map(|namespace| {
-        let [passed, fixed, warned, denied] =
-            [namespace.passed, namespace.fixed, namespace.warned, namespace.denied]
-                .map(|count| count.to_string());
-        let name = namespace.name.clone().unwrap_or_else(|| "(confs)".to_owned());
-        [name, passed, fixed, warned, denied, namespace.added_cpu(), namespace.added_memory()]
-    }));
     writeln!(
         out,
         "{DIM}Settings: {}. Objects that are not Spark's: {}.{DIM:#}",
@@ -36,7 +23,19 @@ pub fn write(out: &mut impl Write, report: &Report) -> Result<()> {
     if report.objects.is_empty() {
         return writeln!(out, "No Spark objects.");
     }
-    write_table(out, "", &rows, |column| column > 0, |row, _| if row == 0 { BOLD } else { PLAIN })
+    let headings =
+        ["NAMESPACE", "PASSED", "FIXED", "WARNED", "DENIED", "ADDED CPU", "ADDED MEMORY"];
+    let headings = headings
+        .iter()
+        .fold(Row::new(), |row, it| row.with_ansi_cell(format!("{BOLD}{it}{BOLD:#}")));
+    let mut table = Table::new("{:<}  {:>}  {:>}  {:>}  {:>}  {:>}  {:>}").with_row(headings);
+    for namespace in &report.namespaces {
+        let row = Row::new().with_cell(namespace.name.as_deref().unwrap_or("(confs)"));
+        let counts = [namespace.passed, namespace.fixed, namespace.warned, namespace.denied];
+        let row = counts.into_iter().fold(row, Row::with_cell);
+        table.add_row(row.with_cell(namespace.added.cpu()).with_cell(namespace.added.memory()));
+    }
+    write!(out, "{table}")
 }
 
 fn colour(status: Status) -> (&'static str, Style) {
@@ -44,7 +43,7 @@ fn colour(status: Status) -> (&'static str, Style) {
         Status::Passed => ("PASSED", AnsiColor::Green),
         Status::Fixed => ("FIXED", AnsiColor::Cyan),
         Status::Warned => ("WARNED", AnsiColor::Yellow),
-        Status::Denied => ("DENIED", AnsiColor::Red),
+        _ => ("DENIED", AnsiColor::Red),
     };
     (word, colour.on_default())
 }
@@ -68,31 +67,25 @@ fn write_object(out: &mut impl Write, object: &Checked) -> Result<()> {
             "  The values that the policy filled earlier are brought in line with this update."
         )?;
     }
-    for judged in &object.findings {
-        let (label, status) = match judged.disposition {
-            Disposition::Denied => ("deny", Status::Denied),
-            Disposition::Warned => ("warn", Status::Warned),
-            Disposition::Fixed | Disposition::FixedLater => ("fix ", Status::Fixed),
+    for finding in &object.findings {
+        let label = match finding.status() {
+            Status::Denied => "deny",
+            Status::Fixed => "fix ",
+            _ => "warn",
         };
-        let (_, style) = colour(status);
-        writeln!(out, "  {style}{label}{style:#} {}", judged.message(limits::FINDING_BYTES))?;
+        let (_, style) = colour(finding.status());
+        writeln!(out, "  {style}{label}{style:#} {}", finding.message())?;
     }
 
     let mut previous = "";
-    let rows: Vec<[String; 4]> = (object.terms.iter())
-        .map(|term| {
-            let of =
-                if std::mem::replace(&mut previous, term.of) == term.of { "" } else { term.of };
-            [of.to_owned(), term.term.clone(), term.value.clone(), term.from.clone()]
-        })
-        .collect();
-    write_table(
-        out,
-        "  ",
-        &rows,
-        |column| column == 2,
-        |_, column| if column == 3 { DIM } else { PLAIN },
-    )?;
+    let mut table = Table::new("  {:<}  {:<}  {:>}{:<}");
+    for term in &object.terms {
+        let of = if std::mem::replace(&mut previous, term.of) == term.of { "" } else { term.of };
+        let from = Some(&term.from).filter(|from| !from.is_empty());
+        let from = from.map(|from| format!("  {DIM}{from}{DIM:#}")).unwrap_or_default();
+        table.add_row(Row::from_cells([of, &term.term, &term.value, &from]));
+    }
+    write!(out, "{table}")?;
     if let Some(reservation) = &object.reservation {
         write_reservation(out, reservation)?;
     }
@@ -103,42 +96,13 @@ fn write_reservation(out: &mut impl Write, reservation: &Reservation) -> Result<
     writeln!(
         out,
         "  Its PodGroup needs minResources: {BOLD}{}{BOLD:#}",
-        reservation.plain.resources
+        reservation.plain.resources()
     )?;
-    if let Some(total) = &reservation.annotated {
-        writeln!(out, "  To reserve the maximum, {total}: {BOLD}{}{BOLD:#}", total.resources)?;
+    if let Some(total) = &reservation.at_maximum {
+        writeln!(out, "  To reserve the maximum, {total}: {BOLD}{}{BOLD:#}", total.resources())?;
     }
     if reservation.has_template_file {
         writeln!(out, "  Add any sidecars in its podTemplateFile, which are not counted.")?;
-    }
-    Ok(())
-}
-
-fn write_table<const COLUMNS: usize>(
-    out: &mut impl Write,
-    indent: &str,
-    rows: &[[String; COLUMNS]],
-    is_right_aligned: impl Fn(usize) -> bool,
-    style: impl Fn(usize, usize) -> Style,
-) -> Result<()> {
-    let widths: [usize; COLUMNS] = std::array::from_fn(|column| {
-        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
-    });
-    for (index, row) in rows.iter().enumerate() {
-        for (column, cell) in row.iter().enumerate() {
-            let (style, gap) = (style(index, column), if column == 0 { indent } else { "  " });
-            match widths[column] {
-                width if is_right_aligned(column) => {
-                    write!(out, "{gap}{style}{cell:>width$}{style:#}")?
-                }
-                width if column + 1 < COLUMNS => {
-                    write!(out, "{gap}{style}{cell:<width$}{style:#}")?
-                }
-                _ if cell.is_empty() => {}
-                _ => write!(out, "{gap}{style}{cell}{style:#}")?,
-            }
-        }
-        writeln!(out)?;
     }
     Ok(())
 }

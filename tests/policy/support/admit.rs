@@ -6,8 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 
 use policy_host::{GetResource, Policy, Response, fixtures};
 use serde_json::{Value, json};
-use spark_sizing_policy::admission;
-use spark_sizing_policy::workload::lookup::{Kind, Lookup, LookupError};
+use spark_sizing_policy::{Unavailable, Wanted, validate};
 
 /// Built here, so that a plain `cargo test` never runs a stale one.
 pub static MODULE_PATH: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -51,18 +50,18 @@ impl Cluster {
     }
 }
 
-impl Lookup for Cluster {
-    fn get(&self, kind: Kind, namespace: &str, name: &str) -> Result<String, LookupError> {
+impl spark_sizing_policy::Cluster for Cluster {
+    fn get(&self, wanted: &Wanted) -> Result<String, Unavailable> {
         let get = GetResource {
-            api_version: kind.api_version.into(),
-            kind: kind.kind.into(),
-            name: name.into(),
-            namespace: Some(namespace.into()),
+            api_version: wanted.api_version.into(),
+            kind: wanted.kind.into(),
+            name: wanted.name.into(),
+            namespace: Some(wanted.namespace.into()),
             disable_cache: true,
         };
         self.answer(&get)
             .map(|object| object.to_string())
-            .map_err(|error| LookupError::from_host(&error))
+            .map_err(|error| Unavailable::from_kubewarden(&error))
     }
 }
 
@@ -103,8 +102,7 @@ impl Admission {
     /// Through the library alone, for tests that make thousands of requests.
     pub fn run_natively(&self) -> Outcome {
         let payload = fixtures::payload(&self.request, &self.settings);
-        let response = admission::Response::from(admission::review(&payload, &self.cluster));
-        self.outcome(serde_json::from_str(&serde_json::to_string(&response).unwrap()).unwrap())
+        self.outcome(serde_json::from_str(&validate(&payload, &self.cluster)).unwrap())
     }
 
     pub fn run(&self) -> Outcome {

@@ -1,10 +1,12 @@
 mod admit;
 mod command;
+mod markdown;
 mod objects;
 mod tally;
 
 pub use admit::*;
 pub use command::*;
+pub use markdown::*;
 pub use objects::*;
 pub use rstest::rstest;
 pub use serde_json::{Value, json};

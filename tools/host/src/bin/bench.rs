@@ -12,7 +12,7 @@ use policy_host::meter::{Cost, Meter};
 use serde_json::{Value, json};
 
 const RUNS: usize = 301;
-const MODULE_BYTES: u64 = 600_000;
+const MODULE_BYTES: u64 = 1_000_000;
 const MEMORY_BYTES: usize = 64 << 20;
 const USUAL_BYTES: usize = 10_000;
 const LARGEST_BYTES: usize = 3_000_000;

@@ -1,0 +1,123 @@
+//! The request's envelope, and which operations the policy has anything to say about.
+
+use serde::de::{IgnoredAny, MapAccess};
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+
+use crate::sizing::kinds::{self, ObjectKind};
+use crate::sizing::kubernetes::document::Document;
+use crate::sizing::kubernetes::json::{Entries, Record, Text};
+use crate::sizing::kubernetes::view::Workload;
+
+pub(crate) enum Object<'a> {
+    Json(&'a str),
+    Parsed(Box<Workload<'a>>),
+}
+
+#[derive(Default)]
+pub(crate) struct Request<'a> {
+    kind: Entries<'a>,
+    operation: Text<'a>,
+    sub_resource: Text<'a>,
+    pub namespace: Text<'a>,
+    object: Option<Object<'a>>,
+    pub old_object: Option<&'a str>,
+    /// Where a parsed object can be found again.
+    payload: &'a str,
+}
+
+/// With `IN_ONE_PASS`, an object of a kind that allows it is parsed where it lies.
+#[derive(Default)]
+struct Envelope<'a, const IN_ONE_PASS: bool>(Request<'a>);
+
+#[derive(Deserialize)]
+struct Payload<'a, const IN_ONE_PASS: bool> {
+    #[serde(borrow)]
+    request: Envelope<'a, IN_ONE_PASS>,
+    settings: Option<&'a RawValue>,
+}
+
+impl<'de: 'a, 'a, const IN_ONE_PASS: bool> Record<'de> for Envelope<'a, IN_ONE_PASS> {
+    fn read<A: MapAccess<'de>>(&mut self, key: &str, access: &mut A) -> Result<(), A::Error> {
+        let request = &mut self.0;
+        let json =
+            |access: &mut A| Ok(access.next_value::<Option<&RawValue>>()?.map(RawValue::get));
+        match key {
+            "kind" => request.kind = access.next_value()?,
+            "operation" => request.operation = access.next_value()?,
+            "subResource" => request.sub_resource = access.next_value()?,
+            "namespace" => request.namespace = access.next_value()?,
+            "object"
+                if IN_ONE_PASS && request.kind().is_some_and(|it| it.read_parsed.is_some()) =>
+            {
+                request.object = Some(Object::Parsed(access.next_value()?))
+            }
+            "object" => request.object = json(access)?.map(Object::Json),
+            "oldObject" => request.old_object = json(access)?,
+            _ => _ = access.next_value::<IgnoredAny>()?,
+        }
+        Ok(())
+    }
+}
+
+impl<'de: 'a, 'a, const IN_ONE_PASS: bool> Deserialize<'de> for Envelope<'a, IN_ONE_PASS> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Record::from_map(deserializer)
+    }
+}
+
+impl<'a> Request<'a> {
+    /// The request in Kubewarden's payload, and the settings beside it.
+    pub(crate) fn in_payload(payload: &'a str) -> Option<(Self, &'a str)> {
+        // The first attempt fails on a malformed pod.
+        let (request, settings) = serde_json::from_str::<Payload<true>>(payload)
+            .map(|it| (it.request.0, it.settings))
+            .or_else(|_| {
+                serde_json::from_str::<Payload<false>>(payload)
+                    .map(|it| (it.request.0, it.settings))
+            })
+            .ok()?;
+        Some((Self { payload, ..request }, settings.map_or("{}", RawValue::get)))
+    }
+
+    /// A bare AdmissionRequest.
+    pub(crate) fn parse(json: &'a str) -> Option<Self> {
+        serde_json::from_str::<Envelope<false>>(json).ok().map(|envelope| envelope.0)
+    }
+
+    pub(crate) fn api_group(&self) -> &str {
+        self.kind.get("group").unwrap_or_default()
+    }
+
+    pub(crate) fn kind_name(&self) -> &str {
+        self.kind.get("kind").unwrap_or_default()
+    }
+
+    pub(crate) fn kind(&self) -> Option<&'static ObjectKind> {
+        kinds::named(self.api_group(), self.kind_name())
+    }
+
+    /// `None` for a request that passes whatever it holds.
+    pub(crate) fn judged_kind(&self) -> Option<&'static ObjectKind> {
+        self.kind().filter(|kind| {
+            let is_judged = self.operation == "CREATE"
+                || (self.operation == "UPDATE" && kind.is_judged_on_update);
+            is_judged && self.sub_resource.is_empty()
+        })
+    }
+
+    pub(crate) fn object_json(&self) -> Option<&'a str> {
+        match self.object {
+            Some(Object::Json(json)) => Some(json),
+            _ => None,
+        }
+    }
+
+    /// The object to read, and the same to write into. A parsed one can be taken only once.
+    pub(crate) fn take_object(&mut self) -> Option<(Object<'a>, Document<'a>)> {
+        Some(match self.object_json() {
+            Some(json) => (Object::Json(json), Document::of_object(json)),
+            None => (self.object.take()?, Document::in_payload(self.payload)),
+        })
+    }
+}

@@ -1,0 +1,117 @@
+//! Words an outcome for Kubewarden.
+
+use serde::Serialize;
+
+use super::Outcome;
+use super::judge::{self, Disposition, Judged};
+use crate::sizing::kubernetes::json::{Entries, Node};
+use crate::sizing::model::field::Change;
+use crate::sizing::model::finding::Remedy;
+use crate::sizing::{limits, text};
+
+const BAD_REQUEST: u16 = 400;
+
+/// The SDK's `ValidationResponse`, but with the object left as the request's own bytes.
+#[derive(Debug, Default, Serialize)]
+pub struct Response<'a> {
+    pub accepted: bool,
+    pub message: Option<String>,
+    pub code: Option<u16>,
+    pub mutated_object: Option<Node<'a>>,
+    pub audit_annotations: Option<Entries<'a, Node<'a>>>,
+    pub warnings: Option<Vec<String>>,
+}
+
+impl Judged {
+    /// One line of printable text, starting with the rule's id.
+    pub(crate) fn message(&self, limit: usize) -> String {
+        let finding = &self.finding;
+        let place = finding
+            .container
+            .as_ref()
+            .map(|name| format!("container {}: ", text::quoted(name)))
+            .unwrap_or_default();
+        let remedy = match (&finding.remedy, self.disposition) {
+            (Remedy::Advice(advice), _) => advice.clone(),
+            (Remedy::Changes(changes), Disposition::Fixed) => {
+                format!("The policy set {}.", Change::list(changes))
+            }
+            (Remedy::Changes(changes), Disposition::FixedLater) => {
+                format!("The policy will set {}.", Change::list(changes))
+            }
+            (Remedy::Changes(changes), _) => format!("Set {}.", Change::list(changes)),
+        };
+        let line =
+            text::printable(&format!("[{}] {place}{}.", self.rule.id, finding.problem), limit);
+        // Where something must be cut, the remedy is the part to keep.
+        let remedy = text::printable(
+            &remedy,
+            limit.saturating_sub(line.len().min(limit >> 2)).saturating_sub(1),
+        );
+        format!(
+            "{} {remedy}",
+            text::printable(&line, limit.saturating_sub(remedy.len()).saturating_sub(1))
+        )
+    }
+}
+
+fn messages<'j>(mut findings: impl Iterator<Item = &'j Judged>, limit: usize) -> Vec<String> {
+    let mut lines: Vec<String> =
+        findings.by_ref().take(limits::FINDINGS).map(|judged| judged.message(limit)).collect();
+    lines.extend(
+        findings.next().map(|next| format!("[{}] More findings are not shown.", next.rule.id)),
+    );
+    lines
+}
+
+/// The findings with this disposition as one line, if there are any.
+pub(crate) fn summary(findings: &[Judged], disposition: Disposition) -> Option<String> {
+    let lines = messages(
+        findings.iter().filter(|judged| judged.disposition == disposition),
+        limits::FINDING_BYTES,
+    );
+    (!lines.is_empty()).then(|| lines.join(" "))
+}
+
+impl<'a> Response<'a> {
+    pub(crate) fn to(outcome: Result<Outcome<'a>, String>) -> Self {
+        let outcome = match outcome {
+            Ok(outcome) if outcome.findings.is_empty() => {
+                return Self { accepted: true, mutated_object: outcome.patched, ..Self::default() };
+            }
+            Ok(outcome) => outcome,
+            Err(error) => {
+                return Self {
+                    message: Some(format!("invalid settings: {error}")),
+                    code: Some(BAD_REQUEST),
+                    ..Self::default()
+                };
+            }
+        };
+        let message = summary(&outcome.findings, Disposition::Denied);
+        let accepted = message.is_none();
+        let warnings = messages(
+            judge::reported(&outcome.findings)
+                .filter(|judged| judged.disposition != Disposition::Denied),
+            limits::WARNING_BYTES,
+        );
+        let mut audit = Entries::default();
+        for rule in judge::reported(&outcome.findings).map(|judged| judged.rule) {
+            if audit.position(rule.id).is_none() {
+                let lines = messages(
+                    judge::reported(&outcome.findings).filter(|judged| judged.rule == rule),
+                    limits::FINDING_BYTES,
+                );
+                audit.set(rule.id, Some(Node::String(lines.join(" "))));
+            }
+        }
+        Self {
+            accepted,
+            message,
+            code: (!accepted).then_some(BAD_REQUEST),
+            audit_annotations: Some(audit),
+            warnings: Some(warnings).filter(|warnings| !warnings.is_empty()),
+            mutated_object: outcome.patched,
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! The Apache operator's SparkCluster: a master's template and a worker's.
+
+use super::context::{Context, parse};
+use super::operator::conf_from;
+use super::pod_spec::recognise::Recognised;
+use super::pod_spec::{Holder, SparkPodSpec};
+use super::{ObjectKind, Read};
+use crate::sizing::kubernetes::document::Step;
+use crate::sizing::kubernetes::json::{Entries, records};
+use crate::sizing::kubernetes::view::{Container, Metadata, PodSpec, Workload};
+use crate::sizing::model::case::{Case, Count};
+use crate::sizing::model::filled::Filled;
+use crate::sizing::model::site::{Patching, Site};
+use crate::sizing::schedulers;
+use crate::sizing::spark::reader::Version;
+use crate::sizing::spark::role::Role;
+
+pub(crate) static KIND: ObjectKind = ObjectKind {
+    is_named: |group, kind| group == "spark.apache.org" && kind == "SparkCluster",
+    read,
+    parts: 2,
+    ..ObjectKind::SPARKS_OWN
+};
+
+records! {
+    pub(crate) struct SparkCluster<'a> {
+        metadata: Metadata<'a>,
+        spec: Spec<'a>,
+    }
+
+    pub(crate) struct Spec<'a> {
+        spark_conf as "sparkConf": Entries<'a>,
+        runtime_versions as "runtimeVersions": Entries<'a>,
+        master_spec as "masterSpec": RoleSpec<'a>,
+        worker_spec as "workerSpec": RoleSpec<'a>,
+        cluster_tolerations as "clusterTolerations": Tolerations<'a>,
+    }
+
+    pub(crate) struct RoleSpec<'a> {
+        stateful_set_spec as "statefulSetSpec": PodSpec<'a>,
+    }
+
+    pub(crate) struct Tolerations<'a> {
+        instance_config as "instanceConfig": Entries<'a>,
+    }
+}
+
+fn read(json: &str, context: &Context) -> Read {
+    let SparkCluster { metadata, mut spec } = parse(json)?;
+    let (role, root): (_, &[_]) = match context.part {
+        0 => (Role::Master, &["spec", "masterSpec", "statefulSetSpec", "template"]),
+        _ => (Role::Worker, &["spec", "workerSpec", "statefulSetSpec", "template"]),
+    };
+    let (pod, recognised) = spec.take_template(role);
+    let queued_in = schedulers::asked_by(&metadata);
+    let holder = Holder { is_template: true, is_replica: false, queued_in, counted_by: queued_in };
+    let given = &conf_from(&spec.spark_conf);
+    let pod_spec = SparkPodSpec { pod: &pod, recognised, holder, version: spec.version(), given };
+    let mut case = pod_spec.read(&Filled::recorded(&pod.metadata), context.cluster()?);
+    if let (Role::Worker, Some(workers)) = (role, case.sets.first_mut()) {
+        let (fewest, most) = spec.workers();
+        workers.count = Count::Replicas { fewest, most };
+    }
+    let container = Some(Step::Named(role.name()));
+    let site = Site { container, ..Site::new(root, Patching::Later, &pod.metadata) };
+    let is_being_deleted = metadata.deletion_timestamp.is_some();
+    Ok(Some(Case { site: Some(site), is_being_deleted, ..case }))
+}
+
+impl<'a> Spec<'a> {
+    pub(crate) fn version(&self) -> Version {
+        Version::parse(self.runtime_versions.get("sparkVersion"))
+    }
+
+    /// The fewest and the most.
+    pub(crate) fn workers(&self) -> (u64, u64) {
+        let counts = &self.cluster_tolerations.instance_config;
+        let count = |key| counts.get(key).and_then(|count| count.parse().ok()).unwrap_or(0);
+        (count("minWorkers"), count("maxWorkers"))
+    }
+
+    /// The operator runs the daemon in the container named for the role, which it adds if need be.
+    pub(crate) fn take_template(&mut self, role: Role) -> (Workload<'a>, Recognised) {
+        let fields =
+            if role == Role::Master { &mut self.master_spec } else { &mut self.worker_spec };
+        let mut pod = *fields.stateful_set_spec.template.take().unwrap_or_default();
+        let containers = &mut pod.spec.containers;
+        let named = containers.iter().position(|container| container.name == role.name());
+        let container = named.unwrap_or(containers.len());
+        if named.is_none() {
+            containers.push(Container { name: role.name().into(), ..Container::default() });
+        }
+        (pod, Recognised { role, container })
+    }
+}

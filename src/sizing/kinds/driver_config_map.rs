@@ -1,0 +1,129 @@
+//! The driver's ConfigMap: the one request in which plain `spark-submit` shows its whole conf.
+
+use super::context::{Context, parse};
+use super::group_source::{GroupOwner, GroupSource};
+use super::planned::{self, Outline};
+use super::pod_group::PodGroup;
+use super::{ObjectKind, Read};
+use crate::sizing::kubernetes::lookup::{Cluster, Kind, parsed};
+use crate::sizing::kubernetes::view::{ConfigMap, Workload};
+use crate::sizing::model::case::Case;
+use crate::sizing::model::queueing::{Queueing, Sizing, Stage};
+use crate::sizing::model::scheduler::Scheduler;
+use crate::sizing::reading::{Notes, Source};
+use crate::sizing::schedulers;
+use crate::sizing::settings::Settings;
+use crate::sizing::spark::conf::Conf;
+use crate::sizing::spark::reader::{Reader, Version};
+use crate::sizing::spark::role::Role;
+
+pub(crate) const PROPERTIES: &str = "spark.properties";
+const GROUP_SIZE: &str = "the PodGroup's size";
+
+pub(crate) static KIND: ObjectKind = ObjectKind {
+    is_named: |group, kind| group.is_empty() && kind == "ConfigMap",
+    read,
+    is_judged_on_update: false,
+    is_sparks: |object| object.text_at(&["metadata", "name"]).is_some_and(|name| is_drivers(&name)),
+    ..ObjectKind::SPARKS_OWN
+};
+
+/// The Apache operator puts the application's id before the name.
+pub fn is_drivers(name: &str) -> bool {
+    name.contains("spark-drv-") && name.ends_with("-conf-map")
+}
+
+fn read(json: &str, context: &Context) -> Read {
+    let config_map: ConfigMap = parse(json)?;
+    if !is_drivers(&config_map.metadata.name) {
+        return Ok(None);
+    }
+    let (settings, cluster) = (context.settings()?, context.cluster()?);
+    Ok(case_of(&config_map, settings, cluster, context.surroundings.needs_joined_group()))
+}
+
+pub(crate) fn case_of(
+    config_map: &ConfigMap,
+    settings: &Settings,
+    cluster: &Cluster,
+    needs_group: bool,
+) -> Option<Case> {
+    let mut notes = Notes::default();
+    let Some(conf) =
+        Conf::parse(config_map.data.get(PROPERTIES)?, PROPERTIES, &Source::Object, &mut notes)
+    else {
+        return Some(Case::of_notes(notes));
+    };
+    let as_version = |version| {
+        let mut notes = Notes::default();
+        let planned = Outline::from(&conf).plan(&mut Reader { version, notes: &mut notes });
+        Case { notes, ..planned }
+    };
+    let mut case = as_version(Version::default());
+
+    let needs_group = needs_group && !cluster.is_off();
+    let sparks_own = schedulers::find(|scheduler| {
+        scheduler.group().is_some_and(|group| (group.is_made_by_spark)(&conf))
+    });
+    let mut joined = match sparks_own {
+        Some(scheduler) => {
+            conf.text("spark.app.id").map(|id| (scheduler, format!("{id}-podgroup")))
+        }
+        None => schedulers::group_joined_by(&planned::metadata(Role::Driver, &conf, None)),
+    };
+    let version_matters =
+        || !cluster.is_off() && !case.is_sized_like(&as_version(Version::parse(Some("3.0"))));
+    let driver = config_map.metadata.owner_references.iter().find(|owner| owner.kind == "Pod");
+    if let Some(driver) = driver.filter(|_| (needs_group && joined.is_none()) || version_matters())
+    {
+        match parsed::<Workload>(&cluster.object(Kind::POD, &driver.name)) {
+            Ok(pod) => {
+                case = as_version(pod.metadata.spark_version());
+                joined = schedulers::group_joined_by(&pod.metadata).or(joined);
+            }
+            Err(error) if joined.is_none() && conf.has("spark.kubernetes.scheduler.name") => {
+                case.notes.hide(GROUP_SIZE, &Kind::POD.unread(&driver.name, error));
+            }
+            Err(_) => {}
+        }
+    }
+
+    let unseen = |scheduler| Queueing {
+        scheduler: Some(scheduler),
+        is_annotated: None,
+        only: None,
+        stage: Stage::Submitted(None),
+    };
+    case.queueing = match joined {
+        Some((scheduler, name)) if needs_group => {
+            let fetched =
+                fetch_group(scheduler, &name, settings, cluster).unwrap_or_else(|cause| {
+                    case.notes.hide(GROUP_SIZE, &cause);
+                    None
+                });
+            fetched.or(Some(unseen(scheduler)))
+        }
+        Some((scheduler, _)) => Some(unseen(scheduler)),
+        None => sparks_own.map(unseen),
+    };
+    Some(case)
+}
+
+fn fetch_group(
+    scheduler: &'static Scheduler,
+    name: &str,
+    settings: &Settings,
+    cluster: &Cluster,
+) -> Result<Option<Queueing>, String> {
+    let Some(kind) = scheduler.group().map(|group| group.kind) else { return Ok(None) };
+    let fetched = cluster.object(kind, name);
+    let view: PodGroup = parsed(&fetched).map_err(|error| kind.unread(name, error))?;
+    let source = GroupOwner::of(&view.metadata)
+        .and_then(|owner| GroupSource::read(&view.metadata, &owner, settings, cluster));
+    let source = source.unwrap_or_else(|| GroupSource::declared(&view.metadata, settings));
+    if let Sizing::Unreachable(cause) = source.sizing {
+        return Err(cause);
+    }
+    let (group, _) = view.read_group(source.sizing.clone());
+    Ok(Some(source.queueing(Some(scheduler), Stage::Submitted(Some(group)))))
+}

@@ -1,0 +1,66 @@
+//! One file a kind of object: it recognises Spark's, and reads one into a [`Case`].
+
+pub(crate) mod context;
+pub(crate) mod group_source;
+pub(crate) mod operator;
+pub(crate) mod planned;
+pub(crate) mod pod_spec;
+pub(crate) mod template;
+
+use context::{Context, Unread};
+
+use super::kubernetes::json::Node;
+use super::kubernetes::view::Workload;
+use super::model::case::Case;
+
+listed! {
+    /// Every kind of object that the policy has anything to say about.
+    KIND: ObjectKind = [
+        pub(crate) pod,
+        pub(crate) driver_config_map,
+        stateful_set,
+        deployment,
+        pub(crate) pod_group,
+        pub(crate) kubeflow_application,
+        pub(crate) apache_application,
+        pub(crate) apache_cluster,
+    ]
+}
+
+/// `None` for an object that is not Spark's.
+pub(crate) type Read = Result<Option<Case>, Unread>;
+
+pub(crate) struct ObjectKind {
+    /// Whether a request's API group and kind mean this one.
+    pub is_named: fn(&str, &str) -> bool,
+    pub read: fn(&str, &Context) -> Read,
+    /// For a kind so common that it is parsed along with its request, in one pass.
+    pub read_parsed: Option<fn(&Workload, &Context) -> Read>,
+    /// How many cases one object holds. [`Context::part`] says which is asked for.
+    pub parts: usize,
+    pub is_judged_on_update: bool,
+    /// The part of the object that holds all its sizing.
+    pub sized_by: &'static [&'static str],
+    /// Whether an object that `read` cannot parse is Spark's all the same.
+    pub is_sparks: fn(&mut Node) -> bool,
+    /// Whether such an object, as it is stored, must never be denied.
+    pub has_started: fn(&mut Node) -> bool,
+}
+
+impl ObjectKind {
+    /// A resource that only Spark has, for the kinds to build on.
+    const SPARKS_OWN: Self = Self {
+        is_named: |_, _| false,
+        read: |_, _| Ok(None),
+        read_parsed: None,
+        parts: 1,
+        is_judged_on_update: true,
+        sized_by: &["spec"],
+        is_sparks: |_| true,
+        has_started: |_| false,
+    };
+}
+
+pub(crate) fn named(group: &str, kind: &str) -> Option<&'static ObjectKind> {
+    ALL.iter().copied().find(|known| (known.is_named)(group, kind))
+}

@@ -1,0 +1,176 @@
+//! Plans the pods that a conf will produce, as this policy will see them at their own admission.
+
+use crate::sizing::kubernetes::json::{Entries, Text};
+use crate::sizing::kubernetes::resources::Dimension;
+use crate::sizing::kubernetes::view::{Container, Metadata, Workload};
+use crate::sizing::model::case::{Case, Count, Job, PodSet};
+use crate::sizing::model::pod::{Amount, Plan, Pod, PodContext, RequestAndLimit};
+use crate::sizing::model::scheduler::{PodMarks, Scheduler};
+use crate::sizing::reading::{Notes, Reading};
+use crate::sizing::schedulers;
+use crate::sizing::spark::application::{Application, Declaration};
+use crate::sizing::spark::conf::Conf;
+use crate::sizing::spark::process::Process;
+use crate::sizing::spark::reader::Reader;
+use crate::sizing::spark::role::{Launcher, Role};
+use crate::sizing::spark::role_pod::RolePod;
+use crate::sizing::spark::scratch;
+use crate::sizing::text;
+use crate::sizing::units::Quantity;
+
+/// A pod template that an operator hands to Spark, and the container that Spark takes for its own.
+#[derive(Clone, Copy)]
+pub(crate) struct InlineTemplate<'a> {
+    pub pod: &'a Workload<'a>,
+    pub container: usize,
+}
+
+impl<'a> InlineTemplate<'a> {
+    /// As in Spark, the container of that name is Spark's, else the first.
+    pub(crate) fn new(pod: &'a Workload<'a>, container_name: Option<&str>) -> Self {
+        let mut containers = pod.spec.containers.iter();
+        let named = containers.position(|container| Some(&*container.name) == container_name);
+        Self { pod, container: named.unwrap_or(0) }
+    }
+
+    pub(crate) fn spark_container(self) -> Option<&'a Container<'a>> {
+        self.pod.spec.containers.get(self.container)
+    }
+}
+
+/// All that an object says of the pods to come.
+pub(crate) struct Outline<'a> {
+    pub declaration: Declaration<'a>,
+    pub driver_template: Option<InlineTemplate<'a>>,
+    pub executor_template: Option<InlineTemplate<'a>>,
+    /// The scheduler that counts the pods from the application, before they exist.
+    pub counted_by: Option<&'static Scheduler>,
+}
+
+impl<'a> From<&'a Conf> for Outline<'a> {
+    fn from(conf: &'a Conf) -> Self {
+        let declaration = conf.into();
+        Self { declaration, driver_template: None, executor_template: None, counted_by: None }
+    }
+}
+
+impl Outline<'_> {
+    /// The notes go to `reader`.
+    pub(crate) fn plan(self, reader: &mut Reader) -> Case {
+        let conf = self.declaration.conf;
+        let mut case = case_of(Application::read(self.declaration, reader));
+        for PodSet { pod, .. } in &mut case.sets {
+            let is_driver = pod.role == Role::Driver;
+            let template = if is_driver { self.driver_template } else { self.executor_template };
+            complete(pod, conf, template, reader.notes);
+            pod.context.counted_by = pod.context.counted_by.or(self.counted_by);
+        }
+        case
+    }
+}
+
+pub(crate) fn case_of(application: Application) -> Case {
+    let Application { launcher, driver, executor, allocation, is_shape_known } = application;
+    let set = |built, count| PodSet { pod: pod_of(built, launcher), count };
+    let driver = driver.map(|built| set(built, Count::One));
+    let executors = executor.map(|built| set(built, Count::Executors(allocation)));
+    let job = Some(Job { launcher, is_shape_known });
+    Case { sets: driver.into_iter().chain(executors).collect(), job, ..Case::default() }
+}
+
+pub(crate) fn pod_of(built: RolePod, launcher: Launcher) -> Pod {
+    let stated = |dimension, reading: &Reading<Quantity>| {
+        let stated = reading.stated()?;
+        let setting = Some(Box::new(stated.setting.clone()));
+        Some(Amount { setting, ..Amount::of(dimension, stated.value) })
+    };
+    let cpu = stated(Dimension::Cpu, &built.cpu_request).map(|request| RequestAndLimit {
+        request: Some(request),
+        limit: stated(Dimension::Cpu, &built.additions.cpu_limit),
+        ..RequestAndLimit::default()
+    });
+    let memory = built.memory().map(|size| {
+        let amount = Some(Amount::of(Dimension::Memory, size.into()));
+        let later_limit = stated(Dimension::Memory, &built.additions.memory_limit);
+        RequestAndLimit {
+            request: amount.clone(),
+            limit: amount,
+            later_limit,
+            ..Default::default()
+        }
+    });
+    Pod {
+        role: built.role,
+        container: String::new(),
+        cpu: cpu.unwrap_or_else(RequestAndLimit::unreadable),
+        memory: memory.unwrap_or_else(RequestAndLimit::unreadable),
+        process: Process {
+            cores: built.cores.clone(),
+            memory: built.heap.clone(),
+            ..Process::default()
+        },
+        scratch: built.additions.scratch.clone(),
+        rest: built.additions.rest.clone(),
+        ignored_conf: Vec::new(),
+        context: PodContext { is_built_by_spark: true, ..PodContext::under(launcher) },
+        plan: Some(Box::new(Plan { built, has_template_file: false, has_sparks_own_tmpfs: false })),
+    }
+}
+
+/// Adds what the pod's own admission will show beside its sizes.
+fn complete(pod: &mut Pod, conf: &Conf, template: Option<InlineTemplate>, notes: &mut Notes) {
+    let metadata = metadata(pod.role, conf, template);
+    metadata.declared_role(notes);
+    metadata.declared_conf(notes);
+    let has_parent = pod.role == Role::Executor || pod.context.launcher == Launcher::Kubeflow;
+    let marks = PodMarks { metadata: &metadata, has_parent, is_template: false };
+    pod.context.counted_by = schedulers::having_counted(&marks);
+
+    if let Some(pod_level) = template.and_then(|template| template.pod.spec.resources.as_ref()) {
+        pod.cpu.is_bound_by_pod = pod_level.states("cpu");
+        pod.memory.is_bound_by_pod = pod_level.states("memory");
+    }
+    let Some(plan) = &mut pod.plan else { return };
+    plan.has_template_file = template.is_none() && has_template_file(conf, pod.role);
+    let container = template.and_then(InlineTemplate::spark_container);
+    plan.has_sparks_own_tmpfs = scratch::adds_own_tmpfs(pod.role, conf, container);
+    if plan.has_sparks_own_tmpfs {
+        pod.scratch.unlimited.push(text::quoted(&format!("{}1", scratch::LOCAL_DIR_PREFIX)));
+    }
+}
+
+/// The labels and annotations that Spark will give the pod.
+pub(crate) fn metadata<'a>(
+    role: Role,
+    conf: &'a Conf,
+    template: Option<InlineTemplate<'a>>,
+) -> Metadata<'a> {
+    let entries = |noun: &str, of_template: Option<&Entries<'a>>| {
+        let mut entries = of_template.cloned().unwrap_or_default();
+        let prefix = format!("spark.kubernetes.{}.{noun}.", role.name());
+        let entry = |(key, value): (&'a str, Option<&'a str>)| {
+            Some((Text(key.into()), Text(value?.into())))
+        };
+        entries.0.extend(conf.under(&prefix).filter_map(entry));
+        entries
+    };
+    let of_template = template.map(|template| &template.pod.metadata);
+    Metadata {
+        labels: entries("label", of_template.map(|metadata| &metadata.labels)),
+        annotations: entries("annotation", of_template.map(|metadata| &metadata.annotations)),
+        ..Metadata::default()
+    }
+}
+
+fn has_template_file(conf: &Conf, role: Role) -> bool {
+    conf.has(&format!("spark.kubernetes.{}.podTemplateFile", role.name()))
+}
+
+pub(crate) fn note_template_file(conf: &Conf, role: Role, notes: &mut Notes) {
+    if has_template_file(conf, role) {
+        notes.hide(
+            &format!("the {}'s sidecars", role.name()),
+            "a podTemplateFile, and are not counted",
+        );
+    }
+}

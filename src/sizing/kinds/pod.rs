@@ -1,0 +1,31 @@
+//! A Pod, as it is created.
+
+use super::context::{Context, parse};
+use super::pod_spec::{self, Holder, recognise};
+use super::{ObjectKind, Read};
+use crate::sizing::kubernetes::view::Workload;
+use crate::sizing::model::site::{Patching, Site};
+
+/// The controllers that replace a pod from a stored template.
+const REPLICATORS: [&str; 3] = ["StatefulSet", "ReplicaSet", "DaemonSet"];
+
+pub(crate) static KIND: ObjectKind = ObjectKind {
+    is_named: |group, kind| group.is_empty() && kind == "Pod",
+    read: |json, context| read(&parse(json)?, context),
+    read_parsed: Some(read),
+    is_judged_on_update: false,
+    is_sparks: recognise::shows_a_role,
+    ..ObjectKind::SPARKS_OWN
+};
+
+fn read(pod: &Workload, context: &Context) -> Read {
+    pod_spec::read(pod, holder(pod), Site::new(&[], Patching::Once, &pod.metadata), context)
+}
+
+pub(crate) fn holder(pod: &Workload) -> Holder {
+    let mut owners = pod.metadata.owner_references.iter();
+    Holder {
+        is_replica: owners.any(|owner| REPLICATORS.contains(&&*owner.kind)),
+        ..Holder::default()
+    }
+}

@@ -1,0 +1,152 @@
+//! A scheduler's PodGroup.
+
+use super::context::{Context, Purpose, parse};
+use super::group_source::{GroupOwner, GroupSource};
+use super::{ObjectKind, Read};
+use crate::sizing::kubernetes::json::{Entries, Node, Text, records};
+use crate::sizing::kubernetes::requests;
+use crate::sizing::kubernetes::view::Metadata;
+use crate::sizing::model::case::{Case, Standing};
+use crate::sizing::model::queueing::{Group, Minimums, Sizing, Stage};
+use crate::sizing::model::scheduler::Scheduler;
+use crate::sizing::model::site::{Patching, Site};
+use crate::sizing::reading::{Notes, Setting, Source};
+use crate::sizing::schedulers;
+use crate::sizing::spark::reader::{Reader, Version};
+
+pub(crate) static KIND: ObjectKind = ObjectKind {
+    is_named: |group, kind| kind == "PodGroup" && scheduler_of(group).is_some(),
+    read,
+    is_sparks: |object| is_claimed(object).unwrap_or(false),
+    has_started: |object| {
+        object.text_at(&["status", "phase"]).is_some_and(|phase| is_started(&phase))
+    },
+    ..ObjectKind::SPARKS_OWN
+};
+
+records! {
+    pub struct PodGroup<'a> {
+        metadata: Metadata<'a>,
+        spec: Spec<'a>,
+        status: Status<'a>,
+    }
+
+    pub struct Spec<'a> {
+        min_member as "minMember": Text<'a>,
+        min_resources as "minResources": Entries<'a>,
+        min_task_member as "minTaskMember": Entries<'a>,
+    }
+
+    pub struct Status<'a> {
+        phase: Text<'a>,
+    }
+}
+
+fn scheduler_of(api_group: &str) -> Option<&'static Scheduler> {
+    schedulers::find(|scheduler| {
+        scheduler.group().is_some_and(|group| group.kind.group() == api_group)
+    })
+}
+
+fn is_claimed(object: &mut Node) -> Option<bool> {
+    let metadata: Metadata = serde_json::from_str(object.at(&["metadata"])?.raw()?).ok()?;
+    Some(GroupOwner::of(&metadata)?.is_proof(&metadata))
+}
+
+fn is_started(phase: &str) -> bool {
+    !["", "Pending"].contains(&phase)
+}
+
+fn read(json: &str, context: &Context) -> Read {
+    let view: PodGroup = parse(json)?;
+    let metadata = &view.metadata;
+    let source = match (GroupOwner::of(metadata), context.purpose) {
+        // A group may become Spark's only in an update, which must know how it was stored.
+        (Some(_), Purpose::Comparing { .. })
+        | (None, Purpose::Comparing { is_stored: true, .. }) => {
+            Some(GroupSource::declared(metadata, context.settings()?))
+        }
+        (Some(owner), _) => {
+            GroupSource::read(metadata, &owner, context.settings()?, context.cluster()?)
+        }
+        (None, _) => None,
+    };
+    let Some(source) = source else { return Ok(None) };
+    let has_started =
+        |stored: &&Case| stored.standing == Standing::Started || view.has_left_pending();
+    let started_with = context.stored().filter(has_started).and_then(Case::group);
+    let has_started = match context.purpose {
+        Purpose::Judging { .. } => started_with.is_some(),
+        Purpose::Comparing { .. } => view.has_left_pending(),
+    };
+    let started_with = started_with.map(|stored| &stored.minimums);
+    Ok(Some(Case {
+        standing: if has_started { Standing::Started } else { Standing::New },
+        is_being_deleted: metadata.deletion_timestamp.is_some(),
+        site: Some(Site::new(&[], Patching::Always, metadata)),
+        ..view.case(scheduler_of(context.api_group), source, started_with)
+    }))
+}
+
+impl PodGroup<'_> {
+    pub fn has_left_pending(&self) -> bool {
+        is_started(&self.status.phase)
+    }
+
+    /// The group, and the faults in its numbers.
+    pub(crate) fn read_group(&self, sizing: Sizing) -> (Group, Notes) {
+        let mut own_notes = Notes::default();
+        let notes = &mut own_notes;
+        let mut minimums = Minimums::default();
+        requests::resources(
+            &self.spec.min_resources,
+            "minResources",
+            &mut minimums.resources,
+            notes,
+        );
+        let mut count = |name: &str, text: &str| {
+            let setting = (!text.is_empty()).then(|| Setting::new(name, text, Source::Object));
+            Reader { version: Version::default(), notes }
+                .count(setting, 0, None)
+                .value()
+                .unwrap_or(0)
+        };
+        minimums.members = count("minMember", &self.spec.min_member);
+        let (mut task_members, mut executor_task_members) = (0_u64, 0_u64);
+        for (task, text) in self.spec.min_task_member.iter() {
+            let members = count("minTaskMember", text);
+            task_members = task_members.saturating_add(members);
+            if task.contains("exec") {
+                executor_task_members = executor_task_members.saturating_add(members);
+            }
+        }
+        let group = Group {
+            name: self.metadata.name.to_string(),
+            minimums,
+            task_members,
+            executor_task_members,
+            sizing,
+            is_readable: notes.faults.is_empty(),
+            started_with: None,
+            owner: match GroupOwner::of(&self.metadata) {
+                Some(GroupOwner::OwnedBy(kind, name)) => Some((kind, name)),
+                _ => None,
+            },
+        };
+        (group, own_notes)
+    }
+
+    pub(crate) fn case(
+        &self,
+        scheduler: Option<&'static Scheduler>,
+        source: GroupSource,
+        started_with: Option<&Minimums>,
+    ) -> Case {
+        let (mut group, mut notes) = self.read_group(source.sizing.clone());
+        group.started_with = started_with.cloned();
+        let queueing = Some(source.queueing(scheduler, Stage::Grouped(group)));
+        let mut case = Case { queueing, ..source.planned };
+        case.notes.faults.append(&mut notes.faults);
+        case
+    }
+}

@@ -1,0 +1,45 @@
+//! Reads the Spark container's request and limit.
+
+use crate::sizing::kubernetes::json::Entries;
+use crate::sizing::kubernetes::requests;
+use crate::sizing::kubernetes::resources::Dimension;
+use crate::sizing::kubernetes::view::{Container, Requirements, Workload};
+use crate::sizing::model::field::Field;
+use crate::sizing::model::filled::Filled;
+use crate::sizing::model::pod::{Amount, RequestAndLimit};
+use crate::sizing::reading::Notes;
+use crate::sizing::text;
+
+pub(crate) fn read(
+    pod: &Workload,
+    container: &Container,
+    dimension: Dimension,
+    filled: &Filled,
+    notes: &mut Notes,
+) -> RequestAndLimit {
+    let key = dimension.key();
+    let states = |resources: &&Requirements| resources.states(key);
+    let pod_level = pod.spec.resources.as_ref().filter(states);
+    // A container with nothing of its own lives within the pod's.
+    let resources =
+        Some(&container.resources).filter(states).or(pod_level).unwrap_or(&container.resources);
+    let mut is_unreadable = false;
+    let mut amount = |entries: &Entries, side: &str, field: Field| {
+        let text = entries.get(key)?;
+        let value = requests::quantity(&field, text, notes);
+        is_unreadable |= value.is_none();
+        Some(Amount {
+            value: value?,
+            text: text::name(text),
+            is_defaulted: requests::is_defaulted(pod, container, key, side),
+            is_filled: filled.holds(&field, Some(text)),
+            setting: None,
+        })
+    };
+    let request = amount(&resources.requests, "request", Field::Request(dimension));
+    let limit = amount(&resources.limits, "limit", Field::Limit(dimension));
+    if is_unreadable {
+        return RequestAndLimit::unreadable();
+    }
+    RequestAndLimit { request, limit, is_bound_by_pod: pod_level.is_some(), ..Default::default() }
+}

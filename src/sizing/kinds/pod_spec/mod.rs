@@ -1,0 +1,201 @@
+//! Reads a Pod or a pod template into an observed pod.
+
+pub(crate) mod amounts;
+pub(crate) mod recognise;
+mod signs;
+
+use recognise::Recognised;
+
+use super::Read;
+use super::context::Context;
+use super::planned::Outline;
+use crate::sizing::kubernetes::document::Step;
+use crate::sizing::kubernetes::env::Env;
+use crate::sizing::kubernetes::lookup::Cluster;
+use crate::sizing::kubernetes::requests;
+use crate::sizing::kubernetes::resources::Dimension;
+use crate::sizing::kubernetes::unknowns::Unknowns;
+use crate::sizing::kubernetes::view::{Container, Workload};
+use crate::sizing::model::annotations;
+use crate::sizing::model::case::{Case, Count, PodSet, Standing};
+use crate::sizing::model::field::Field;
+use crate::sizing::model::filled::Filled;
+use crate::sizing::model::pod::{Pod, PodContext};
+use crate::sizing::model::scheduler::{PodMarks, Scheduler};
+use crate::sizing::model::site::Site;
+use crate::sizing::reading::Notes;
+use crate::sizing::schedulers;
+use crate::sizing::spark::conf::Conf;
+use crate::sizing::spark::daemon::Daemon;
+use crate::sizing::spark::process::{IgnoredConf, Process};
+use crate::sizing::spark::reader::{Reader, Version};
+use crate::sizing::spark::role::{Launcher, Role};
+use crate::sizing::spark::{driver, launch, scratch};
+
+const KUBEFLOW_LABEL: &str = "sparkoperator.k8s.io/app-name";
+
+/// What the object around a pod spec says of it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Holder {
+    pub is_template: bool,
+    pub is_replica: bool,
+    pub queued_in: Option<&'static Scheduler>,
+    pub counted_by: Option<&'static Scheduler>,
+}
+
+/// A recognised Pod or pod template.
+pub(crate) struct SparkPodSpec<'a> {
+    pub pod: &'a Workload<'a>,
+    pub recognised: Recognised,
+    pub holder: Holder,
+    pub version: Version,
+    /// Settings that an operator will pass to a daemon as options.
+    pub given: &'a Conf,
+}
+
+/// Spark's side of the books.
+#[derive(Default)]
+struct Sizes {
+    process: Process,
+    /// The pods that a client-mode driver will make, and the notes on everything read.
+    planned: Case,
+    ignored_conf: Vec<IgnoredConf>,
+    follows_memory: bool,
+}
+
+pub(crate) fn read(pod: &Workload, holder: Holder, site: Site, context: &Context) -> Read {
+    let standing = if holder.is_replica { Standing::Replica } else { Standing::New };
+    let mut notes = Notes::default();
+    let mut recognised = recognise::recognise(pod, &mut notes);
+    // A slip in our own annotations stops no process, and must hide none from the rules.
+    if holder.is_replica && !notes.faults.is_empty() {
+        notes.faults.iter_mut().for_each(|fault| fault.is_certain = false);
+        recognised = recognise::without_annotations(pod, &mut notes);
+    }
+    let Some(recognised) = recognised else {
+        return Ok((notes != Notes::default()).then(|| Case { standing, ..Case::of_notes(notes) }));
+    };
+    let (version, given) = (pod.metadata.spark_version(), &Conf::default());
+    let spec = SparkPodSpec { pod, recognised, holder, version, given };
+    let mut case = spec.read(&Filled::recorded(&pod.metadata), context.cluster()?);
+    case.notes.faults.append(&mut notes.faults);
+    let site = Site { container: Some(Step::Index(recognised.container)), ..site };
+    Ok(Some(Case { standing, site: Some(site), ..case }))
+}
+
+impl SparkPodSpec<'_> {
+    pub(crate) fn read(&self, filled: &Filled, cluster: &Cluster) -> Case {
+        let Some(container) = self.pod.spec.containers.get(self.recognised.container) else {
+            return Case::default();
+        };
+        let Sizes { process, planned: mut case, ignored_conf, follows_memory } =
+            self.visible_sizes(container, cluster);
+        let notes = &mut case.notes;
+        let is_filled = |dimension| {
+            let value = || container.literal_env(Field::variable_name(dimension));
+            !filled.0.is_empty() && filled.holds(&Field::Variable(dimension), value())
+        };
+        let is_kubeflows = self.pod.metadata.labels.get(KUBEFLOW_LABEL).is_some();
+        let marks = PodMarks {
+            metadata: &self.pod.metadata,
+            // Kubeflow's webhook adds the owner only after this policy has run.
+            has_parent: is_kubeflows || !self.pod.metadata.owner_references.is_empty(),
+            is_template: self.holder.is_template,
+        };
+        let pod = Pod {
+            role: self.recognised.role,
+            container: container.name.to_string(),
+            cpu: amounts::read(self.pod, container, Dimension::Cpu, filled, notes),
+            memory: amounts::read(self.pod, container, Dimension::Memory, filled, notes),
+            process,
+            scratch: scratch::mounted(&self.pod.spec, container),
+            rest: requests::rest_of_pod(&self.pod.spec, self.recognised.container, notes),
+            ignored_conf,
+            context: PodContext {
+                launcher: if is_kubeflows { Launcher::Kubeflow } else { Launcher::SparkSubmit },
+                is_built_by_spark: self.is_built_by_spark(container),
+                counted_by: schedulers::having_counted(&marks).or(self.holder.counted_by),
+                queued_in: self.holder.queued_in,
+                is_template: self.holder.is_template,
+                are_cores_filled: is_filled(Dimension::Cpu),
+                is_pool_filled: is_filled(Dimension::Memory),
+                follows_memory,
+            },
+            plan: None,
+        };
+        case.sets.insert(0, PodSet { pod, count: Count::One });
+        case
+    }
+
+    fn is_built_by_spark(&self, container: &Container) -> bool {
+        let role = self.recognised.role;
+        role == Role::Executor || recognise::is_built_by_spark(container, role)
+    }
+
+    fn visible_sizes(&self, container: &Container, cluster: &Cluster) -> Sizes {
+        let metadata = &self.pod.metadata;
+        let with_declared = |for_sizes| {
+            let mut notes = Notes::default();
+            let declared = metadata.declared_conf(&mut notes);
+            self.sizes(container, declared, notes, for_sizes, cluster)
+        };
+        // Look things up only where a size is hidden without.
+        let off = Cluster::off();
+        let mut sizes = with_declared(&off);
+        if !sizes.planned.notes.hidden.is_empty() && !cluster.is_off() {
+            sizes = with_declared(cluster);
+        }
+        // A replica is refused only for what stops it, and Spark never sees the annotation.
+        let faults = &mut sizes.planned.notes.faults;
+        if self.holder.is_replica
+            && !faults.is_empty()
+            && metadata.annotations.get(annotations::CONF).is_some()
+        {
+            let real = self.sizes(container, None, Notes::default(), cluster, cluster).planned;
+            faults
+                .iter_mut()
+                .for_each(|fault| fault.is_certain &= real.notes.faults.contains(fault));
+        }
+        sizes
+    }
+
+    /// Sizes are read from `for_sizes`; `cluster` is only searched for settings that Spark ignores.
+    fn sizes(
+        &self,
+        container: &Container,
+        declared: Option<Conf>,
+        mut notes: Notes,
+        for_sizes: &Cluster,
+        cluster: &Cluster,
+    ) -> Sizes {
+        let unknowns = Unknowns::default();
+        let env = Env::new(self.pod, container, for_sizes, &unknowns);
+        let mut sizes = Sizes::default();
+        let reader = &mut Reader { version: self.version, notes: &mut notes };
+        sizes.process = match self.recognised.role {
+            Role::Executor => driver::executor(&env, &declared.unwrap_or_default(), reader),
+            Role::Driver if self.is_built_by_spark(container) => {
+                driver::built_driver(&env, declared.unwrap_or_default(), reader)
+            }
+            Role::Driver => {
+                let launch = launch::of(Role::Driver, &env);
+                let is_marked = recognise::is_marked(&self.pod.metadata);
+                let (process, conf) =
+                    driver::client_driver(&env, launch.as_ref(), declared, is_marked, reader);
+                if let Some(conf) = conf {
+                    sizes.planned = Outline::from(&conf).plan(reader);
+                }
+                process
+            }
+            role => {
+                let daemon = Daemon::start(role, &env, reader.notes);
+                let process = daemon.read(self.given.clone(), declared.unwrap_or_default(), reader);
+                sizes.ignored_conf = daemon.conf_dir.ignored(cluster);
+                process
+            }
+        };
+        sizes.follows_memory = env.follows_memory();
+        sizes.planned.notes = notes;
+        sizes
+    }
+}

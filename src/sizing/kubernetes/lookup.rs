@@ -1,0 +1,195 @@
+//! Gets by name from the cluster: counted, remembered, and never an error.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::fmt;
+use std::rc::Rc;
+
+use super::view::ConfigMap;
+use crate::sizing::{limits, text};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Kind {
+    pub api_version: &'static str,
+    pub kind: &'static str,
+}
+
+impl Kind {
+    pub const CONFIG_MAP: Self = Self { api_version: "v1", kind: "ConfigMap" };
+    pub const POD: Self = Self { api_version: "v1", kind: "Pod" };
+
+    /// Empty for Kubernetes' core kinds.
+    pub(crate) fn group(self) -> &'static str {
+        api_group(self.api_version)
+    }
+
+    /// Names an object that could not be read, and the cause.
+    pub fn unread(self, name: &str, error: LookupError) -> String {
+        format!("{} {} ({error})", self.kind, text::quoted(name))
+    }
+}
+
+pub(crate) fn api_group(api_version: &str) -> &str {
+    api_version.split_once('/').map_or("", |(group, _)| group)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LookupError {
+    Disabled,
+    NotGranted,
+    NotFound,
+    TooMany,
+    Failed,
+}
+
+impl LookupError {
+    /// Kubewarden's errors are only text.
+    pub fn from_host(message: &str) -> Self {
+        if message.contains("Cannot find") || message.contains("error finding resource") {
+            Self::NotFound
+        } else if ["not been granted", "orbidden"].iter().any(|sign| message.contains(sign)) {
+            Self::NotGranted
+        } else {
+            Self::Failed
+        }
+    }
+}
+
+impl fmt::Display for LookupError {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Disabled => formatter.write_str("lookups is off"),
+            Self::NotGranted => formatter.write_str("access not granted"),
+            Self::NotFound => formatter.write_str("not found"),
+            Self::TooMany => write!(formatter, "over the limit of {} look-ups", limits::LOOKUPS),
+            Self::Failed => formatter.write_str("the look-up failed"),
+        }
+    }
+}
+
+pub trait Lookup {
+    /// The object as JSON.
+    fn get(&self, kind: Kind, namespace: &str, name: &str) -> Result<String, LookupError>;
+}
+
+/// A ConfigMap's keys. One under `binaryData` has no text.
+pub type ConfigData = BTreeMap<String, Option<String>>;
+
+pub type FetchedConfig = Result<Rc<ConfigData>, LookupError>;
+
+pub(crate) type Fetched = Result<Rc<String>, LookupError>;
+
+enum Access<'a> {
+    Off,
+    Live(&'a dyn Lookup, &'a str),
+    /// Every ConfigMap is empty, and each use is written down.
+    Blank(RefCell<Vec<String>>),
+}
+
+/// One request's view of its namespace.
+pub struct Cluster<'a> {
+    access: Access<'a>,
+    fetched: Cell<usize>,
+    config_maps: RefCell<Vec<(String, FetchedConfig)>>,
+    others: RefCell<Vec<(Kind, String, Fetched)>>,
+}
+
+impl<'a> Cluster<'a> {
+    pub fn off() -> Self {
+        Self::new(Access::Off)
+    }
+
+    pub fn live(lookup: &'a dyn Lookup, namespace: &'a str) -> Self {
+        Self::new(Access::Live(lookup, namespace))
+    }
+
+    /// For comparing two versions of an object without a look-up: they are sized alike if they
+    /// read alike here and have the same [`Self::into_uses`].
+    pub fn blank() -> Self {
+        Self::new(Access::Blank(RefCell::default()))
+    }
+
+    fn new(access: Access<'a>) -> Self {
+        Self {
+            access,
+            fetched: Cell::new(0),
+            config_maps: RefCell::default(),
+            others: RefCell::default(),
+        }
+    }
+
+    pub fn is_off(&self) -> bool {
+        matches!(self.access, Access::Off)
+    }
+
+    pub fn into_uses(self) -> Vec<String> {
+        match self.access {
+            Access::Blank(uses) => uses.into_inner(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn fetch(&self, kind: Kind, name: &str) -> Result<String, LookupError> {
+        let Access::Live(lookup, namespace) = self.access else {
+            return Err(LookupError::Disabled);
+        };
+        // The host pastes the name into a URL.
+        if !text::is_kubernetes_name(name, 253) || name.starts_with('.') {
+            return Err(LookupError::NotFound);
+        }
+        if self.fetched.get() >= limits::LOOKUPS {
+            return Err(LookupError::TooMany);
+        }
+        self.fetched.update(|count| count.saturating_add(1));
+        lookup.get(kind, namespace, name)
+    }
+
+    /// As `fetch`, but an object that is read again after a fix gets the same answer.
+    pub(crate) fn object(&self, kind: Kind, name: &str) -> Fetched {
+        let is_it = |known: &&(Kind, String, Fetched)| known.0 == kind && known.1 == name;
+        if let Some((.., known)) = self.others.borrow().iter().find(is_it) {
+            return known.clone();
+        }
+        let fetched = self.fetch(kind, name).map(Rc::new);
+        self.others.borrow_mut().push((kind, name.to_owned(), fetched.clone()));
+        fetched
+    }
+
+    /// `purpose` tells one use of the ConfigMap from another, for [`Self::blank`].
+    pub fn config_map(&self, name: &str, purpose: Option<&str>) -> FetchedConfig {
+        if let Access::Blank(uses) = &self.access {
+            let mut uses = uses.borrow_mut();
+            let used = purpose.map(|purpose| format!("{name}/{purpose}"));
+            if uses.len() < limits::COMPARED_USES {
+                let new_use = used.filter(|used| !uses.contains(used));
+                uses.extend(new_use);
+            }
+            return Ok(Rc::default());
+        }
+        if let Some((_, known)) = self.config_maps.borrow().iter().find(|(known, _)| known == name)
+        {
+            return known.clone();
+        }
+        let data = self.fetch(Kind::CONFIG_MAP, name).and_then(|json| config_data(&json));
+        if self.config_maps.borrow().len() < self.fetched.get() {
+            self.config_maps.borrow_mut().push((name.to_owned(), data.clone()));
+        }
+        data
+    }
+}
+
+pub(crate) fn parsed<'a, T: serde::Deserialize<'a>>(
+    fetched: &'a Fetched,
+) -> Result<T, LookupError> {
+    serde_json::from_str(fetched.as_ref().map_err(|error| *error)?).map_err(|_| LookupError::Failed)
+}
+
+fn config_data(json: &str) -> FetchedConfig {
+    let config_map: ConfigMap = serde_json::from_str(json).map_err(|_| LookupError::Failed)?;
+    let mut data = ConfigData::new();
+    data.extend(config_map.binary_data.iter().map(|(key, _)| (key.to_owned(), None)));
+    data.extend(
+        config_map.data.iter().map(|(key, value)| (key.to_owned(), Some(value.to_owned()))),
+    );
+    Ok(Rc::new(data))
+}

@@ -1,0 +1,12 @@
+//! Kubernetes' objects: how they are read, summed, looked up and patched. Nothing here knows Spark.
+
+pub(crate) mod document;
+pub(crate) mod env;
+mod env_index;
+pub(crate) mod json;
+pub(crate) mod lookup;
+pub(crate) mod mounts;
+pub(crate) mod requests;
+pub(crate) mod resources;
+pub(crate) mod unknowns;
+pub(crate) mod view;

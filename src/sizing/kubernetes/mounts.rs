@@ -1,0 +1,150 @@
+//! The files that a container's volumes put in its file system.
+
+use super::env::{Env, secret_named};
+use super::lookup::{Kind, LookupError};
+use super::view::{Container, Mount, Selector, Volume};
+use crate::sizing::{limits, text};
+
+/// What an init container is taken to write into a volume that it shares.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum InitWrites {
+    Anything,
+    ItsConfigMap,
+}
+
+pub(crate) enum File {
+    /// No volume supplies it. The image still might.
+    Absent,
+    Text {
+        text: String,
+        place: String,
+    },
+    Hidden(String),
+}
+
+/// What follows `directory` in `path`, if `path` is that directory or lies in it.
+pub(crate) fn within<'a>(path: &'a str, directory: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(directory.trim_end_matches('/'))?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// The innermost mount that holds `path`, and the path within it.
+fn covering<'a, 'p>(env: &Env<'a>, path: &'p str) -> Option<(&'a Mount<'a>, &'p str)> {
+    let mounts = env.container.volume_mounts.iter().filter(|mount| !mount.mount_path.is_empty());
+    let covering = mounts.filter_map(|mount| Some((mount, within(path, &mount.mount_path)?)));
+    covering.min_by_key(|(_, rest)| rest.len())
+}
+
+/// Whether `path` lies in a mounted ConfigMap or Secret.
+pub(crate) fn is_configured(env: &Env, path: &str) -> bool {
+    let volume = covering(env, path).and_then(|(mount, _)| volume(env, mount));
+    volume.is_some_and(holds_configuration)
+}
+
+pub(crate) fn holds_configuration(volume: &Volume) -> bool {
+    volume.config_map.is_some() || volume.secret.is_some()
+}
+
+pub(crate) fn read(env: &Env, path: &str, init: InitWrites) -> File {
+    let Some((mount, rest)) = covering(env, path) else { return File::Absent };
+    let sources = match sources(env, mount, init) {
+        Ok(sources) => sources,
+        Err(cause) => return File::Hidden(cause),
+    };
+    let inner = format!("{}/{rest}", &*mount.sub_path);
+    let mut files =
+        sources.iter().rev().map(|source| read_source(env, source, inner.trim_matches('/')));
+    files.find(|file| !matches!(file, File::Absent)).unwrap_or(File::Absent)
+}
+
+/// The ConfigMaps and Secrets behind a mount, or why its content cannot be known.
+pub(crate) fn sources<'a>(
+    env: &Env<'a>,
+    mount: &Mount,
+    init: InitWrites,
+) -> Result<&'a [Volume<'a>], String> {
+    let Some(volume) = volume(env, mount) else { return Ok(&[]) };
+    let unreadable = || format!("the volume {}", text::quoted(&volume.name));
+    match volume {
+        _ if !mount.sub_path_expr.is_empty() => Err(unreadable()),
+        Volume { projected: Some(projection), .. }
+            if projection.sources.len() <= limits::PLACES_SEARCHED =>
+        {
+            Ok(&projection.sources)
+        }
+        _ if holds_configuration(volume) => Ok(std::slice::from_ref(volume)),
+        Volume { empty_dir: Some(_), .. } => copied_by_init_container(env, mount, init),
+        _ => Err(unreadable()),
+    }
+}
+
+fn volume<'a>(env: &Env<'a>, mount: &Mount) -> Option<&'a Volume<'a>> {
+    env.pod.spec.volumes.iter().find(|volume| volume.name == mount.name)
+}
+
+fn copied_by_init_container<'a>(
+    env: &Env<'a>,
+    mount: &Mount,
+    init: InitWrites,
+) -> Result<&'a [Volume<'a>], String> {
+    let overlaps = |other: &Mount| {
+        other.name == mount.name
+            && (other.sub_path.is_empty()
+                || mount.sub_path.is_empty()
+                || other.sub_path == mount.sub_path)
+    };
+    let mut writers = env
+        .pod
+        .spec
+        .init_containers
+        .iter()
+        .filter(|container| container.volume_mounts.iter().any(overlaps));
+    let Some(first) = writers.clone().next() else { return Ok(&[]) };
+    if init == InitWrites::Anything {
+        return Err(format!("files that init container {} writes", text::quoted(&first.name)));
+    }
+    let config_map = |container: &'a Container| {
+        let mut volumes = container
+            .volume_mounts
+            .iter()
+            .take(limits::PLACES_SEARCHED)
+            .filter_map(|mount| volume(env, mount));
+        volumes.find(|volume| volume.config_map.is_some())
+    };
+    Ok(writers
+        .by_ref()
+        .take(limits::PLACES_SEARCHED)
+        .find_map(config_map)
+        .map_or(&[], std::slice::from_ref))
+}
+
+/// The key that a volume shows as `path`, if any could.
+pub(crate) fn key_at<'a>(selector: &'a Selector, path: &'a str) -> Option<&'a str> {
+    if selector.items.is_empty() {
+        return Some(path).filter(|path| !path.contains('/'));
+    }
+    selector
+        .items
+        .iter()
+        .find(|item| item.path.trim_start_matches("./") == path)
+        .map(|item| &*item.key)
+}
+
+fn read_source(env: &Env, source: &Volume, path: &str) -> File {
+    if let Some(secret) = source.secret.as_ref().filter(|secret| key_at(secret, path).is_some()) {
+        return File::Hidden(secret_named(secret));
+    }
+    let Some((selector, key)) =
+        source.config_map.as_ref().and_then(|selector| Some((selector, key_at(selector, path)?)))
+    else {
+        return File::Absent;
+    };
+    let place = format!("{} in ConfigMap {}", text::name(key), text::quoted(&selector.name));
+    match env.cluster.config_map(&selector.name, Some(key)).as_deref().map(|data| data.get(key)) {
+        Ok(Some(Some(text))) => File::Text { text: text.clone(), place },
+        Ok(Some(None)) => File::Hidden(format!("{place}, which is under binaryData")),
+        Ok(None) => File::Absent,
+        Err(LookupError::NotFound) if selector.optional == Some(true) => File::Absent,
+        Err(error) => File::Hidden(Kind::CONFIG_MAP.unread(&selector.name, *error)),
+    }
+}

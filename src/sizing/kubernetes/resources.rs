@@ -1,0 +1,143 @@
+//! What Kubernetes counts for a pod.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::sizing::text;
+use crate::sizing::units::Quantity;
+
+/// The two resources that every pod has.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dimension {
+    Cpu,
+    Memory,
+}
+
+impl Dimension {
+    pub const BOTH: [Self; 2] = [Self::Cpu, Self::Memory];
+
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Cpu => "cpu",
+            Self::Memory => "memory",
+        }
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Cpu => "CPU",
+            Self::Memory => "memory",
+        }
+    }
+
+    pub fn spell(self, amount: Quantity) -> String {
+        amount.spelled(self.key())
+    }
+}
+
+/// Amounts by resource name. Zero and absent are the same.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Resources(BTreeMap<String, Quantity>);
+
+impl Resources {
+    pub fn get(&self, name: &str) -> Quantity {
+        self.0.get(name).copied().unwrap_or_default()
+    }
+
+    pub fn set(&mut self, name: &str, amount: Quantity) {
+        if amount == Quantity::ZERO {
+            self.0.remove(name);
+        } else {
+            self.0.insert(name.to_owned(), amount);
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, Quantity)> {
+        self.0.iter().map(|(name, amount)| (name.as_str(), *amount))
+    }
+
+    pub fn kinds(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn add(&mut self, other: &Self, count: u64) {
+        for (name, amount) in other.iter() {
+            self.set(name, self.get(name).plus(amount.times(count)));
+        }
+    }
+
+    pub fn raise(&mut self, name: &str, amount: Quantity) {
+        self.set(name, self.get(name).max(amount));
+    }
+
+    pub fn is_too_large(&self) -> bool {
+        self.iter().any(|(_, amount)| amount.is_too_large())
+    }
+}
+
+impl fmt::Display for Resources {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let spell = |(name, amount): (&str, Quantity)| {
+            format!("{}={}", text::name(name), amount.spelled(name))
+        };
+        let amounts: Vec<String> = self.iter().map(spell).collect();
+        formatter.write_str(&if amounts.is_empty() {
+            "nothing".to_owned()
+        } else {
+            amounts.join(", ")
+        })
+    }
+}
+
+/// Everything in a pod but the CPU and memory of its main container.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RestOfPod {
+    /// The main container's other resources, such as GPUs.
+    pub extended: Resources,
+    /// The other containers.
+    pub beside: Resources,
+    /// The init containers with `restartPolicy: Always`.
+    sidecars: Resources,
+    init_peak: Resources,
+    pub pod_level: Resources,
+    pub overhead: Resources,
+}
+
+impl RestOfPod {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub fn most_kinds(&self) -> usize {
+        self.beside.kinds().max(self.sidecars.kinds()).max(self.init_peak.kinds())
+    }
+
+    /// Init containers must be added in the pod's order.
+    pub fn add_init_container(&mut self, requests: &Resources, is_sidecar: bool) {
+        if is_sidecar {
+            return self.sidecars.add(requests, 1);
+        }
+        for (name, amount) in requests.iter() {
+            self.init_peak.raise(name, amount.plus(self.sidecars.get(name)));
+        }
+    }
+
+    /// For each resource, as the scheduler sums it:
+    ///
+    /// ```text
+    /// max(containers + sidecars, largest (init container + the sidecars before it)) + overhead
+    /// ```
+    ///
+    /// A pod-level request replaces the maximum.
+    pub fn total(&self, cpu: Quantity, memory: Quantity) -> Resources {
+        let mut total = self.extended.clone();
+        total.set("cpu", cpu);
+        total.set("memory", memory);
+        total.add(&self.beside, 1);
+        total.add(&self.sidecars, 1);
+        self.init_peak.iter().for_each(|(name, amount)| total.raise(name, amount));
+        self.pod_level.iter().for_each(|(name, amount)| total.set(name, amount));
+        total.add(&self.overhead, 1);
+        total
+    }
+}

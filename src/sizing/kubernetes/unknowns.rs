@@ -1,0 +1,94 @@
+//! Carries "this part cannot be read, and why" through expansion, and bounds that expansion.
+//!
+//! An unreadable part of a string is replaced by one private-use character that indexes its cause.
+//! So `tcp://$(SECRET_HOST):7077` is still one word and still a URL, and a size that contains
+//! such a mark can name what hides it.
+
+use std::cell::{Cell, RefCell};
+
+use crate::sizing::reading::{Setting, Source};
+use crate::sizing::{limits, text};
+
+const FIRST_MARK: u32 = 0xF_0000;
+const MOST_CAUSES: usize = 1024;
+
+pub struct Unknowns {
+    /// Each with the variable that the pod does not set, if that is the cause.
+    causes: RefCell<Vec<(String, Option<String>)>>,
+    bytes_left: Cell<usize>,
+}
+
+impl Default for Unknowns {
+    fn default() -> Self {
+        Self { causes: RefCell::default(), bytes_left: Cell::new(limits::EXPANSION_BYTES) }
+    }
+}
+
+impl Unknowns {
+    pub fn over_limit() -> String {
+        format!(
+            "text that expands past the limit of {} bytes or {} levels",
+            limits::EXPANSION_BYTES,
+            limits::NESTING
+        )
+    }
+
+    /// Takes `bytes` from the budget. False once that is spent.
+    pub fn afford(&self, bytes: usize) -> bool {
+        self.bytes_left.update(|left| left.saturating_sub(bytes));
+        self.bytes_left.get() > 0
+    }
+
+    pub fn mark(&self, cause: String) -> String {
+        self.record(cause, None)
+    }
+
+    /// The image may set what the pod does not.
+    pub(crate) fn mark_unset(&self, variable: &str) -> String {
+        let name = text::name(variable);
+        self.record(format!("${name}, which the pod does not set"), Some(name))
+    }
+
+    /// The variable that is the first unreadable part of `text`, if one is.
+    pub(crate) fn unset_variable(&self, text: &str) -> Option<String> {
+        self.causes.borrow().get(text.chars().find_map(mark_index)?)?.1.clone()
+    }
+
+    fn record(&self, cause: String, variable: Option<String>) -> String {
+        let mut causes = self.causes.borrow_mut();
+        let index = causes.len();
+        if index < MOST_CAUSES {
+            causes.push((cause, variable));
+        }
+        char::from_u32(FIRST_MARK | index as u32).into_iter().collect()
+    }
+
+    /// Why `text` cannot be read in full, if it cannot.
+    pub fn cause(&self, text: &str) -> Option<String> {
+        let causes = self.causes.borrow();
+        let index = text.chars().find_map(mark_index)?;
+        Some(causes.get(index).map_or_else(Self::over_limit, |(cause, _)| cause.clone()))
+    }
+
+    pub fn setting(&self, name: &str, text: &str, source: Source) -> Setting {
+        Setting {
+            name: name.to_owned(),
+            text: self.cause(text).map_or_else(|| Ok(text.to_owned()), Err),
+            source,
+        }
+    }
+}
+
+/// Whether a word could turn out to be anything, an option included.
+pub fn starts_unknown(word: &str) -> bool {
+    word.chars().next().and_then(mark_index).is_some()
+}
+
+pub fn is_wholly_unknown(word: &str) -> bool {
+    !word.is_empty() && word.chars().all(|c| mark_index(c).is_some())
+}
+
+fn mark_index(c: char) -> Option<usize> {
+    let index = u32::from(c).checked_sub(FIRST_MARK)? as usize;
+    (index <= MOST_CAUSES).then_some(index)
+}

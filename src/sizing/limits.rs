@@ -1,0 +1,28 @@
+//! The bounds that keep every answer quick and small. docs/performance.md lists them for users.
+
+/// A properties file or spark-env.sh. No ConfigMap holds more.
+pub const CONF_BYTES: usize = 1 << 20;
+/// Script text, arguments and the results of `$(VAR)` and `$VAR`, in one reading of a pod.
+pub const EXPANSION_BYTES: usize = 1 << 20;
+/// References within references, and shells within shells.
+pub const NESTING: usize = 16;
+/// Distinct objects fetched for one request.
+pub const LOOKUPS: usize = 16;
+/// Items in one list, such as a container's `env`.
+pub const LIST_ITEMS: usize = 1 << 17;
+/// Kinds of resource in one pod or application.
+pub const RESOURCE_KINDS: usize = 32;
+/// Findings worded in one response; the rest are left out.
+pub const FINDINGS: usize = 20;
+/// The API server may cut a longer warning.
+pub const WARNING_BYTES: usize = 256;
+/// One finding in a denial or an annotation.
+pub const FINDING_BYTES: usize = 512;
+/// One name from the user's object, in a message.
+pub const NAME_BYTES: usize = 80;
+/// Mounts, projected sources, init containers or scripts searched for one file.
+pub(crate) const PLACES_SEARCHED: usize = 16;
+/// Uses of ConfigMaps compared between two versions of a template.
+pub(crate) const COMPARED_USES: usize = 256;
+/// The source of one term in a sum.
+pub(crate) const TERM_BYTES: usize = 1024;

@@ -1,0 +1,118 @@
+//! All that the rules know of one object, whatever its kind.
+
+use super::finding::Finding;
+use super::pod::Pod;
+use super::queueing::{Group, Queueing};
+use super::site::Site;
+use crate::sizing::reading::Notes;
+use crate::sizing::spark::allocation::Allocation;
+use crate::sizing::spark::role::Launcher;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Count {
+    One,
+    /// `None` where their number cannot be read.
+    Executors(Option<Allocation>),
+    Replicas {
+        fewest: u64,
+        most: u64,
+    },
+}
+
+/// Pods that are all alike.
+#[derive(Clone, Debug)]
+pub(crate) struct PodSet {
+    pub pod: Pod,
+    pub count: Count,
+}
+
+/// The application whose pods are planned.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Job {
+    pub launcher: Launcher,
+    /// False where the mode, the master or the language cannot be read.
+    pub is_shape_known: bool,
+}
+
+/// How far an object is past the point at which a person would see a denial.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Standing {
+    #[default]
+    New,
+    /// A pod that a controller makes from a stored template, perhaps in place of one that ran.
+    Replica,
+    /// A group that its scheduler has admitted.
+    Started,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Case {
+    /// The pod that the object is or holds, if any, and then the pods that it will produce.
+    pub sets: Vec<PodSet>,
+    pub job: Option<Job>,
+    pub queueing: Option<Queueing>,
+    pub notes: Notes,
+    pub standing: Standing,
+    pub is_being_deleted: bool,
+    /// `None` where nothing can be written.
+    pub site: Option<Site>,
+}
+
+impl Case {
+    /// An object that is Spark's, but of which nothing can be sized.
+    pub(crate) fn of_notes(notes: Notes) -> Self {
+        Self { notes, ..Self::default() }
+    }
+
+    pub(crate) fn pods(&self) -> impl Iterator<Item = &Pod> {
+        self.sets.iter().map(|set| &set.pod)
+    }
+
+    pub(crate) fn observed(&self) -> Option<&Pod> {
+        self.pods().find(|pod| !pod.is_planned())
+    }
+
+    pub(crate) fn planned(&self) -> impl Iterator<Item = &Pod> {
+        self.pods().filter(|pod| pod.is_planned())
+    }
+
+    pub(crate) fn each_pod<F: IntoIterator<Item = Finding>>(
+        &self,
+        check: impl Fn(&Pod) -> F,
+    ) -> Option<Vec<Finding>> {
+        Some(self.pods().flat_map(check).collect())
+    }
+
+    pub(crate) fn allocation(&self) -> Option<&Allocation> {
+        self.sets.iter().find_map(|set| match &set.count {
+            Count::Executors(allocation) => allocation.as_ref(),
+            _ => None,
+        })
+    }
+
+    /// The group being admitted.
+    pub(crate) fn group(&self) -> Option<&Group> {
+        self.queueing.as_ref()?.group()
+    }
+
+    pub(crate) fn is_replica(&self) -> bool {
+        self.standing == Standing::Replica
+    }
+
+    /// Equal by value in all that sizes a pod or a job. A number of replicas sizes neither.
+    pub(crate) fn is_sized_like(&self, other: &Self) -> bool {
+        self.pods().eq(other.pods())
+            && self.allocation() == other.allocation()
+            && (&self.job, &self.queueing, &self.notes)
+                == (&other.job, &other.queueing, &other.notes)
+    }
+
+    /// Equal in how many replicas there are, and in whose queue.
+    pub(crate) fn is_scaled_like(&self, other: &Self) -> bool {
+        let scale = |set: &PodSet| match set.count {
+            Count::Replicas { fewest, most } => Some((fewest, most, set.pod.context.queued_in)),
+            _ => None,
+        };
+        self.sets.iter().map(scale).eq(other.sets.iter().map(scale))
+    }
+}

@@ -1,0 +1,87 @@
+//! The values that the policy writes. [`super::site::Site`] gives each its address.
+
+use std::fmt;
+
+use crate::sizing::kubernetes::resources::Dimension;
+use crate::sizing::spark::worker::{CORES_VARIABLE, POOL_VARIABLE};
+use crate::sizing::text;
+use crate::sizing::units::Quantity;
+
+/// The only fields that the policy ever writes, apart from its annotations.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Field {
+    /// The worker's variable for this dimension.
+    Variable(Dimension),
+    Request(Dimension),
+    Limit(Dimension),
+    MinResource(String),
+    MinMember,
+}
+
+impl Field {
+    pub(crate) fn variable_name(dimension: Dimension) -> &'static str {
+        match dimension {
+            Dimension::Cpu => CORES_VARIABLE,
+            Dimension::Memory => POOL_VARIABLE,
+        }
+    }
+
+    /// `None` for a PodGroup's fields.
+    pub(crate) fn dimension(&self) -> Option<Dimension> {
+        match self {
+            Self::Variable(dimension) | Self::Request(dimension) | Self::Limit(dimension) => {
+                Some(*dimension)
+            }
+            Self::MinResource(_) | Self::MinMember => None,
+        }
+    }
+
+    /// The inverse of `Display`.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        if let Some(resource) = name.strip_prefix("minResources.") {
+            return Some(Self::MinResource(resource.to_owned()));
+        }
+        Dimension::BOTH
+            .into_iter()
+            .flat_map(|dimension| {
+                [Self::Variable(dimension), Self::Request(dimension), Self::Limit(dimension)]
+            })
+            .chain([Self::MinMember])
+            .find(|field| field.to_string() == name)
+    }
+
+    /// The API server and Volcano respell quantities, so those compare by value.
+    pub(crate) fn is_same(&self, one: Option<&str>, other: Option<&str>) -> bool {
+        let value = |text: Option<&str>| Quantity::parse(text?).ok();
+        one == other
+            || (!matches!(self, Self::Variable(_))
+                && value(one).is_some()
+                && value(one) == value(other))
+    }
+}
+
+/// These names are stored in `spark-sizing/filled`, so they never change.
+impl fmt::Display for Field {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Variable(dimension) => formatter.write_str(Self::variable_name(*dimension)),
+            Self::Request(dimension) => write!(formatter, "requests.{}", dimension.key()),
+            Self::Limit(dimension) => write!(formatter, "limits.{}", dimension.key()),
+            Self::MinResource(resource) => write!(formatter, "minResources.{resource}"),
+            Self::MinMember => formatter.write_str("minMember"),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Change {
+    pub field: Field,
+    pub value: String,
+}
+
+impl Change {
+    pub(crate) fn list(changes: &[Self]) -> String {
+        let spell = |change: &Self| format!("{}={}", change.field, change.value);
+        text::listed(&changes.iter().map(spell).collect::<Vec<_>>())
+    }
+}

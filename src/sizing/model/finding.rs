@@ -1,0 +1,83 @@
+//! What a rule finds, as data.
+
+use std::fmt;
+
+use super::field::Change;
+use crate::sizing::spark::role::Role;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Remedy {
+    /// The policy can make these changes itself.
+    Changes(Vec<Change>),
+    /// A person has to act.
+    Advice(String),
+}
+
+/// How a finding bends its rule's action.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Severity {
+    /// It is never a denial.
+    Advisory,
+    /// Under `fix`, with nothing that the policy may change, it is a warning.
+    Risky,
+    /// Under `fix`, with nothing that the policy may change, it is a denial.
+    Unworkable,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Finding {
+    pub container: Option<String>,
+    /// What is wrong, naming each input and where it came from.
+    pub problem: String,
+    pub actual: Option<String>,
+    pub required: Option<String>,
+    pub remedy: Remedy,
+    pub severity: Severity,
+    /// What the rule's fix will change in the planned pod of this role, once that pod exists.
+    pub foreseen: Option<(Role, Vec<Change>)>,
+}
+
+impl Finding {
+    pub(crate) fn advising(problem: String, advice: impl Into<String>) -> Self {
+        Self::new(problem, Remedy::Advice(advice.into()))
+    }
+
+    pub(crate) fn changing(problem: String, changes: Vec<Change>) -> Self {
+        Self::new(problem, Remedy::Changes(changes))
+    }
+
+    fn new(problem: String, remedy: Remedy) -> Self {
+        Self {
+            container: None,
+            problem,
+            actual: None,
+            required: None,
+            remedy,
+            severity: Severity::Risky,
+            foreseen: None,
+        }
+    }
+
+    pub(crate) fn comparing(self, actual: &dyn fmt::Display, required: &dyn fmt::Display) -> Self {
+        Self { actual: Some(actual.to_string()), required: Some(required.to_string()), ..self }
+    }
+
+    pub(crate) fn with_severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    pub(crate) fn advisory_if(self, condition: bool) -> Self {
+        if condition { self.with_severity(Severity::Advisory) } else { self }
+    }
+
+    pub(crate) fn foreseeing(self, role: Role, changes: Vec<Change>) -> Self {
+        Self { foreseen: Some((role, changes)), ..self }
+    }
+
+    pub(crate) fn changes(&self) -> &[Change] {
+        match &self.remedy {
+            Remedy::Changes(changes) => changes,
+            Remedy::Advice(_) => &[],
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! What the rules judge: a [`case::Case`] of pod sets and the queue that holds them, and what the
+//! rules find in one.
+
+pub(crate) mod annotations;
+pub(crate) mod case;
+pub(crate) mod field;
+pub(crate) mod filled;
+pub(crate) mod finding;
+pub(crate) mod pod;
+pub(crate) mod queueing;
+pub(crate) mod scheduler;
+pub(crate) mod site;
+pub(crate) mod total;

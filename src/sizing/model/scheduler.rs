@@ -1,0 +1,92 @@
+//! What the rules may ask of a scheduler. Each file in `schedulers` answers for one.
+
+use crate::sizing::kubernetes::lookup::Kind;
+use crate::sizing::kubernetes::view::{Metadata, Workload};
+use crate::sizing::spark::conf::Conf;
+
+#[derive(Debug)]
+pub(crate) struct Scheduler {
+    pub name: &'static str,
+    /// `None` where the policy does not read what it admits.
+    pub queue: Option<Queue>,
+    /// Whether an operator's `batchScheduler` with this value means this scheduler.
+    pub answers_to: fn(&str) -> bool,
+    pub is_named_in: fn(&Conf) -> bool,
+    /// Whether an object's own labels put it in this scheduler's queue.
+    pub is_asked_by: fn(&Metadata) -> bool,
+    /// It counts a job's pods before they exist, so their requests may no longer be raised.
+    pub counts_ahead: bool,
+    /// Whether a pod shows that it was counted in that way.
+    pub has_counted: fn(&PodMarks) -> bool,
+    /// Whether a pod only stands in for one of Spark's.
+    pub is_placeholder: fn(&Workload) -> bool,
+}
+
+/// How a scheduler admits a job.
+#[derive(Debug)]
+pub(crate) struct Queue {
+    /// It keeps for the job what it admitted. Otherwise it only checks for free room.
+    pub holds_room: bool,
+    /// `None` where it takes the size from the job's own object, as an operator gives it.
+    pub group: Option<GroupApi>,
+}
+
+/// The object in which a scheduler is told a job's size.
+#[derive(Debug)]
+pub(crate) struct GroupApi {
+    pub kind: Kind,
+    pub joined_by: Mark,
+    /// Whether the scheduler makes a group of this name for itself.
+    pub is_its_own: fn(&str) -> bool,
+    /// Whether Spark makes a group by itself under this conf, named `<app id>-podgroup`.
+    pub is_made_by_spark: fn(&Conf) -> bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Mark {
+    Label(&'static str),
+    Annotation(&'static str),
+}
+
+impl Mark {
+    pub(crate) fn on<'m>(self, metadata: &'m Metadata) -> Option<&'m str> {
+        match self {
+            Self::Label(key) => metadata.labels.get(key),
+            Self::Annotation(key) => metadata.annotations.get(key),
+        }
+    }
+}
+
+pub(crate) struct PodMarks<'m> {
+    pub metadata: &'m Metadata<'m>,
+    pub has_parent: bool,
+    pub is_template: bool,
+}
+
+impl Scheduler {
+    /// A scheduler that nothing names and that does nothing, for the others to build on.
+    pub(crate) const INERT: Self = Self {
+        name: "",
+        queue: None,
+        answers_to: |_| false,
+        is_named_in: |_| false,
+        is_asked_by: |_| false,
+        counts_ahead: false,
+        has_counted: |_| false,
+        is_placeholder: |_| false,
+    };
+
+    pub(crate) fn holds_room(&self) -> bool {
+        self.queue.as_ref().is_some_and(|queue| queue.holds_room)
+    }
+
+    pub(crate) fn group(&self) -> Option<&GroupApi> {
+        self.queue.as_ref()?.group.as_ref()
+    }
+}
+
+impl PartialEq for Scheduler {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}

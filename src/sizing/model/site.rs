@@ -1,0 +1,79 @@
+//! Where in an object the policy may write.
+
+use super::annotations;
+use super::field::Field;
+use crate::sizing::kubernetes::document::{Address, Slot, Step};
+use crate::sizing::kubernetes::view::Metadata;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Patching {
+    /// Only as it is created. It keeps what it inherited, and is told what is left unfixed.
+    Once,
+    /// Whenever it is admitted, so that a filled value follows its source.
+    Always,
+    /// Never: the fixes are made in the object that an operator makes from it.
+    Later,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Site {
+    /// From the object to the pod, template or group.
+    pub root: &'static [&'static str],
+    /// The Spark container among the root's containers.
+    pub container: Option<Step>,
+    pub patching: Patching,
+    /// Whether the root has an annotation that the policy writes. Most objects have none, and
+    /// need not be opened to look.
+    pub is_annotated: bool,
+}
+
+impl Site {
+    pub(crate) fn new(
+        root: &'static [&'static str],
+        patching: Patching,
+        metadata: &Metadata,
+    ) -> Self {
+        let has = |key| metadata.annotations.get(key).is_some();
+        let is_annotated = has(annotations::FILLED) || has(annotations::WARNINGS);
+        Self { root, container: None, patching, is_annotated }
+    }
+
+    /// `None` for a field that this kind of object does not have.
+    pub(crate) fn address(&self, field: &Field) -> Option<Address> {
+        let text = |key: &'static str| Slot::Text(key.into());
+        match field {
+            Field::Variable(dimension) => {
+                self.in_container(&["env"], Slot::Variable(Field::variable_name(*dimension)))
+            }
+            Field::Request(dimension) => {
+                self.in_container(&["resources", "requests"], text(dimension.key()))
+            }
+            Field::Limit(dimension) => {
+                self.in_container(&["resources", "limits"], text(dimension.key()))
+            }
+            Field::MinResource(name) => {
+                self.in_group(&["spec", "minResources"], Slot::Text(name.clone().into()))
+            }
+            Field::MinMember => self.in_group(&["spec"], Slot::Number("minMember")),
+        }
+    }
+
+    pub(crate) fn annotation(&self, key: &'static str) -> Address {
+        self.at(&["metadata", "annotations"], Slot::Text(key.into()))
+    }
+
+    fn at(&self, keys: &[&'static str], slot: Slot) -> Address {
+        Address { path: self.root.iter().chain(keys).copied().map(Step::Key).collect(), slot }
+    }
+
+    fn in_container(&self, keys: &[&'static str], slot: Slot) -> Option<Address> {
+        let mut address = self.at(&["spec", "containers"], slot);
+        address.path.push(self.container?);
+        address.path.extend(keys.iter().copied().map(Step::Key));
+        Some(address)
+    }
+
+    fn in_group(&self, keys: &[&'static str], slot: Slot) -> Option<Address> {
+        self.container.is_none().then(|| self.at(keys, slot))
+    }
+}

@@ -1,0 +1,53 @@
+use super::Rule;
+use crate::sizing::model::case::Case;
+use crate::sizing::model::finding::Finding;
+use crate::sizing::settings::{Action, Settings};
+use crate::sizing::text;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "conf-ignored",
+    default: Action::Warn,
+    check,
+    #[cfg(not(target_arch = "wasm32"))]
+    manual: super::Manual {
+        summary: "A ConfigMap in Spark's conf directory holds settings under keys that Spark does not read.",
+        details: "
+Spark reads only `spark-env.sh` and `spark-defaults.conf`. The rule needs `lookups`.
+",
+        settings: "lookups: true",
+        example: r#"
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: master, labels: {spark-role: master}}
+  spec:
+    containers:
+      - name: master
+        resources: {requests: {cpu: "1", memory: 4Gi}}
+        volumeMounts: [{name: conf, mountPath: /opt/spark/conf}]
+    volumes: [{name: conf, configMap: {name: conf}}]
+  ---
+  apiVersion: v1
+  kind: ConfigMap
+  metadata: {name: conf}
+  data:
+-   SPARK_DAEMON_MEMORY: 2g
++   spark-env.sh: SPARK_DAEMON_MEMORY=2g
+"#,
+    },
+    ..Rule::PLAIN
+};
+
+fn check(case: &Case, _: &Settings) -> Option<Vec<Finding>> {
+    let findings = case.observed()?.ignored_conf.iter().map(|ignored| {
+        let problem = format!(
+            "Spark ignores {} in ConfigMap {}",
+            text::listed(&ignored.keys),
+            text::quoted(&ignored.config_map)
+        );
+        Finding::advising(
+            problem,
+            "Put variables under the key spark-env.sh, and properties under spark-defaults.conf.",
+        )
+    });
+    Some(findings.collect())
+}

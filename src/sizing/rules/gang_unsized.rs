@@ -1,0 +1,77 @@
+use super::Rule;
+use super::reservation;
+use super::shared::SMALLEST_HEAP;
+use crate::sizing::model::annotations;
+use crate::sizing::model::case::Case;
+use crate::sizing::model::finding::Finding;
+use crate::sizing::model::queueing::{Group, Sizing, Stage};
+use crate::sizing::settings::{Action, Settings};
+
+pub(crate) static RULE: Rule = Rule {
+    id: "gang-unsized",
+    default: Action::Warn,
+    check,
+    #[cfg(not(target_arch = "wasm32"))]
+    manual: super::Manual {
+        summary: "Nothing says how large a Spark PodGroup must be.",
+        details: "
+It is one of these:
+
+- the group has nothing to be sized from, and its `minResources` has under 450Mi of memory;
+- the look-up of its SparkApplication failed;
+- a SparkApplication asks Volcano to reserve its maximum while `lookups` is off.
+",
+        settings: "",
+        example: "
+  apiVersion: scheduling.volcano.sh/v1beta1
+  kind: PodGroup
+  metadata:
+    name: spark-0123456789abcdef0123456789abcdef-podgroup
++   annotations: {spark-sizing/conf: spark.executor.instances 4}
+  spec: {minMember: 1}
+",
+    },
+    ..Rule::PLAIN
+};
+
+fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
+    let queueing = case.queueing.as_ref()?;
+    let finding = match &queueing.stage {
+        Stage::Grouped(group) => unsized_group(group)?,
+        Stage::Declared if !settings.lookups => {
+            let scheduler =
+                queueing.scheduler.filter(|it| it.holds_room() && it.group().is_some())?;
+            let asks = queueing.is_annotated == Some(true)
+                || reservation::dynamic_queueing(case).is_some();
+            let problem = format!(
+                "it asks for a {} reservation, but with lookups off its PodGroup cannot be sized from it",
+                scheduler.name
+            );
+            (asks && reservation::reserves_maximum(queueing, settings))
+                .then(|| Finding::advising(problem, "Turn lookups on."))?
+        }
+        _ => return None,
+    };
+    Some(vec![finding])
+}
+
+fn unsized_group(group: &Group) -> Option<Finding> {
+    let held = &group.minimums.resources;
+    let is_useless = group.is_readable && held.get("memory") < SMALLEST_HEAP.into();
+    let too_little = || format!("minResources holds {held}, too little for any Spark pod, and");
+    let annotate = || format!("Add the annotation {} with the job's sizes.", annotations::CONF);
+    Some(match &group.sizing {
+        Sizing::Unreachable(cause) => {
+            Finding::advising(format!("it cannot be sized from {cause}"), annotate())
+        }
+        Sizing::NotLookedUp if is_useless => Finding::advising(
+            format!("{} lookups is off", too_little()),
+            "Turn lookups on to size it from its SparkApplication.",
+        ),
+        Sizing::Absent if is_useless => Finding::advising(
+            format!("{} nothing says what the job needs", too_little()),
+            annotate(),
+        ),
+        _ => return None,
+    })
+}

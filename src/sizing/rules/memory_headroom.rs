@@ -1,0 +1,171 @@
+use super::Rule;
+use super::shared::{self, breaks_ceiling, change, is_pool_at_floor, raising_requests};
+use crate::sizing::kubernetes::resources::Dimension;
+use crate::sizing::model::case::Case;
+use crate::sizing::model::field::{Change, Field};
+use crate::sizing::model::finding::Finding;
+use crate::sizing::model::pod::Pod;
+use crate::sizing::settings::{Action, Settings};
+use crate::sizing::spark::role::Role;
+use crate::sizing::spark::scratch::LOCAL_DIRS_ON_TMPFS;
+use crate::sizing::text;
+use crate::sizing::units::{Mebibytes, Quantity};
+
+pub(crate) static RULE: Rule = Rule {
+    id: "memory-headroom",
+    default: Action::Warn,
+    check,
+    has_fix: true,
+    #[cfg(not(target_arch = "wasm32"))]
+    manual: super::Manual {
+        summary: "The memory limit leaves too little beside the heap or pool.",
+        details: "
+A JVM uses memory beyond its heap, so the limit must cover the whole [need](arithmetic.md). The rule also finds
+tmpfs scratch with no size limit, whose files count as memory.
+
+The fix raises the limit, and a request that equalled it. It is the one fix that replaces a person's value on a
+pod. It does not raise a LimitRange's default, which is often the maximum too. Nor does it raise a limit from which
+the downward API takes the size.
+
+Some shortfalls only warn:
+
+- A driver's thin overhead, since the driver's pod does not show its heap.
+- An executor whose limit is large enough only because of off-heap or PySpark memory, which is spoken for.
+- An overhead that depends on a Spark version which cannot be seen.
+- A pool that the policy set at the floor. Making room for that pool never takes a pod over `ceilings.pod` either.
+
+Kubeflow's `memoryLimit` does not count as an executor's headroom, because the operator applies it after this policy
+has judged the pod.
+",
+        settings: "",
+        example: "
+  apiVersion: sparkoperator.k8s.io/v1beta2
+  kind: SparkApplication
+  metadata: {name: report}
+  spec:
+-   executor: {memory: 16g, memoryOverhead: 512m}
++   executor: {memory: 16g, memoryOverhead: 1638m}
+",
+    },
+    ..Rule::PLAIN
+};
+
+fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
+    case.each_pod(|pod| {
+        let thin = short_limit(pod, case, settings).or_else(|| unseen_shortfall(pod, settings));
+        thin.into_iter().chain(unlimited_scratch(pod))
+    })
+}
+
+/// What the pod's own admission sees. A driver that Spark builds does not show its heap.
+fn short_limit(pod: &Pod, case: &Case, settings: &Settings) -> Option<Finding> {
+    let is_heap_shown = !(pod.is_planned() && pod.role == Role::Driver);
+    let limit = pod.memory.enforced_limit().filter(|_| is_heap_shown)?;
+    let need = shared::need(pod, settings).filter(|need| Quantity::from(*need) > limit.value)?;
+    let size = pod.process.memory.stated()?;
+    let whose = if limit.is_defaulted { "the LimitRange's default" } else { "its" };
+    let mut problem = format!(
+        "with {size} {} needs {need}, more than {whose} memory limit of {}",
+        pod.who(),
+        limit.text
+    );
+    if let Some(setting) = pod.memory.later_limit.as_ref().and_then(|later| later.setting.as_ref())
+    {
+        problem += &format!(" ({} applies only after this policy)", text::name(&setting.name));
+    }
+
+    let context = &pod.context;
+    let raises_request = pod.memory.requested_value() == limit.value;
+    let changes = raised(pod, need, raises_request);
+    let finding = if pod.is_planned() {
+        let finding = Finding::advising(problem, raise_overhead(pod, need)?);
+        let can_be_raised = !pod.memory.is_bound_by_pod && context.counted_by.is_none();
+        if can_be_raised { finding.foreseeing(pod.role, changes) } else { finding }
+    } else if context.follows_memory {
+        let advice = "Set that size lower, instead of taking it from the container's memory.";
+        Finding::advising(problem, advice)
+    } else if limit.is_defaulted
+        || pod.memory.is_bound_by_pod
+        || own_pool_breaks_ceiling(pod, case, need, settings)
+    {
+        // A default is often the maximum too, and a pod's own resources bound its containers'.
+        Finding::advising(problem, format!("Set limits.memory={need}."))
+    } else if context.is_built_by_spark && RULE.action(settings) != Action::Fix {
+        Finding::advising(problem, raise_overhead(pod, need)?)
+    } else if raises_request {
+        raising_requests(pod, problem, changes)
+    } else {
+        Finding::changing(problem, changes)
+    };
+    let may_suffice = limit_if_older(pod).is_some_and(|older| older >= need);
+    let is_advisory = is_pool_at_floor(pod, settings) || may_suffice;
+    Some(finding.comparing(&limit.text, &need).advisory_if(is_advisory))
+}
+
+fn raised(pod: &Pod, need: Mebibytes, raises_request: bool) -> Vec<Change> {
+    let request = (raises_request && pod.memory.request.is_some())
+        .then_some(Field::Request(Dimension::Memory));
+    let fields = [Field::Limit(Dimension::Memory)].into_iter().chain(request);
+    fields.map(|field| change(field, need.into())).collect()
+}
+
+/// What only the conf shows, and so never denies a pod: a driver's heap, the memory that off-heap
+/// storage and PySpark take, and a smaller overhead if Spark turns out to be older.
+fn unseen_shortfall(pod: &Pod, settings: &Settings) -> Option<Finding> {
+    let built = pod.built()?;
+    let (heap, need) = (built.heap.stated()?, shared::need(pod, settings)?);
+    let spoken_for =
+        built.off_heap.value_or(Mebibytes(0))?.plus(built.pyspark.value_or(Mebibytes(0))?);
+    // A limit under the request is `limit-below-request`'s to report.
+    let limit = pod.memory.final_limit().filter(|it| it.value >= pod.memory.requested_value())?;
+    let limit = limit.value.floor_mebibytes();
+    let older = limit_if_older(pod).filter(|older| *older < limit);
+    let is_short = |limit: &Mebibytes| *limit < need.plus(spoken_for);
+    let (limit, when) = match older.filter(is_short) {
+        Some(older) if !is_short(&limit) => (older, " before Spark 4.0"),
+        _ => (Some(limit).filter(is_short)?, ""),
+    };
+    let left = Mebibytes(limit.0.saturating_sub(heap.value.plus(spoken_for).0));
+    let wanted = Mebibytes(need.0.saturating_sub(heap.value.0));
+    let beside =
+        if spoken_for.0 > 0 { "its heap, off-heap and PySpark memory" } else { "its heap" };
+    let problem =
+        format!("with {heap} {} needs {wanted} beside {beside}, but has {left}{when}", pod.who());
+    let finding = Finding::advising(problem, raise_overhead(pod, need)?);
+    Some(finding.comparing(&left, &wanted).advisory_if(true))
+}
+
+fn limit_if_older(pod: &Pod) -> Option<Mebibytes> {
+    let built = pod.built()?;
+    let others = built.memory()?.0.saturating_sub(built.overhead.value()?.0);
+    Some(built.overhead_if_older?.plus(Mebibytes(others)))
+}
+
+fn raise_overhead(pod: &Pod, need: Mebibytes) -> Option<String> {
+    let overhead = need.0.saturating_sub(pod.process.memory.value()?.0);
+    Some(format!("Raise {} to {overhead}m.", pod.context.launcher.memory_overhead(pod.role)))
+}
+
+/// Making room for a pool that the policy chose must not get the pod denied.
+fn own_pool_breaks_ceiling(pod: &Pod, case: &Case, need: Mebibytes, settings: &Settings) -> bool {
+    (is_pool_at_floor(pod, settings) || (case.is_replica() && pod.context.is_pool_filled))
+        && breaks_ceiling(pod, Dimension::Memory, need.into(), settings)
+}
+
+fn unlimited_scratch(pod: &Pod) -> Option<Finding> {
+    let volumes = Some(pod.scratch.unlimited.iter().take(3).cloned().collect::<Vec<_>>());
+    let volumes = text::listed(&volumes.filter(|volumes| !volumes.is_empty())?);
+    let whose = if pod.is_planned() { pod.whose() } else { "the".to_owned() };
+    let problem =
+        format!("{whose} tmpfs scratch {volumes} has no size limit, and counts as memory");
+    Some(match pod.plan.as_ref().filter(|plan| plan.has_sparks_own_tmpfs) {
+        Some(plan) => {
+            let advice = format!(
+                "Turn {LOCAL_DIRS_ON_TMPFS} off, or mount a spark-local-dir-* volume with a sizeLimit."
+            );
+            // A template file may mount such a volume.
+            Finding::advising(problem, advice).advisory_if(plan.has_template_file)
+        }
+        None => Finding::advising(problem, "Give the volume a sizeLimit."),
+    })
+}

@@ -1,0 +1,74 @@
+use super::Rule;
+use super::shared::{self, is_pool_at_floor};
+use crate::sizing::model::case::Case;
+use crate::sizing::model::finding::Finding;
+use crate::sizing::reading::Source;
+use crate::sizing::settings::{Action, Settings};
+use crate::sizing::spark::role::Role;
+use crate::sizing::text;
+use crate::sizing::units::Quantity;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "memory-over-limit",
+    default: Action::Deny,
+    check,
+    #[cfg(not(target_arch = "wasm32"))]
+    manual: super::Manual {
+        summary: "A heap or pool that a person set is larger than the memory limit.",
+        details: "
+The kernel kills the container once Spark uses what it was promised. The rule only warns where a LimitRange
+defaulted the limit.
+",
+        settings: "",
+        example: r#"
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: worker, labels: {spark-role: worker}}
+  spec:
+    containers:
+      - name: worker
+        env:
+          - {name: SPARK_WORKER_CORES, value: "4"}
+          - {name: SPARK_WORKER_MEMORY, value: 8g}
+-       resources: {limits: {cpu: "4", memory: 4Gi}}
++       resources: {limits: {cpu: "4", memory: 11136Mi}}
+"#,
+    },
+    ..Rule::PLAIN
+};
+
+fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
+    let pod = case.observed()?;
+    let limit = pod.memory.enforced_limit()?;
+    let memory = pod.process.memory.stated().filter(|_| !is_pool_at_floor(pod, settings));
+    let sizes = [(memory, pod.role == Role::Worker), (pod.process.daemon.stated(), false)];
+    // The downward API rounds up.
+    let most =
+        if pod.context.follows_memory { limit.value.ceil_mebibytes().into() } else { limit.value };
+    let findings = sizes.into_iter().filter_map(|(size, is_pool)| {
+        let size = size.filter(|size| {
+            size.setting.source != Source::Default && Quantity::from(size.value) > most
+        })?;
+        let need =
+            shared::need(pod, settings).unwrap_or(settings.headroom.with_overhead(size.value));
+        let name = text::name(&size.setting.name);
+        let advice = if is_pool {
+            format!("Raise the limit to {need}, or remove {name} to have it derived.")
+        } else if pod.context.is_built_by_spark {
+            format!(
+                "Raise the limit to {need}, or lower {}.",
+                pod.context.launcher.memory(pod.role)
+            )
+        } else {
+            format!("Raise the limit to {need}, or lower {name}.")
+        };
+        let whose = if limit.is_defaulted { "the LimitRange's default" } else { "its" };
+        let origin = if limit.is_filled { ", which this policy sets" } else { "" };
+        let finding = Finding::advising(
+            format!("{size} is more than {whose} memory limit of {}{origin}", limit.text),
+            advice,
+        );
+        Some(finding.comparing(&limit.text, &need).advisory_if(limit.is_defaulted))
+    });
+    Some(findings.collect())
+}

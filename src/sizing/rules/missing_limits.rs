@@ -1,0 +1,63 @@
+use super::Rule;
+use super::shared::change;
+use crate::sizing::kubernetes::resources::Dimension;
+use crate::sizing::model::case::Case;
+use crate::sizing::model::field::Field;
+use crate::sizing::model::finding::Finding;
+use crate::sizing::model::pod::Pod;
+use crate::sizing::settings::{Action, Settings};
+use crate::sizing::units::Quantity;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "missing-limits",
+    default: Action::Ignore,
+    check,
+    has_fix: true,
+    #[cfg(not(target_arch = "wasm32"))]
+    manual: super::Manual {
+        summary: "The Spark container has no CPU limit or no memory limit.",
+        details: "
+The fix sets the limit to the request. A heap or pool that was larger than its request is then over its limit.
+
+An application or a conf is only warned, since a LimitRange may yet give its pods a limit.
+",
+        settings: "rules: {missing-limits: deny}",
+        example: r#"
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: master, labels: {spark-role: master}}
+  spec:
+    containers:
+      - name: master
+        resources:
+          requests: {cpu: "1", memory: 1408Mi}
++         limits: {cpu: "1", memory: 1408Mi}
+"#,
+    },
+    ..Rule::PLAIN
+};
+
+fn check(case: &Case, _: &Settings) -> Option<Vec<Finding>> {
+    case.each_pod(|pod| {
+        Dimension::BOTH.map(|dimension| unlimited(pod, dimension)).into_iter().flatten()
+    })
+}
+
+fn unlimited(pod: &Pod, dimension: Dimension) -> Option<Finding> {
+    let amounts =
+        Some(pod.amounts(dimension)).filter(|it| it.limit.is_none() && !it.is_unreadable)?;
+    let problem = format!("{} has no {} limit", pod.who(), dimension.noun());
+    let request = amounts.requested_value();
+    let changes = (request > Quantity::ZERO && !amounts.is_bound_by_pod)
+        .then(|| vec![change(Field::Limit(dimension), request)]);
+    if pod.is_planned() {
+        // Spark always limits memory. A LimitRange or a template file may yet limit the CPU.
+        let advice = format!("Set {}.", pod.context.launcher.limit_cores(pod.role));
+        let finding = Finding::advising(problem, advice).advisory_if(true);
+        return Some(finding.foreseeing(pod.role, changes.unwrap_or_default()));
+    }
+    Some(match changes {
+        Some(changes) => Finding::changing(problem, changes),
+        None => Finding::advising(problem, format!("Set {}.", Field::Limit(dimension))),
+    })
+}

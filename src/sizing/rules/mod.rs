@@ -1,0 +1,118 @@
+//! One file a rule: its id and default, its check, and its page of the manual.
+
+pub(crate) mod reservation;
+mod shared;
+
+use super::model::case::Case;
+use super::model::finding::Finding;
+use super::settings::{Action, RuleOption, Settings};
+
+listed! {
+    /// In the order that fixes apply and findings are reported.
+    RULE: Rule = [
+        size_syntax,
+        heap_too_small,
+        worker_env,
+        missing_requests,
+        worker_unsized,
+        pub(crate) size_hidden,
+        limit_below_request,
+        missing_limits,
+        memory_over_limit,
+        memory_headroom,
+        oversubscription,
+        ceiling,
+        executor_too_large,
+        conf_ignored,
+        executor_bounds,
+        reservation_too_small,
+        reservation_unbounded,
+        reservation_mismatch,
+        dynamic_allocation_unreserved,
+        gang_unsized,
+        autoscaled_in_queue,
+        gang_deadlock,
+    ]
+}
+
+#[derive(Debug)]
+pub(crate) struct Rule {
+    /// Once released, it stays.
+    pub id: &'static str,
+    pub default: Action,
+    pub has_fix: bool,
+    /// It returns `None` as soon as it finds that it does not apply.
+    pub check: fn(&Case, &Settings) -> Option<Vec<Finding>>,
+    pub judges: Judges,
+    /// Its findings stop a pod from starting, or guard a limit that a forged owner must not lift.
+    /// Any other rule only warns about a replica.
+    pub denies_replicas: bool,
+    /// It looks at the group that a driver has joined, which takes a look-up.
+    pub needs_joined_group: bool,
+    #[cfg(not(target_arch = "wasm32"))]
+    pub manual: Manual,
+}
+
+/// What an update must change for a rule to judge it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Judges {
+    Sizes,
+    Replicas,
+}
+
+/// A rule's part of docs/rules.md, where a test runs its example.
+#[derive(Debug)]
+pub(crate) struct Manual {
+    /// One sentence.
+    pub summary: &'static str,
+    /// Markdown.
+    pub details: &'static str,
+    /// The settings that the example needs, as one line of YAML.
+    pub settings: &'static str,
+    /// Manifests or a conf, as a diff: its `-` lines raise the finding, and its `+` lines clear it.
+    pub example: &'static str,
+}
+
+impl Rule {
+    /// What most rules share.
+    const PLAIN: Self = Self {
+        id: "",
+        default: Action::Warn,
+        has_fix: false,
+        check: |_, _| None,
+        judges: Judges::Sizes,
+        denies_replicas: false,
+        needs_joined_group: false,
+        #[cfg(not(target_arch = "wasm32"))]
+        manual: Manual { summary: "", details: "", settings: "", example: "" },
+    };
+
+    pub(crate) fn action(&self, settings: &Settings) -> Action {
+        settings.chosen_action(self.id).unwrap_or(self.default)
+    }
+
+    pub(crate) fn findings(&self, case: &Case, settings: &Settings) -> Vec<Finding> {
+        (self.check)(case, settings).unwrap_or_default()
+    }
+
+    /// Its place in [`ALL`].
+    pub(crate) fn rank(&self) -> usize {
+        ALL.iter().position(|rule| *rule == self).unwrap_or(usize::MAX)
+    }
+}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+/// The error names the key's path and what is allowed there.
+pub(crate) fn parse_settings(json: &str) -> Result<Settings, String> {
+    let option = |rule: &&Rule| RuleOption { id: rule.id, has_fix: rule.has_fix };
+    Settings::read(json, &ALL.iter().map(option).collect::<Vec<_>>())
+}
+
+pub(crate) fn need_joined_group(settings: &Settings) -> bool {
+    ALL.iter().any(|rule| rule.needs_joined_group && rule.action(settings) != Action::Ignore)
+}

@@ -1,0 +1,85 @@
+use super::Rule;
+use super::shared::is_pool_at_floor;
+use crate::sizing::kubernetes::resources::Dimension;
+use crate::sizing::model::case::Case;
+use crate::sizing::model::field::Field;
+use crate::sizing::model::finding::Finding;
+use crate::sizing::model::pod::Pod;
+use crate::sizing::settings::{Action, Settings};
+use crate::sizing::units::{Quantity, Ratio};
+
+pub(crate) static RULE: Rule = Rule {
+    id: "oversubscription",
+    default: Action::Deny,
+    check,
+    denies_replicas: true,
+    #[cfg(not(target_arch = "wasm32"))]
+    manual: super::Manual {
+        summary: "Spark hands out more than a set ratio times the request.",
+        details: "
+This compares Spark's cores with the CPU request, and its heap or pool with the memory request. One core is never
+too many, since Spark cannot express less. With no ratio set there is no finding.
+",
+        settings: "oversubscription: {maxCpuRatio: 2}",
+        example: r#"
+  apiVersion: sparkoperator.k8s.io/v1beta2
+  kind: SparkApplication
+  metadata: {name: report}
+  spec:
+-   executor: {cores: 8, coreRequest: "1"}
++   executor: {cores: 8, coreRequest: "4"}
+"#,
+    },
+    ..Rule::PLAIN
+};
+
+fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
+    let mut findings = Vec::new();
+    for dimension in Dimension::BOTH {
+        let Some(ratio) = settings.ratios.of(dimension) else { continue };
+        for pod in case.pods().filter(|pod| !pod.amounts(dimension).is_unreadable) {
+            let is_blameless = dimension == Dimension::Memory && is_pool_at_floor(pod, settings);
+            findings.extend(excess(pod, dimension, ratio).map(|it| it.advisory_if(is_blameless)));
+        }
+    }
+    Some(findings)
+}
+
+fn excess(pod: &Pod, dimension: Dimension, ratio: Ratio) -> Option<Finding> {
+    let (setting, offered) = match dimension {
+        Dimension::Cpu => {
+            // Spark cannot express less than one core, so one is never too many.
+            let cores = pod.process.cores.stated().filter(|cores| cores.value > 1)?;
+            (&cores.setting, Quantity::from_units(cores.value))
+        }
+        Dimension::Memory => {
+            pod.process.memory.stated().map(|size| (&size.setting, size.value.into()))?
+        }
+    };
+    let amounts = pod.amounts(dimension);
+    let (request, limit) =
+        (amounts.requested_value(), amounts.limit.as_ref().map(|limit| limit.value));
+    (offered > ratio.of(request)).then(|| {
+        let request_name = match dimension {
+            Dimension::Cpu if pod.context.is_built_by_spark => {
+                pod.context.launcher.request_cores(pod.role)
+            }
+            _ => Field::Request(dimension).to_string(),
+        };
+        let least = ratio.base_for(offered);
+        let least =
+            if dimension == Dimension::Memory { least.ceil_mebibytes().into() } else { least };
+        let and_limit =
+            if limit.is_some_and(|limit| limit < least) { " and the limit" } else { "" };
+        let (request, least) = (dimension.spell(request), dimension.spell(least));
+        let problem = format!(
+            "{setting} is more than {ratio} times the {} request of {request}",
+            dimension.noun()
+        );
+        Finding::advising(
+            problem,
+            format!("Raise {request_name}{and_limit} to {least}, or have Spark use less."),
+        )
+        .comparing(&request, &least)
+    })
+}

@@ -1,0 +1,91 @@
+//! What several rules ask of a pod.
+
+use crate::sizing::kubernetes::resources::Dimension;
+use crate::sizing::model::case::Case;
+use crate::sizing::model::field::{Change, Field};
+use crate::sizing::model::finding::Finding;
+use crate::sizing::model::pod::Pod;
+use crate::sizing::reading::{Setting, Source};
+use crate::sizing::settings::Settings;
+use crate::sizing::spark::role::Role;
+use crate::sizing::units::{Mebibytes, Quantity};
+
+/// Spark's memory manager refuses a smaller heap.
+pub(crate) const SMALLEST_HEAP: Mebibytes = Mebibytes(450);
+
+pub(crate) fn worker(case: &Case) -> Option<&Pod> {
+    case.observed().filter(|pod| pod.role == Role::Worker)
+}
+
+/// The memory that the container needs, unless that is unknown or too large to write.
+pub(crate) fn need(pod: &Pod, settings: &Settings) -> Option<Mebibytes> {
+    pod.need(settings.headroom, settings.executor_memory)
+        .filter(|need| !Quantity::from(*need).is_too_large())
+}
+
+/// What a worker may be sized from: the limit, else the request, but never the policy's own value.
+pub(crate) fn capacity(pod: &Pod, dimension: Dimension) -> Option<(&'static str, &str, Quantity)> {
+    let amounts = pod.amounts(dimension);
+    let request = amounts
+        .request
+        .as_ref()
+        .filter(|request| !request.is_filled && request.value > Quantity::ZERO);
+    // A limit under the request is about to be raised to it, or denied.
+    let limit = amounts
+        .enforced_limit()
+        .filter(|limit| !limit.is_filled && limit.value >= amounts.requested_value());
+    let (side, amount) =
+        limit.map(|limit| ("limit", limit)).or(request.map(|request| ("request", request)))?;
+    Some((side, &amount.text, amount.value))
+}
+
+/// The policy wrote the least pool that can run anything, so nobody is to blame for its size.
+pub(crate) fn is_pool_at_floor(pod: &Pod, settings: &Settings) -> bool {
+    let floor = pod.process.executor_size(settings.executor_memory);
+    pod.role == Role::Worker
+        && pod.context.is_pool_filled
+        && pod.process.memory.value().is_some_and(|pool| pool <= floor)
+}
+
+pub(crate) fn change(field: Field, amount: Quantity) -> Change {
+    let value = match &field {
+        Field::Variable(Dimension::Memory) => amount.floor_mebibytes().spark_spelling(),
+        Field::Variable(dimension) | Field::Request(dimension) | Field::Limit(dimension) => {
+            dimension.spell(amount)
+        }
+        Field::MinResource(name) => amount.spelled(name),
+        Field::MinMember => amount.floor_units().to_string(),
+    };
+    Change { field, value }
+}
+
+/// A fix that raises a request, unless a scheduler has already counted the old one.
+pub(crate) fn raising_requests(pod: &Pod, problem: String, changes: Vec<Change>) -> Finding {
+    match pod.context.counted_by {
+        Some(scheduler) => {
+            let advice = format!(
+                "{} has already counted this pod, so set {} yourself.",
+                scheduler.name,
+                Change::list(&changes)
+            );
+            Finding::advising(problem, advice)
+        }
+        None => Finding::changing(problem, changes),
+    }
+}
+
+/// Whether requesting this much would take the pod over `ceilings.pod`.
+pub(crate) fn breaks_ceiling(
+    pod: &Pod,
+    dimension: Dimension,
+    request: Quantity,
+    settings: &Settings,
+) -> bool {
+    let total = || pod.rest.total(request, request).get(dimension.key());
+    settings.pod_ceiling.of(dimension).is_some_and(|ceiling| total() > ceiling)
+}
+
+/// Whether a replica would start in spite of this setting, which Spark never sees.
+pub(crate) fn is_only_declared(case: &Case, setting: &Setting) -> bool {
+    case.is_replica() && setting.source == Source::Annotation
+}

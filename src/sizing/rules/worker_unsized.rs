@@ -1,0 +1,81 @@
+use super::Rule;
+use super::shared::{self, breaks_ceiling, capacity, change, raising_requests};
+use crate::sizing::kubernetes::resources::Dimension;
+use crate::sizing::model::case::Case;
+use crate::sizing::model::field::Field;
+use crate::sizing::model::finding::Finding;
+use crate::sizing::settings::{Action, Settings};
+use crate::sizing::spark::worker::Worker;
+use crate::sizing::units::Quantity;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "worker-unsized",
+    default: Action::Warn,
+    check,
+    has_fix: true,
+    #[cfg(not(target_arch = "wasm32"))]
+    manual: super::Manual {
+        summary: "A worker has neither a size nor resources, so it offers its whole node.",
+        details: "
+CPU and memory are judged separately. The fix writes `standalone.defaultWorker`, and the requests that go with it.
+",
+        settings: "",
+        example: r#"
+  apiVersion: v1
+  kind: Pod
+  metadata: {name: worker, labels: {spark-role: worker}}
+  spec:
+    containers:
+      - name: worker
++       resources: {limits: {cpu: "4", memory: 16Gi}}
+"#,
+    },
+    ..Rule::PLAIN
+};
+
+fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
+    let pod = shared::worker(case)?;
+    let is_unsized = |dimension| {
+        pod.process.is_unset(dimension)
+            && capacity(pod, dimension).is_none()
+            && !pod.amounts(dimension).is_unreadable
+    };
+    let offered = match Dimension::BOTH.map(is_unsized) {
+        [true, true] => "cores and memory",
+        [true, false] => "cores",
+        [false, true] => "memory",
+        [false, false] => return None,
+    };
+
+    let (mut changes, mut is_over_ceiling) = (Vec::new(), false);
+    let mut size = |dimension, variable: Quantity, request: Option<Quantity>| {
+        changes.push(change(Field::Variable(dimension), variable));
+        let request =
+            request.filter(|request| pod.amounts(dimension).is_empty() && !request.is_too_large());
+        is_over_ceiling |= request.is_some_and(|it| breaks_ceiling(pod, dimension, it, settings));
+        changes.extend(request.map(|request| change(Field::Request(dimension), request)));
+    };
+    let mut cores = pod.process.cores.value();
+    if is_unsized(Dimension::Cpu) {
+        let default = Quantity::from_units(*cores.insert(settings.default_worker_cores));
+        size(Dimension::Cpu, default, Some(default));
+    }
+    if is_unsized(Dimension::Memory) {
+        let pool = settings.default_worker_memory;
+        let need = pod
+            .process
+            .worker(&pod.scratch, settings.headroom, settings.executor_memory)
+            .map(|worker| Worker { cores, ..worker }.need(pool));
+        size(Dimension::Memory, pool.into(), need.map(Into::into));
+    }
+    let problem = format!("the worker is unsized, so it offers all its node's {offered}");
+    // A size that the policy chose must not get a replica denied.
+    Some(vec![if is_over_ceiling && case.is_replica() {
+        Finding::advising(
+            problem,
+            "Size it yourself: standalone.defaultWorker is over ceilings.pod.",
+        )
+    } else {
+        raising_requests(pod, problem, changes)
+    }])
+}

@@ -1,0 +1,151 @@
+//! The settings, parsed strictly into valid types. docs/settings.md describes each.
+
+mod action;
+mod section;
+
+pub use action::Action;
+
+use section::Section;
+
+use crate::sizing::kubernetes::resources::Dimension;
+use crate::sizing::spark::headroom::Headroom;
+use crate::sizing::spark::reader::LARGEST_INT;
+use crate::sizing::units::{Mebibytes, Quantity, Ratio};
+
+pub const RESERVE_ANNOTATION: &str = "spark-sizing/reserve-max-executors";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reserve {
+    Annotated,
+    Max,
+    Initial,
+}
+
+/// One optional value for each dimension.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds<T> {
+    pub cpu: Option<T>,
+    pub memory: Option<T>,
+}
+
+impl<T: Copy> Bounds<T> {
+    pub fn of(&self, dimension: Dimension) -> Option<T> {
+        match dimension {
+            Dimension::Cpu => self.cpu,
+            Dimension::Memory => self.memory,
+        }
+    }
+
+    pub fn is_unset(&self) -> bool {
+        self.cpu.is_none() && self.memory.is_none()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    pub mutate: bool,
+    pub lookups: bool,
+    actions: Vec<(&'static str, Action)>,
+    pub ratios: Bounds<Ratio>,
+    pub reserve: Reserve,
+    pub reserve_annotations: Vec<String>,
+    pub headroom: Headroom,
+    pub executor_memory: Mebibytes,
+    pub default_worker_cores: u64,
+    pub default_worker_memory: Mebibytes,
+    pub pod_ceiling: Bounds<Quantity>,
+    pub application_ceiling: Bounds<Quantity>,
+    pub executor_ceiling: Option<u64>,
+}
+
+/// A rule, as far as the settings need to know it.
+pub(crate) struct RuleOption {
+    pub id: &'static str,
+    pub has_fix: bool,
+}
+
+impl Settings {
+    /// The error names the key's path and what is allowed there.
+    pub(crate) fn read(json: &str, rules: &[RuleOption]) -> Result<Self, String> {
+        let root = Section::root(
+            json,
+            &[
+                "mutate",
+                "lookups",
+                "rules",
+                "oversubscription",
+                "dynamicAllocation",
+                "headroom",
+                "standalone",
+                "ceilings",
+            ],
+        )?;
+        let ratios = root.section("oversubscription", &["maxCpuRatio", "maxMemoryRatio"])?;
+        let dynamic = root.section("dynamicAllocation", &["reserve", "reserveAnnotations"])?;
+        let headroom = root.section("headroom", &["factor", "minimum"])?;
+        let standalone = root.section("standalone", &["executorMemory", "defaultWorker"])?;
+        let worker = standalone.section("defaultWorker", &["cores", "memory"])?;
+        let ceilings = root.section("ceilings", &["pod", "application"])?;
+        let pod = ceilings.section("pod", &["cpu", "memory"])?;
+        let application = ceilings.section("application", &["cpu", "memory", "executors"])?;
+
+        let reserves = [
+            ("annotated", Reserve::Annotated),
+            ("max", Reserve::Max),
+            ("initial", Reserve::Initial),
+        ];
+        let size = |section: &Section, key| -> Result<_, String> {
+            Ok(section.memory(key)?.map_or(Mebibytes(1024), Quantity::ceil_mebibytes))
+        };
+        let ceiling = |section: &Section| -> Result<_, String> {
+            Ok(Bounds { cpu: section.cpu("cpu")?, memory: section.memory("memory")? })
+        };
+        let default_worker_memory = size(&worker, "memory")?;
+        if default_worker_memory.0 > LARGEST_INT {
+            return Err("standalone.defaultWorker.memory: must be under 2Pi, the most that a worker can offer".to_owned());
+        }
+        Ok(Self {
+            mutate: root.switch("mutate")?.unwrap_or(true),
+            lookups: root.switch("lookups")?.unwrap_or(false),
+            actions: actions(&root, rules)?,
+            ratios: Bounds {
+                cpu: ratios.ratio("maxCpuRatio")?,
+                memory: ratios.ratio("maxMemoryRatio")?,
+            },
+            reserve: dynamic.choice("reserve", &reserves)?.unwrap_or(Reserve::Annotated),
+            reserve_annotations: dynamic
+                .annotation_keys("reserveAnnotations")?
+                .unwrap_or_else(|| vec![RESERVE_ANNOTATION.to_owned()]),
+            headroom: Headroom {
+                factor: headroom.factor("factor")?.unwrap_or(Headroom::SPARK.factor),
+                minimum: headroom
+                    .memory_or_zero("minimum")?
+                    .map_or(Headroom::SPARK.minimum, Quantity::ceil_mebibytes),
+            },
+            executor_memory: size(&standalone, "executorMemory")?,
+            default_worker_cores: worker.count("cores", 1)?.unwrap_or(1),
+            default_worker_memory,
+            pod_ceiling: ceiling(&pod)?,
+            application_ceiling: ceiling(&application)?,
+            executor_ceiling: application.count("executors", 0)?,
+        })
+    }
+
+    /// `None` where the site leaves the rule at its default.
+    pub(crate) fn chosen_action(&self, id: &str) -> Option<Action> {
+        self.actions.iter().find(|(chosen, _)| *chosen == id).map(|(_, action)| *action)
+    }
+}
+
+fn actions(root: &Section, rules: &[RuleOption]) -> Result<Vec<(&'static str, Action)>, String> {
+    let ids: Vec<&str> = rules.iter().map(|rule| rule.id).collect();
+    let section = root.section("rules", &ids)?;
+    let mut actions = Vec::new();
+    for rule in rules.iter().filter(|rule| section.has(rule.id)) {
+        let allowed =
+            Action::ALL.into_iter().filter(|action| *action != Action::Fix || rule.has_fix);
+        let choices: Vec<_> = allowed.map(|action| (action.name(), action)).collect();
+        actions.extend(section.choice(rule.id, &choices)?.map(|action| (rule.id, action)));
+    }
+    Ok(actions)
+}

@@ -1,0 +1,227 @@
+//! Follows a container's command line, through `sh -c` scripts, to the program that it starts.
+//!
+//! A word splitter is not enough here: whether `$N` was quoted, and whether an assignment is sure
+//! to run, decide whether a size is known. What cannot be told without running the script becomes
+//! an [unknown](crate::sizing::kubernetes::unknowns).
+
+mod chain;
+mod expansion;
+mod lexer;
+mod program;
+mod variables;
+
+pub(crate) use program::{Sighting, Sought, file_name};
+pub use variables::Variables;
+
+use chain::Chain;
+use lexer::{Command, Lexer};
+use program::Invocation;
+
+use crate::sizing::kubernetes::env::Env;
+use crate::sizing::kubernetes::unknowns::{self, Unknowns};
+use crate::sizing::limits;
+use crate::sizing::reading::Source;
+
+const MOST_LAUNCHES: usize = 4;
+
+/// One command that starts a program that is sought.
+pub(crate) struct Start<'a, P> {
+    pub program: P,
+    pub arguments: Vec<String>,
+    pub variables: Variables<'a>,
+    pub script: Option<String>,
+    pub is_conditional: bool,
+}
+
+pub(crate) fn starts<'a, S: Sought>(env: &'a Env<'a>) -> Vec<Start<'a, S::Program>> {
+    let mut shell = Shell::<S>::new(Variables::new(env), Source::CommandLine);
+    let words = env.expand_all(env.container.command_line());
+    match words.as_slice() {
+        // The image's entrypoint is a shell.
+        [flag, script, extra @ ..] if flag == "-c" => shell.run_script(script, extra),
+        [script] if env.container.command.is_empty() && script.contains(' ') => {
+            shell.run_script(script, &[])
+        }
+        _ => shell.start(&words, false),
+    }
+    shell.launches
+}
+
+/// Sources a file with every assignment exported.
+pub(crate) fn source<'a, S: Sought>(
+    variables: Variables<'a>,
+    script: &str,
+    place: String,
+) -> Variables<'a> {
+    let mut shell = Shell::<S>::new(variables, Source::Elsewhere(place.clone()));
+    shell.exports_all = true;
+    if shell.variables.env.unknowns.afford(script.len()) {
+        shell.run_script(script, &[]);
+    } else {
+        shell.variables.cast_doubt(Unknowns::over_limit());
+    }
+    if script
+        .strip_prefix('\u{feff}')
+        .and_then(|rest| rest.lines().next())
+        .is_some_and(|line| line.contains('=') && !line.starts_with('#'))
+    {
+        shell.variables.cast_doubt(format!("{place}, whose byte-order mark breaks its first line"));
+    }
+    shell.variables
+}
+
+struct Shell<'a, S: Sought> {
+    variables: Variables<'a>,
+    source: Source,
+    exports_all: bool,
+    /// Open `if`, `case`, loop and function bodies.
+    open_blocks: usize,
+    nesting: usize,
+    launches: Vec<Start<'a, S::Program>>,
+}
+
+impl<'a, S: Sought> Shell<'a, S> {
+    fn new(variables: Variables<'a>, source: Source) -> Self {
+        Self {
+            variables,
+            source,
+            exports_all: false,
+            open_blocks: 0,
+            nesting: 0,
+            launches: Vec::new(),
+        }
+    }
+
+    fn run_script(&mut self, script: &str, arguments: &[String]) {
+        if self.nesting >= limits::NESTING {
+            return self.variables.cast_doubt(Unknowns::over_limit());
+        }
+        self.nesting = self.nesting.saturating_add(1);
+        // The first argument becomes `$0`.
+        let mut lexer = Lexer::new(script, arguments.len() > 1);
+        let mut chain = Chain::default();
+        while let Some(mut command) = lexer.next_command(&mut self.variables) {
+            self.take_keywords(&mut command);
+            self.run(&command, chain.is_branch() || self.open_blocks > 0);
+            chain.pass(&command).iter().for_each(|name| self.assign_unknown(name));
+        }
+        self.nesting = self.nesting.saturating_sub(1);
+    }
+
+    fn take_keywords(&mut self, command: &mut Command) {
+        let mut keywords = 0_usize;
+        for word in &command.words {
+            match word.as_str() {
+                "if" | "case" | "for" | "while" | "until" | "{" => {
+                    self.open_blocks = self.open_blocks.saturating_add(1)
+                }
+                "fi" | "esac" | "done" | "}" => {
+                    self.open_blocks = self.open_blocks.saturating_sub(1)
+                }
+                "then" | "else" | "elif" | "do" | "!" => {}
+                _ => break,
+            }
+            keywords = keywords.saturating_add(1);
+        }
+        command.words.drain(..keywords);
+        if command.words.first().is_some_and(|word| word == "function")
+            && command.words.last().is_some_and(|word| word == "{")
+        {
+            self.open_blocks = self.open_blocks.saturating_add(1);
+        }
+    }
+
+    fn run(&mut self, command: &Command, is_conditional: bool) {
+        let words = command.words.as_slice();
+        if let Some(cause) = S::doubt_from(words, &command.redirections) {
+            self.variables.cast_doubt(cause.to_owned());
+        }
+        let Some((program, operands)) = words.split_first() else { return };
+        match program.as_str() {
+            _ if words.iter().all(|word| lexer::assignment(word).is_some()) => {
+                self.assign(words, self.exports_all, is_conditional)
+            }
+            "export" => self.assign(operands, true, is_conditional),
+            "declare" | "typeset" | "readonly" => {
+                self.assign(
+                    operands,
+                    self.exports_all || operands.iter().any(|word| word == "-x"),
+                    is_conditional,
+                );
+            }
+            "read" => operands.iter().for_each(|name| self.assign_unknown(name)),
+            "unset" if is_conditional => operands.iter().for_each(|name| self.assign_unknown(name)),
+            "unset" => operands.iter().for_each(|name| self.variables.unset(name)),
+            "set" => {
+                self.exports_all |= operands.iter().any(|word| {
+                    word == "allexport" || (word.starts_with('-') && word.contains('a'))
+                })
+            }
+            "." | "source" if operands.first().is_some_and(|file| S::is_harmless(file)) => {}
+            "." | "source" | "eval" => {
+                self.variables.cast_doubt(format!("a `{program}` command in {}", self.place()))
+            }
+            _ => self.start(words, is_conditional),
+        }
+    }
+
+    fn assign(&mut self, words: &[String], is_exported: bool, is_conditional: bool) {
+        for word in words {
+            match lexer::assignment(word) {
+                Some((name, _)) if is_conditional || name.ends_with('+') => {
+                    self.assign_unknown(name.trim_end_matches('+'))
+                }
+                Some((name, value)) => {
+                    self.variables.set(name, value, self.source.clone(), is_exported)
+                }
+                None if unknowns::starts_unknown(word) => {
+                    self.variables.cast_doubt(format!("a shell expression in {}", self.place()));
+                }
+                None if is_exported => self.variables.export(word),
+                None => {}
+            }
+        }
+    }
+
+    fn assign_unknown(&mut self, name: &str) {
+        let mark =
+            self.variables.env.unknowns.mark(format!("a shell expression in {}", self.place()));
+        self.variables.set(name, &mark, self.source.clone(), true);
+    }
+
+    fn place(&self) -> &str {
+        match &self.source {
+            Source::Elsewhere(place) => place,
+            _ => "the container's script",
+        }
+    }
+
+    fn start(&mut self, words: &[String], is_conditional: bool) {
+        let Some((prefix, invocation)) = program::find::<S>(words) else { return };
+        if self.launches.len() >= MOST_LAUNCHES {
+            return;
+        }
+        let mut child = Self::new(self.variables.exported(), self.source.clone());
+        for (name, value) in prefix.iter().filter_map(|word| lexer::assignment(word)) {
+            child.variables.set(name, value, self.source.clone(), true);
+        }
+        match invocation {
+            Invocation::Sought { program, arguments, script } => {
+                let arguments = arguments.to_vec();
+                self.launches.push(Start {
+                    program,
+                    arguments,
+                    variables: child.variables,
+                    script: script.map(str::to_owned),
+                    is_conditional,
+                });
+            }
+            Invocation::Script { script, arguments } => {
+                child.nesting = self.nesting;
+                child.open_blocks = is_conditional.into();
+                child.run_script(script, arguments);
+                self.launches.append(&mut child.launches);
+            }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! A whole application: its driver, its executors and how many of them.
+
+use super::allocation::Allocation;
+use super::conf::Conf;
+use super::reader::Reader;
+use super::role::{Launcher, Role};
+use super::role_pod::{Additions, Language, Mode, RolePod, Submission};
+use crate::sizing::reading::{Notes, Reading};
+
+pub const DEPLOY_MODE: &str = "spark.submit.deployMode";
+pub const MASTER: &str = "spark.master";
+pub const RESOURCE_TYPE: &str = "spark.kubernetes.resource.type";
+
+/// What every source of an application is reduced to.
+#[derive(Clone, Debug)]
+pub struct Declaration<'a> {
+    pub conf: &'a Conf,
+    pub launcher: Launcher,
+    pub driver: Additions,
+    pub executor: Additions,
+}
+
+impl<'a> From<&'a Conf> for Declaration<'a> {
+    fn from(conf: &'a Conf) -> Self {
+        Self {
+            conf,
+            launcher: Launcher::SparkSubmit,
+            driver: Additions::default(),
+            executor: Additions::default(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Application {
+    pub launcher: Launcher,
+    /// `None` in client mode.
+    pub driver: Option<RolePod>,
+    /// `None` where the master is not Kubernetes.
+    pub executor: Option<RolePod>,
+    /// `None` without executors, or where their count cannot be read.
+    pub allocation: Option<Allocation>,
+    /// False where the mode, the master or the language cannot be read.
+    pub is_shape_known: bool,
+}
+
+impl Application {
+    pub fn read(declaration: Declaration, reader: &mut Reader) -> Self {
+        let Declaration { conf, launcher, driver, executor } = declaration;
+        let mode = reader
+            .choice(conf.get(DEPLOY_MODE), &[("cluster", Mode::Cluster), ("client", Mode::Client)]);
+        let languages = [("java", Language::Jvm), ("python", Language::Python), ("r", Language::R)];
+        let language = reader.choice(conf.get(RESOURCE_TYPE), &languages);
+        let submission = Submission {
+            conf,
+            launcher,
+            mode: mode.value().unwrap_or(Mode::Cluster),
+            language: language.value().unwrap_or(Language::Jvm),
+        };
+        let driver = (submission.mode == Mode::Cluster)
+            .then(|| RolePod::read(Role::Driver, submission, driver, reader));
+        let has_executor_pods = has_executor_pods(submission, reader.notes);
+        let executor = (has_executor_pods == Some(true))
+            .then(|| RolePod::read(Role::Executor, submission, executor, reader));
+        let allocation = executor.as_ref().and_then(|_| Allocation::read(conf, reader));
+        let is_shape_known =
+            mode != Reading::Unknown && language != Reading::Unknown && has_executor_pods.is_some();
+        Self { launcher, driver, executor, allocation, is_shape_known }
+    }
+
+    pub fn pods(&self) -> impl Iterator<Item = &RolePod> {
+        self.driver.iter().chain(&self.executor)
+    }
+}
+
+/// `None` where the master cannot be read.
+fn has_executor_pods(submission: Submission, notes: &mut Notes) -> Option<bool> {
+    let is_elsewhere = |master: &str| {
+        ["local", "spark://", "yarn", "mesos://"].iter().any(|kind| master.starts_with(kind))
+    };
+    let in_driver_pod = submission
+        .conf
+        .get("spark.kubernetes.driver.master")
+        .filter(|_| submission.mode == Mode::Cluster);
+    for master in submission.conf.get(MASTER).into_iter().chain(in_driver_pod) {
+        let url = master.text.inspect_err(|cause| notes.hide(&master.name, cause)).ok()?;
+        if is_elsewhere(&url) {
+            return Some(false);
+        }
+    }
+    Some(true)
+}

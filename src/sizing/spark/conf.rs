@@ -1,0 +1,138 @@
+//! Spark's settings by key, each with the name and place under which the user gave it.
+
+use super::properties;
+use crate::sizing::reading::{Notes, Setting, Source};
+use crate::sizing::units::spark_size;
+use crate::sizing::{limits, text};
+
+const SIZING_PREFIXES: [&str; 4] =
+    ["spark.driver.", "spark.executor.", "spark.dynamicAllocation.", "spark.memory."];
+
+/// The last entry of a key wins. Few keys are ever asked for, so a scan beats building a tree.
+#[derive(Clone, Debug, Default)]
+pub struct Conf(Vec<(String, Setting)>);
+
+impl Conf {
+    /// Reads text in spark-defaults.conf format, which `title` names in a fault.
+    pub fn parse(file: &str, title: &str, source: &Source, notes: &mut Notes) -> Option<Self> {
+        if file.len() > limits::CONF_BYTES {
+            let problem = format!("{title} is over the limit of {} bytes", limits::CONF_BYTES);
+            notes.fault(problem, "Shorten it.");
+            return None;
+        }
+        let mut conf = Self::default();
+        for entry in properties::entries(file.trim_start_matches('\u{feff}')) {
+            let (key, value) = match entry {
+                Ok(entry) => entry,
+                Err(error) => {
+                    let key = text::quoted(&error.key);
+                    let problem = format!("{title} has a malformed \\u escape under the key {key}");
+                    notes
+                        .fault(problem, "Write four hex digits after it, or double the backslash.");
+                    return None;
+                }
+            };
+            // Spark never sees the annotation, so nothing else would reveal such a slip.
+            if *source == Source::Annotation && buries_a_setting(&key, &value) {
+                let problem = format!(
+                    "{title} is not in spark-defaults.conf format at {}",
+                    text::quoted(&key)
+                );
+                notes.fault(problem, "Write one setting a line, such as spark.executor.memory=4g.");
+                return None;
+            }
+            conf.set(&key, Setting::new(&key, spark_size::trim(&value), source.clone()));
+        }
+        Some(conf)
+    }
+
+    /// Spark ignores keys outside `spark.`.
+    pub fn set(&mut self, key: &str, mut setting: Setting) {
+        if !key.starts_with("spark.") {
+            return;
+        }
+        if setting.text.as_ref().is_ok_and(|text| telling_part(key, text).contains("${")) {
+            setting.text = Err("a ${...} reference that Spark resolves as it runs".to_owned());
+        }
+        self.0.push((key.to_owned(), setting));
+    }
+
+    /// Takes the keys that this conf lacks from `weaker`.
+    pub fn fall_back_on(&mut self, mut weaker: Self) {
+        weaker.0.append(&mut self.0);
+        *self = weaker;
+    }
+
+    fn find(&self, key: &str) -> Option<&Setting> {
+        self.0.iter().rfind(|(name, _)| name == key).map(|(_, setting)| setting)
+    }
+
+    pub fn get(&self, key: &str) -> Option<Setting> {
+        self.find(key).cloned()
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.find(key).is_some()
+    }
+
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.find(key)?.text.as_deref().ok()
+    }
+
+    /// What follows `prefix` in each key that has it, with its value if that can be read.
+    pub(crate) fn under<'c>(
+        &'c self,
+        prefix: &str,
+    ) -> impl Iterator<Item = (&'c str, Option<&'c str>)> {
+        let entries = self.0.iter();
+        entries.filter_map(move |(key, setting)| {
+            Some((key.strip_prefix(prefix)?, setting.text.as_deref().ok()))
+        })
+    }
+
+    /// The `NAME` of each key `<prefix>NAME<suffix>`, or `None` and a fault if there are too many.
+    pub fn names_between(
+        &self,
+        prefix: &str,
+        suffix: &str,
+        notes: &mut Notes,
+    ) -> Option<Vec<&str>> {
+        let mut names = Vec::new();
+        for name in
+            self.0.iter().filter_map(|(key, _)| key.strip_prefix(prefix)?.strip_suffix(suffix))
+        {
+            if names.contains(&name) {
+                continue;
+            }
+            if names.len() == limits::RESOURCE_KINDS {
+                let problem = format!(
+                    "{prefix}*{suffix} is over the limit of {} keys",
+                    limits::RESOURCE_KINDS
+                );
+                notes.fault(problem, "Remove some.");
+                return None;
+            }
+            names.push(name);
+        }
+        Some(names)
+    }
+}
+
+/// Of a master's URL only the scheme matters, so its host may be unknown.
+pub fn telling_part<'a>(key: &str, value: &'a str) -> &'a str {
+    if key.ends_with(".master") {
+        value.split_inclusive("://").next().unwrap_or(value)
+    } else {
+        value
+    }
+}
+
+/// A pasted command line, JSON, or lines that YAML has folded into one.
+fn buries_a_setting(key: &str, value: &str) -> bool {
+    let is_setting = |word: &str| SIZING_PREFIXES.iter().any(|prefix| word.starts_with(prefix));
+    if key.starts_with("spark.") {
+        value.split_ascii_whitespace().skip(1).any(is_setting)
+    } else {
+        key.starts_with("--") || key.contains("spark.") || value.starts_with("spark.")
+    }
+}
