@@ -35,6 +35,7 @@ PROFILES = {
     "ungranted": Profile({"lookups": True}),
     "twin-alone": Profile(policies=".*-validate"),
     "fix-more": Profile({"rules": {"missing-limits": "fix", "worker-unsized": "fix"}}),
+    "deny-headroom": Profile({"rules": {"memory-headroom": "deny"}}),
 }
 
 

@@ -1,5 +1,7 @@
 """Real spark-submit, in its own process, as a user runs it."""
 
+import re
+
 import pytest
 
 from harness.jobs import Job, conf_text, volcano_conf
@@ -106,3 +108,25 @@ def test_a_group_that_waits_for_executors_ends_the_submission(job, tmp_path):
     assert outcome.status != 0
     assert "[gang-deadlock]" in outcome.output
     assert job.pods("driver") == []
+
+
+@pytest.mark.parametrize("version", ["spark4", "spark3"])
+def test_a_thin_overhead_ends_the_submission_and_the_advice_mends_it(namespace, request, version):
+    spark = request.getfixturevalue(version)
+    job = Job(namespace("deny-headroom"), spark, spark.submit)
+    thin = {"spark.executor.memory": "16g", "spark.executor.memoryOverhead": "512m"}
+
+    refused = job.submit(thin)
+
+    assert refused.status != 0
+    advice = re.search(r"\[memory-headroom\] .*?Raise (\S+) to (\d+m)", refused.output)
+    assert advice, refused.output
+    assert advice.groups() == ("spark.executor.memoryOverhead", "1638m")
+    assert job.pods("driver") == []
+
+    mended = job.submit(thin | {advice[1]: advice[2]})
+
+    assert mended.status == 0, mended.output
+    _driver, *executors = job.run()
+    limits = [container_of(pod)["resources"]["limits"]["memory"] for pod in executors]
+    assert limits == ["18022Mi", "18022Mi"]
