@@ -19,6 +19,24 @@ pub enum Source {
     Elsewhere(String),
 }
 
+const CONTINUED: &str = "a continued line in ";
+
+impl Source {
+    /// The same place, for a value that a backslash carries on to another line.
+    pub(crate) fn continued(&self) -> Self {
+        let article = if matches!(self, Self::Elsewhere(_)) { "" } else { "the " };
+        Self::Elsewhere(format!("{CONTINUED}{article}{self}"))
+    }
+
+    fn is_continued(&self) -> bool {
+        matches!(self, Self::Elsewhere(place) if place.starts_with(CONTINUED))
+    }
+
+    pub(crate) fn is_annotation(&self) -> bool {
+        *self == Self::Annotation || (self.is_continued() && *self == Self::Annotation.continued())
+    }
+}
+
 impl fmt::Display for Source {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(match self {
@@ -69,7 +87,7 @@ impl Setting {
             matches!(self.source, Source::Env | Source::Annotation | Source::Object);
         let is_number_with_unit = text.bytes().filter(u8::is_ascii_alphabetic).count() <= 3;
         let is_plain = !text.contains("spark.") && (is_written_here || is_number_with_unit);
-        (text.len() <= 24 && is_plain).then_some(text)
+        (text.len() <= 24 && is_plain && !self.source.is_continued()).then_some(text)
     }
 }
 

@@ -5,6 +5,7 @@ mod applications;
 mod captures;
 mod cli;
 mod cli_inputs;
+mod continued_lines;
 mod docs;
 mod drivers;
 mod lookups;

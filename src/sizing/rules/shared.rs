@@ -5,7 +5,7 @@ use crate::sizing::model::case::Case;
 use crate::sizing::model::field::{Change, Field};
 use crate::sizing::model::finding::Finding;
 use crate::sizing::model::pod::Pod;
-use crate::sizing::reading::{Setting, Source};
+use crate::sizing::reading::Setting;
 use crate::sizing::settings::Settings;
 use crate::sizing::spark::role::Role;
 use crate::sizing::units::{Mebibytes, Quantity};
@@ -87,5 +87,5 @@ pub(crate) fn breaks_ceiling(
 
 /// Whether a replica would start in spite of this setting, which Spark never sees.
 pub(crate) fn is_only_declared(case: &Case, setting: &Setting) -> bool {
-    case.is_replica() && setting.source == Source::Annotation
+    case.is_replica() && setting.source.is_annotation()
 }

@@ -21,27 +21,31 @@ impl Conf {
             return None;
         }
         let mut conf = Self::default();
-        for entry in properties::entries(file.trim_start_matches('\u{feff}')) {
+        for (entry, continued_key) in
+            properties::entries_with_first_lines(file.trim_start_matches('\u{feff}'))
+        {
             let (key, value) = match entry {
                 Ok(entry) => entry,
                 Err(error) => {
-                    let key = text::quoted(&error.key);
+                    let key = text::quoted(continued_key.as_ref().unwrap_or(&error.key));
                     let problem = format!("{title} has a malformed \\u escape under the key {key}");
                     notes
                         .fault(problem, "Write four hex digits after it, or double the backslash.");
                     return None;
                 }
             };
+            let name = continued_key.as_ref().unwrap_or(&key);
             // Spark never sees the annotation, so nothing else would reveal such a slip.
             if *source == Source::Annotation && buries_a_setting(&key, &value) {
                 let problem = format!(
                     "{title} is not in spark-defaults.conf format at {}",
-                    text::quoted(&key)
+                    text::quoted(name)
                 );
                 notes.fault(problem, "Write one setting a line, such as spark.executor.memory=4g.");
                 return None;
             }
-            conf.set(&key, Setting::new(&key, spark_size::trim(&value), source.clone()));
+            let source = if continued_key.is_some() { source.continued() } else { source.clone() };
+            conf.set(&key, Setting::new(name, spark_size::trim(&value), source));
         }
         Some(conf)
     }

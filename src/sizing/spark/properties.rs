@@ -15,17 +15,31 @@ pub struct MalformedEscape {
 
 /// Each key and value, in the file's order.
 pub fn entries(text: &str) -> impl Iterator<Item = Result<(String, String), MalformedEscape>> {
+    entries_with_first_lines(text).map(|(entry, _)| entry)
+}
+
+type Entry = Result<(String, String), MalformedEscape>;
+
+/// An entry that goes on past its first line comes with the key as that line alone spells it.
+pub(crate) fn entries_with_first_lines(
+    text: &str,
+) -> impl Iterator<Item = (Entry, Option<String>)> {
     let mut lines =
         text.split('\n').flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'));
-    std::iter::from_fn(move || logical_line(&mut lines)).map(|line| entry(&line))
+    std::iter::from_fn(move || logical_line(&mut lines)).map(|(line, first_bytes)| {
+        let first = line.get(..first_bytes).filter(|first| first.len() < line.len());
+        let key = first.map(|first| entry(first).map_or_else(|error| error.key, |(key, _)| key));
+        (entry(&line), key)
+    })
 }
 
 fn is_blank(c: char) -> bool {
     matches!(c, ' ' | '\t' | '\x0c')
 }
 
-fn logical_line<'a>(lines: &mut impl Iterator<Item = &'a str>) -> Option<String> {
-    let mut joined = String::new();
+/// The joined line, and how much of it the first line gave.
+fn logical_line<'a>(lines: &mut impl Iterator<Item = &'a str>) -> Option<(String, usize)> {
+    let (mut joined, mut first_bytes) = (String::new(), None);
     for line in lines {
         let line = line.trim_start_matches(is_blank);
         if joined.is_empty() && (line.is_empty() || line.starts_with(['#', '!'])) {
@@ -37,8 +51,10 @@ fn logical_line<'a>(lines: &mut impl Iterator<Item = &'a str>) -> Option<String>
             break;
         }
         joined.pop();
+        first_bytes = first_bytes.or((!joined.is_empty()).then_some(joined.len()));
     }
-    (!joined.is_empty()).then_some(joined)
+    let first_bytes = first_bytes.unwrap_or(joined.len());
+    (!joined.is_empty()).then_some((joined, first_bytes))
 }
 
 fn entry(line: &str) -> Result<(String, String), MalformedEscape> {

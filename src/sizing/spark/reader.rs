@@ -1,7 +1,7 @@
 //! Reads each setting as the code that consumes it does. The same text can be MiB in one place,
 //! bytes in another and an error in a third.
 
-use crate::sizing::reading::{Fault, Notes, Reading, Setting, Source, Stated};
+use crate::sizing::reading::{Fault, Notes, Reading, Setting, Stated};
 use crate::sizing::units::spark_size::{self, Suffix};
 use crate::sizing::units::{Mebibytes, Quantity};
 
@@ -78,7 +78,7 @@ impl Reader<'_> {
             // An annotation only declares the size. The driver's ConfigMap shows what will run.
             Some(Suffix::Missing) if place == MemorySyntax::ExecutorHeap => (
                 "has no unit: the pod is sized in MiB, but the driver reads bytes and exits",
-                setting.source != Source::Annotation,
+                !setting.source.is_annotation(),
             ),
             _ => return reading,
         };
