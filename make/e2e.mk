@@ -21,7 +21,7 @@ LATENCY_MODULES := $(addprefix target/baselines/,empty.wasm skim.wasm typed.wasm
 e2e-tests: annotated-policy.wasm native e2e-tools ## Test against a real API server, Spark and registry
 	cd e2e-tests && $(call path_with,$(E2E_PROGRAMS)) POLICY_RUNNER=$(NATIVE_OUT)/policy-runner \
 		SPARK_4_HOME=$(E2E_SPARK_4)/pyspark SPARK_3_HOME=$(E2E_SPARK_3)/pyspark \
-		$(E2E_PYTHON)/bin/pytest $(PYTEST_ARGS)
+		SPARK_SIZING=$(NATIVE_OUT)/spark-sizing $(E2E_PYTHON)/bin/pytest $(PYTEST_ARGS)
 
 e2e-tools: $(call installed,$(E2E_PYTHON) $(E2E_PROGRAMS) $(E2E_SPARK_4) $(E2E_SPARK_3))
 

@@ -216,6 +216,14 @@ fn each_shipped_policy_is_a_valid_policy_file() {
     "kind: AdmissionPolicy\nmetadata: {name: a}\nspec: {mutating: false, rules: [{apiGroups: [''], resources: [pods]}]}",
     "spec.mutating of \"a\": Kubewarden would deny every fix; set it to true, or settings.mutate to false"
 )]
+#[case::not_allowed_to_patch_deployments(
+    "kind: AdmissionPolicy\nmetadata: {name: a}\nspec: {mutating: false, rules: [{apiGroups: [apps], resources: [deployments]}]}",
+    "spec.mutating of \"a\": Kubewarden would deny every fix; set it to true, or settings.mutate to false"
+)]
+#[case::not_allowed_to_patch_daemonsets(
+    "kind: AdmissionPolicy\nmetadata: {name: a}\nspec: {mutating: false, rules: [{apiGroups: [apps], resources: [daemonsets]}]}",
+    "spec.mutating of \"a\": Kubewarden would deny every fix; set it to true, or settings.mutate to false"
+)]
 #[case::a_manifest("kind: Pod", "holds neither an admission policy nor one map of settings")]
 fn settings_are_validated_first(#[case] policy: &str, #[case] cause: &str) {
     let run = check("--policy p.yaml missing.yaml", &[("p.yaml", policy)]);

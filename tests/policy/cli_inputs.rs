@@ -31,7 +31,12 @@ fn utf16(text: &str) -> Vec<u8> {
 #[case::byte_order_mark(format!("\u{feff}{CLEAN}").into())]
 #[case::utf16(utf16(CLEAN))]
 #[case::helm(format!("---\n# Source: empty.yaml\n---\n\n---\n# Source: w.yaml\n{CLEAN}...\n---\n").into())]
-#[case::unquoted_number(CLEAN.replace("\"8\"", "8").into())]
+#[case::helm_from_a_registry(format!("Pulled: charts.example/spark:2\nDigest: sha256:0f\n---\n{CLEAN}").into())]
+#[case::directive(format!("%YAML 1.1\n---\n{CLEAN}").into())]
+#[case::latin1_comment([b"# caf\xe9\n", CLEAN.as_bytes()].concat())]
+#[case::commit_hash(CLEAN.replace("{spark-role", "{commit: 5e77001, spark-role").into())]
+#[case::merge_last(format!("{}      <<: {{resources: {{limits: {{memory: 16Gi}}}}}}\n", CLEAN.replace("16Gi", "1Mi")).into())]
+#[case::json_with_a_control(object().merged(json!({"metadata": {"annotations": {"a": "\u{80}"}}})).to_string().into())]
 #[case::anchors(CLEAN.replace("spark-role: worker", "spark-role: &role worker").replace("- name: worker", "- <<: {name: *role}").into())]
 #[case::repeated_key(CLEAN.replace("  name: w\n", "  name: x\n  name: w\n").into())]
 #[case::json(format!("{:#}", object()).replace("  ", "\t").into())]
@@ -56,7 +61,15 @@ fn an_octal_mode_keeps_its_value() {
 
 #[rstest]
 #[case::yaml("bad.yaml", b"kind: Pod\nspec: [a\nb: c: d\n", "line ")]
-#[case::json("bad.json", b"{\n\"kind\": }", "expected value at line 2 column 9")]
+#[case::json("bad.json", b"{}\n{}\n{\"kind\": }", "line 3: expected value at column 10")]
+#[case::later_document("bad.yaml", b"---\na: 1\n---\nb: 1\nc: d: e\n", "line 5: ")]
+#[case::control_character("bad.yaml", b"a: 1\nb: \x1b\n", "line 2: control characters")]
+#[case::tag_with_a_comma("bad.yaml", b"a: [test, !, -f]\n", "line 1: cannot be read; quote")]
+#[case::tab("bad.yaml", b"a:\n\tb: 1\n", "indent with spaces")]
+#[case::fence("bad.yaml", b"```yaml\na: 1\n```\n", "remove the Markdown fence")]
+#[case::json_comment("bad.json", b"// a\n{\n\"a\": 1}\n", "remove the // comment")]
+#[case::no_break_space("bad.yaml", b"a:\xc2\xa01\nb: 2\n", "replace the no-break space")]
+#[case::deep("bad.yaml", &[b'['; 100_000], "line 1: ")]
 #[case::no_kind(
     "bad.yaml",
     b"---\n- 1\n",
@@ -78,7 +91,6 @@ fn an_octal_mode_keeps_its_value() {
     b"apiVersion: app/v1\nkind: StatefulSet\n",
     "no kind \"StatefulSet\" in \"app/v1\""
 )]
-#[case::latin1("bad.yaml", b"kind: Pod\nname: caf\xe9\n", "line 2: not UTF-8")]
 #[case::not_a_conf("bad.conf", b"--conf spark.executor.memory=4g\n", "no line sets a spark.* key")]
 fn one_broken_file_does_not_hide_the_others(
     #[case] name: &str,
@@ -116,6 +128,22 @@ fn a_directory_may_hold_other_files() {
     ];
     let run = check("--output json .", &files);
     assert_eq!((run.status, run.json()["objects"].as_array().unwrap().len()), (0, 1));
+}
+
+#[rstest]
+#[case::in_a_directory("pods.ndjson", ".")]
+#[case::named_as_yaml("pods.yaml", "pods.yaml")]
+#[case::named_as_a_conf("pods.conf", "pods.conf")]
+#[case::piped("stdin", "-")]
+fn json_lines_are_read_by_any_name(#[case] name: &str, #[case] path: &str) {
+    let run = check(&format!("--output json {path}"), &[(name, format!("{0}\n{0}\n", object()))]);
+    assert_eq!((run.status, run.json()["objects"].as_array().unwrap().len()), (0, 2));
+}
+
+#[test]
+fn a_fix_writes_no_replaced_character() {
+    let run = check("--fix -", &[("stdin", b"kind: Pod\nname: caf\xe9\n")]);
+    assert!(run.status == 2 && run.stderr.contains("line 2: not UTF-8"), "{}", run.stderr);
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod applications;
 mod captures;
 mod cli;
 mod cli_inputs;
+mod cli_types;
 mod continued_lines;
 mod docs;
 mod drivers;

@@ -1,17 +1,19 @@
 //! Puts each object through the same review that the module runs.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 use serde_json::{Value, json};
 use spark_sizing_policy::Verdict;
 
-use crate::input::{Input, shown};
+use crate::input::{Input, Problem, shown};
 use crate::item::Item;
-use crate::namespace_totals;
-use crate::offline::Offline;
+use crate::offline::{Offline, identity};
 use crate::policy::Policies;
 use crate::report::{Checked, Report};
+use crate::{field_types, namespace_totals};
 
-/// Leaves each item patched.
+/// Leaves each item patched. One of Spark's that Kubernetes would refuse gets an error and no verdict.
 pub fn check(input: &mut Input, policies: Option<&Policies>) -> Report {
     let defaults;
     let policies = match policies {
@@ -21,7 +23,7 @@ pub fn check(input: &mut Input, policies: Option<&Policies>) -> Report {
             &defaults
         }
     };
-    let mut objects = Vec::new();
+    let (mut objects, mut looked_up, mut refused) = (Vec::new(), HashSet::new(), 0);
     // A driver's conf is held against its PodGroup as that will be stored, so ConfigMaps go last.
     for config_maps in [false, true] {
         let offline = Offline::new(&input.items);
@@ -31,11 +33,20 @@ pub fn check(input: &mut Input, policies: Option<&Policies>) -> Report {
                 continue;
             }
             let verdict = review(item, policies, &offline);
-            if verdict.is_sparks() {
+            let matters =
+                verdict.is_sparks() || (config_maps && looked_up.contains(&identity(item)));
+            let refusals = if matters { field_types::refusals(&item.object) } else { Vec::new() };
+            if !refusals.is_empty() {
+                refused += 1;
+                input.problems.extend(refusals.iter().map(|refusal| {
+                    Problem::new(&item.file, format!("{} {}: {refusal}", item.kind(), item.name()))
+                }));
+            } else if verdict.is_sparks() {
                 patches.extend(verdict.patched().map(|json| (index, json.to_owned())));
                 objects.push(checked(index, item, &verdict));
             }
         }
+        looked_up = offline.answers.into_inner();
         for (index, json) in patches {
             input.items[index].object = serde_json::from_str(&json).expect("a patch is JSON");
         }
@@ -44,7 +55,7 @@ pub fn check(input: &mut Input, policies: Option<&Policies>) -> Report {
     Report {
         settings: policies.description.clone(),
         namespaces: namespace_totals::by_namespace(&input.items, &objects),
-        others: input.items.len() - objects.len(),
+        others: input.items.len() - objects.len() - refused,
         objects,
     }
 }
@@ -56,7 +67,7 @@ fn answers_a_lookup(items: &[Item]) -> bool {
     can_answer
         && items.iter().any(|item| {
             review(item, &looking_up, &offline);
-            offline.has_answered.get()
+            !offline.answers.borrow().is_empty()
         })
 }
 

@@ -1,17 +1,14 @@
-//! Bytes to text and text to documents, read as kubectl reads them.
+//! A file's bytes as text.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use serde_json::Value;
-use serde_saphyr::{DuplicateKeyPolicy, UserMessageFormatter, budget, options, ser_options};
-
 const LARGEST_FILE_BYTES: u64 = 512 << 20;
 
 pub struct Decoded {
     pub text: String,
-    /// Some bytes were not UTF-8, and have been replaced.
+    /// Some bytes were not UTF-8, and have been replaced, as kubectl replaces them.
     is_lossy: bool,
 }
 
@@ -44,8 +41,8 @@ pub fn read(path: &Path) -> Result<Decoded, String> {
 }
 
 impl Decoded {
-    /// `--fix` would write replaced characters back, so a manifest may have none.
-    fn exact(&self) -> Result<&str, String> {
+    /// `--fix` would write replaced characters back, so its input may have none.
+    pub fn exact(&self) -> Result<&str, String> {
         match self
             .text
             .lines()
@@ -55,32 +52,4 @@ impl Decoded {
             None => Ok(&self.text),
         }
     }
-
-    pub fn json(&self) -> Result<Vec<Value>, String> {
-        let documents = serde_json::Deserializer::from_str(self.exact()?).into_iter();
-        documents.collect::<Result<_, _>>().map_err(|error| error.to_string())
-    }
-
-    /// YAML 1.1, where `0644` is octal. JSON is YAML too.
-    pub fn yaml(&self, duplicate_keys: DuplicateKeyPolicy) -> Result<Vec<Value>, String> {
-        // The file's size bounds these. The limits on depth and on replayed anchors stay.
-        let budget = budget! {
-            max_events: usize::MAX,
-            max_nodes: usize::MAX,
-            max_documents: usize::MAX,
-            max_total_scalar_bytes: usize::MAX,
-            enforce_alias_anchor_ratio: false,
-        };
-        // A snippet might show a secret.
-        let options = options! { budget: budget, duplicate_keys: duplicate_keys, legacy_octal_numbers: true, with_snippet: false, emit_comments: false };
-        serde_saphyr::from_multiple_with_options(self.exact()?, options)
-            .map_err(|error| error.render_with_formatter(&UserMessageFormatter))
-    }
-}
-
-pub fn to_yaml(object: &Value) -> Result<String, serde_saphyr::ser::Error> {
-    serde_saphyr::to_string_with_options(
-        object,
-        ser_options! { compact_list_indent: false, folded_wrap_chars: usize::MAX },
-    )
 }

@@ -4,13 +4,13 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use serde_json::{Value, json};
-use serde_saphyr::DuplicateKeyPolicy;
+use serde_json::{Map, Value, json};
 use spark_sizing_policy::{conf_keys, printable};
 use walkdir::WalkDir;
 
-use crate::decode;
 use crate::item::{Item, is_misspelled};
+use crate::yaml::Repeats;
+use crate::{decode, documents};
 
 const LONGEST_LINE_BYTES: usize = 1024;
 
@@ -41,6 +41,7 @@ pub fn shown(text: impl fmt::Display) -> String {
 pub struct Input {
     pub items: Vec<Item>,
     pub problems: Vec<Problem>,
+    is_written_back: bool,
 }
 
 /// A directory also holds charts, values and other programs' confs, which are no mistake.
@@ -52,23 +53,21 @@ enum Found {
 
 #[derive(Clone, Copy)]
 enum Format {
-    Yaml,
-    Json,
+    Manifests,
     Conf,
 }
 
 fn format_by_name(path: &Path) -> Option<Format> {
     match path.extension()?.to_ascii_lowercase().to_str()? {
-        "yaml" | "yml" => Some(Format::Yaml),
-        "json" | "jsonl" => Some(Format::Json),
+        "yaml" | "yml" | "json" | "jsonl" | "ndjson" => Some(Format::Manifests),
         "conf" | "properties" => Some(Format::Conf),
         _ => None,
     }
 }
 
 impl Input {
-    pub fn read(paths: &[PathBuf]) -> Self {
-        let mut input = Self::default();
+    pub fn read(paths: &[PathBuf], is_written_back: bool) -> Self {
+        let mut input = Self { is_written_back, ..Self::default() };
         for path in paths {
             if path.is_dir() && path != "-" {
                 input.read_directory(path);
@@ -106,13 +105,19 @@ impl Input {
     fn read_file(&mut self, path: &Path, found: Found) {
         let file = if path == "-" { "standard input".to_owned() } else { shown(path.display()) };
         let documents = decode::read(path).and_then(|decoded| {
-            let starts_as_conf = || conf_keys(&decoded.text).next().is_some_and(is_spark_setting);
-            match format_by_name(path)
-                .unwrap_or_else(|| if starts_as_conf() { Format::Conf } else { Format::Yaml })
-            {
-                Format::Yaml => decoded.yaml(DuplicateKeyPolicy::LastWins),
-                Format::Json => decoded.json(),
-                Format::Conf => self.add_conf(&file, &decoded.text, found).map(|()| Vec::new()),
+            let text = &decoded.text;
+            let format = match format_by_name(path) {
+                _ if found == Found::ByName && documents::starts_as_json(text) => Format::Manifests,
+                Some(format) => format,
+                None if conf_keys(text).next().is_some_and(is_spark_setting) => Format::Conf,
+                None => Format::Manifests,
+            };
+            match format {
+                Format::Manifests => {
+                    let text = if self.is_written_back { decoded.exact()? } else { text };
+                    documents::read(text, Repeats::LastWins)
+                }
+                Format::Conf => self.add_conf(&file, text, found).map(|()| Vec::new()),
             }
         });
         match documents {
@@ -148,12 +153,8 @@ impl Input {
         match &mut document {
             Value::Null => {}
             Value::Array(items) => self.add_all(file, place, std::mem::take(items), found),
-            Value::Object(list)
-                if kind.ends_with("List")
-                    && list
-                        .get("items")
-                        .is_some_and(|items| items.is_array() || items.is_null()) =>
-            {
+            Value::Object(header) if is_helm_header(header) => {}
+            Value::Object(list) if list.get("items").is_some_and(|items| is_list(&kind, items)) => {
                 let mut items =
                     list["items"].as_array_mut().map(std::mem::take).unwrap_or_default();
                 // The API server's own lists, such as a PodList, leave the kind off their items.
@@ -210,6 +211,22 @@ impl Input {
             });
         }
     }
+}
+
+/// To kubectl, whatever has `items` is a list.
+fn is_list(kind: &str, items: &Value) -> bool {
+    match items.as_array() {
+        Some(items) if !kind.ends_with("List") => {
+            !kind.is_empty() && items.first().is_some_and(|item| item["kind"].is_string())
+        }
+        Some(_) => true,
+        None => kind.ends_with("List") && items.is_null(),
+    }
+}
+
+/// `helm template oci://...` prints this above the manifests.
+fn is_helm_header(document: &Map<String, Value>) -> bool {
+    !document.is_empty() && document.keys().all(|key| key == "Pulled" || key == "Digest")
 }
 
 /// Many charts have a value named `kind`.

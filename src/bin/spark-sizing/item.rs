@@ -11,7 +11,7 @@ const UNWATCHED_TEMPLATES: [((&str, &str), &str); 4] = [
 ];
 
 /// Each with its group, where that is built in.
-const CHECKED_KINDS: [(&str, Option<&str>); 8] = [
+const CHECKED_KINDS: [(&str, Option<&str>); 10] = [
     ("Pod", Some("")),
     ("ConfigMap", Some("")),
     ("StatefulSet", Some("apps")),
@@ -19,6 +19,8 @@ const CHECKED_KINDS: [(&str, Option<&str>); 8] = [
     ("DaemonSet", Some("apps")),
     ("PodGroup", None),
     ("SparkApplication", None),
+    ("ScheduledSparkApplication", None),
+    ("SparkConnect", None),
     ("SparkCluster", None),
 ];
 

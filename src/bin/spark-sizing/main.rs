@@ -2,6 +2,8 @@
 
 mod check;
 mod decode;
+mod documents;
+mod field_types;
 mod input;
 mod item;
 mod json_report;
@@ -10,6 +12,7 @@ mod offline;
 mod policy;
 mod report;
 mod text_report;
+mod yaml;
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -65,7 +68,7 @@ fn main() -> ExitCode {
         Ok(policies) => policies,
         Err(problem) => return fail(&[problem]),
     };
-    let mut input = Input::read(&arguments.inputs);
+    let mut input = Input::read(&arguments.inputs, arguments.fix);
     let report = check::check(&mut input, policies.as_ref());
 
     match write(&arguments, &input, &report) {
@@ -103,7 +106,7 @@ fn write(arguments: &Check, input: &Input, report: &Report) -> io::Result<()> {
 fn write_manifests(input: &Input) -> io::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     for item in input.items.iter().filter(|item| !item.is_conf) {
-        write!(out, "---\n{}", decode::to_yaml(&item.object).map_err(io::Error::other)?)?;
+        write!(out, "---\n{}", yaml::to_string(&item.object).map_err(io::Error::other)?)?;
     }
     out.flush()
 }

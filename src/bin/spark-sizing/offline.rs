@@ -1,7 +1,7 @@
 //! Answers look-ups from the objects in the input.
 
-use std::cell::Cell;
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 
 use spark_sizing_policy::{Cluster, Unavailable, Wanted};
 
@@ -17,14 +17,14 @@ pub fn identity(item: &Item) -> Identity {
 pub struct Offline<'a> {
     /// Where an object comes twice, the later one, as `kubectl apply` would leave it.
     objects: HashMap<Identity, &'a Item>,
-    pub has_answered: Cell<bool>,
+    pub answers: RefCell<HashSet<Identity>>,
 }
 
 impl<'a> Offline<'a> {
     pub fn new(items: &'a [Item]) -> Self {
         Self {
             objects: items.iter().map(|item| (identity(item), item)).collect(),
-            has_answered: Cell::new(false),
+            answers: RefCell::default(),
         }
     }
 }
@@ -34,7 +34,7 @@ impl Cluster for Offline<'_> {
         let identity = [api_group(wanted.api_version), wanted.kind, wanted.namespace, wanted.name]
             .map(str::to_owned);
         let item = self.objects.get(&identity).ok_or(Unavailable::NotFound)?;
-        self.has_answered.set(true);
+        self.answers.borrow_mut().insert(identity);
         Ok(item.object.to_string())
     }
 }

@@ -3,16 +3,18 @@
 use std::path::Path;
 
 use serde_json::Value;
-use serde_saphyr::DuplicateKeyPolicy;
 use spark_sizing_policy::Policy;
 
-use crate::decode;
 use crate::input::{Problem, shown};
 use crate::item::Item;
+use crate::yaml::Repeats;
+use crate::{decode, documents};
 
-const PATCHED_KINDS: [(&str, &str); 4] = [
+const PATCHED_KINDS: [(&str, &str); 6] = [
     ("", "Pod"),
     ("apps", "StatefulSet"),
+    ("apps", "Deployment"),
+    ("apps", "DaemonSet"),
     ("scheduling.volcano.sh", "PodGroup"),
     ("scheduling.x-k8s.io", "PodGroup"),
 ];
@@ -56,9 +58,9 @@ impl Installed {
     fn covers(&self, group: &str, kind: &str) -> bool {
         let resource = format!("{}s", kind.to_lowercase());
         let lists = |rule: &Value, key, name: &str| {
-            rule[key]
-                .as_array()
-                .is_some_and(|names| names.iter().any(|listed| listed == name || listed == "*"))
+            rule[key].as_array().is_some_and(|names| {
+                names.iter().any(|listed| listed == name || listed == "*" || listed == "*/*")
+            })
         };
         self.rules
             .iter()
@@ -88,7 +90,7 @@ impl Policies {
     pub fn load(path: &Path) -> Result<Self, Problem> {
         let problem = |cause: String| Problem::new(path.display(), cause);
         let mut documents = decode::read(path)
-            .and_then(|decoded| decoded.yaml(DuplicateKeyPolicy::Error))
+            .and_then(|decoded| documents::read(&decoded.text, Repeats::Refused))
             .map_err(problem)?;
         documents.retain(|document| !document.is_null());
         if documents.len() <= 1 && documents.iter().all(|document| document["kind"].is_null()) {
