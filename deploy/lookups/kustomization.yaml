@@ -9,6 +9,11 @@ patches:
       - op: add
         path: /spec/settings/lookups
         value: true
+      # Waiting for a look-up counts as evaluation, which is otherwise denied after 2 seconds.
+      # This stays under timeoutSeconds, which is 10 by default.
+      - op: add
+        path: /spec/timeoutEvalSeconds
+        value: 8
       - op: add
         path: /spec/contextAwareResources
         value:

@@ -34,6 +34,7 @@ def server_entry(spec: Json, module: str) -> Json:
         "allowedToMutate": spec["mutating"],
         "settings": spec["settings"],
         "contextAwareResources": spec.get("contextAwareResources", []),
+        "timeoutEvalSeconds": spec.get("timeoutEvalSeconds"),
         "hostCapabilities": ["*"],
     }
 

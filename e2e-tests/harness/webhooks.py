@@ -10,7 +10,14 @@ from harness import Json
 from harness.api import Api
 from harness.tls import Tls
 
-COPIED_FIELDS = ["rules", "failurePolicy", "namespaceSelector", "objectSelector", "matchConditions"]
+COPIED_FIELDS = [
+    "rules",
+    "failurePolicy",
+    "namespaceSelector",
+    "objectSelector",
+    "matchConditions",
+    "timeoutSeconds",
+]
 SUFFIX = ".kubewarden.admission"
 
 

@@ -157,3 +157,14 @@ fn look_ups_are_granted_for_the_modules_kinds_and_no_more() {
     assert_eq!(resources(rules), needed.collect());
     assert!(items(rules).iter().all(|rule| rule["verbs"] == json!(["get"])));
 }
+
+#[test]
+fn look_ups_get_a_longer_deadline_that_the_webhook_outlasts() {
+    // Kubewarden's defaults.
+    let (evaluation_seconds, webhook_seconds) = (2, 10);
+    let patch = parse(text(&load("deploy/lookups/kustomization.yaml")["patches"][0]["patch"]));
+    let step = items(&patch).iter().find(|step| step["path"] == "/spec/timeoutEvalSeconds");
+    let deadline = step.unwrap()["value"].as_u64().unwrap();
+    let timeout = load("policy.yaml")["spec"]["timeoutSeconds"].as_u64().unwrap_or(webhook_seconds);
+    assert!(evaluation_seconds < deadline && deadline < timeout);
+}
