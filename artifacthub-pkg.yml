@@ -167,6 +167,13 @@ annotations:
         type: enum
         options: [ignore, warn, deny]
         default: warn
+      - variable: rules.role-unclear
+        label: role-unclear
+        description: A container looks like a Spark worker, but nothing proves it, so its size is not checked.
+        group: Rules
+        type: enum
+        options: [ignore, warn, deny]
+        default: warn
       - variable: rules.limit-below-request
         label: limit-below-request
         description: A CPU or memory limit is under its request, which the API server refuses.

@@ -183,8 +183,9 @@ pub mod workload {
     }
 
     pub mod shell {
+        pub use crate::compat::launch::{Launch, launches};
         pub use crate::sizing::shell::Variables;
-        pub use crate::sizing::spark::launch::{Launch, launches, source_spark_env};
+        pub use crate::sizing::spark::launch::source_spark_env;
         pub use crate::sizing::spark::program::Program;
     }
 

@@ -26,3 +26,9 @@ pub(crate) const PLACES_SEARCHED: usize = 16;
 pub(crate) const COMPARED_USES: usize = 256;
 /// The source of one term in a sum.
 pub(crate) const TERM_BYTES: usize = 1024;
+/// Commands, words and expansions scanned in one reading of a pod. Each costs far more than its bytes.
+pub(crate) const SCRIPT_STEPS: usize = 1 << 15;
+/// Mounted files read in one reading of a pod: a spark-env.sh and a properties file always fit.
+pub(crate) const FILE_BYTES: usize = 2 * CONF_BYTES;
+/// Commands that start Spark, in one container.
+pub(crate) const LAUNCHES: usize = 32;

@@ -152,20 +152,17 @@ fn a_unitless_executor_heap_sizes_a_group_but_stops_a_submission() {
 #[rstest]
 #[case::reference(
     "executor.memoryOverhead=${spark.x}",
-    "spark.executor.memoryOverhead may come from a ${...} reference that Spark resolves as it runs",
+    "spark.executor.memoryOverhead may come from a ${...} reference that Spark resolves as it runs. Write a plain value in its place.",
     ""
 )]
 #[case::template(
     "k8s.executor.podTemplateFile=/t.yaml",
-    "the executor's sidecars may come from a podTemplateFile, and are not counted",
+    "the executor's sidecars may come from a podTemplateFile, and are not counted. Give an operator the template inline, or check their size yourself.",
     "4224Mi"
 )]
 fn what_a_conf_does_not_show(#[case] lines: &str, #[case] problem: &str, #[case] memory: &str) {
     let outcome = create(&group(&conf(lines))).run();
-    assert_eq!(
-        outcome.warnings()[0],
-        format!("[size-hidden] {problem}. Check that size yourself.")
-    );
+    assert_eq!(outcome.warnings()[0], format!("[size-hidden] {problem}"));
     assert_eq!(outcome.min_resources()[1], memory);
 }
 

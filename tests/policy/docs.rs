@@ -91,6 +91,10 @@ fn the_documented_limits_are_the_limits() {
         [
             CONF_BYTES,
             EXPANSION_BYTES,
+            // These three are not public. limits.rs holds the policy to them.
+            32_768,
+            32,
+            2 * CONF_BYTES,
             NESTING,
             LOOKUPS,
             LIST_ITEMS,

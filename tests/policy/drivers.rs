@@ -9,7 +9,7 @@ const CONNECT: &str = "${SPARK_HOME}/sbin/start-connect-server.sh --master k8s:/
 #[case::connect_defaults(CONNECT, ["1", "1408Mi"])]
 #[case::connect(&format!("{CONNECT} --conf spark.driver.cores=2 --conf \"spark.driver.memory=4g\""), ["2", "4505Mi"])]
 #[case::request_cores(&format!("{CONNECT} --conf spark.kubernetes.driver.request.cores=500m"), ["500m", "1408Mi"])]
-#[case::option_beats_conf("spark-submit --driver-memory=2g -c spark.driver.memory=8g app.jar", ["1", "2432Mi"])]
+#[case::later_option("spark-submit -c spark.driver.memory=8g --driver-memory=2g app.jar", ["1", "2432Mi"])]
 #[case::overhead("spark-submit --driver-memory 2g --conf spark.driver.memoryOverhead=1g app.jar", ["1", "3072Mi"])]
 #[case::no_python_factor("spark-submit --driver-memory 8g --verbose app.py --driver-memory 1g", ["1", "9011Mi"])]
 #[case::variable("SPARK_DRIVER_MEMORY=2g spark-submit --deploy-mode client app.jar", ["1", "2432Mi"])]
@@ -75,7 +75,7 @@ fn a_launcher_is_not_judged_as_the_driver_that_it_submits() {
     assert_eq!(
         create(&launcher).run().warnings(),
         [
-            "[size-hidden] container \"spark\": spark.submit.deployMode may come from ConfigMap \"conf\" (lookups is off). Check that size yourself."
+            "[size-hidden] container \"spark\": spark.submit.deployMode may come from ConfigMap \"conf\" (lookups is off). Turn on the policy's lookups setting."
         ]
     );
     let either = limited(

@@ -126,13 +126,16 @@ fn conf_ignored(#[case] data: Value, #[case] key: &str) {
 }
 
 #[rstest]
-#[case::not_granted(GetResource::not_granted, "access not granted")]
-#[case::no_rbac(|_: &GetResource| "ApiError: configmaps \"conf\" is forbidden: User cannot get resource".to_owned(), "access not granted")]
-#[case::not_found(GetResource::not_found, "not found")]
-#[case::other(|_: &GetResource| "connection reset".to_owned(), "the look-up failed")]
+#[case::not_granted(
+    GetResource::not_granted,
+    "(access not granted). Let the policy get it, as deploy/lookups does."
+)]
+#[case::no_rbac(|_: &GetResource| "ApiError: configmaps \"conf\" is forbidden: User cannot get resource".to_owned(), "(access not granted). Let the policy get it, as deploy/lookups does.")]
+#[case::not_found(GetResource::not_found, "(not found). Create that first.")]
+#[case::other(|_: &GetResource| "connection reset".to_owned(), "(the look-up failed). Try again, and see the PolicyServer's log.")]
 fn a_failed_lookup_is_a_warning_that_names_the_cause(
     #[case] failure: fn(&GetResource) -> String,
-    #[case] cause: &str,
+    #[case] ending: &str,
 ) {
     let outcome = create(&worker(&[], NONE, ["2", "8Gi"]).mounting_conf("/opt/spark/conf"))
         .failing(failure)
@@ -141,7 +144,7 @@ fn a_failed_lookup_is_a_warning_that_names_the_cause(
     assert_eq!(
         outcome.warnings(),
         [format!(
-            "[size-hidden] container \"worker\": SPARK_WORKER_CORES, SPARK_WORKER_MEMORY, SPARK_DAEMON_MEMORY and spark.executor.memory may come from ConfigMap \"conf\" ({cause}). Check that size yourself."
+            "[size-hidden] container \"worker\": SPARK_WORKER_CORES, SPARK_WORKER_MEMORY, SPARK_DAEMON_MEMORY and spark.executor.memory may come from ConfigMap \"conf\" {ending}"
         )]
     );
 }

@@ -256,6 +256,8 @@ fn whatever_is_not_sparks_is_untouched() {
     seeded(
         &(prop_oneof![junk, unlabelled], kinds, settings()),
         |(object, (group, kind), settings)| {
+            // Without its label, a worker still has weak signs.
+            let settings = settings.merged(json!({"rules": {"role-unclear": "ignore"}}));
             let request = json!({"kind": {"group": group, "kind": kind}, "operation": "CREATE", "object": object});
             replay(&request).with(settings).run_natively().assert_untouched();
             Ok(())

@@ -104,7 +104,7 @@ fn a_sidecar_is_never_touched() {
 )]
 fn what_cannot_be_told_is_not_guessed(#[case] pod: Value, #[case] problem: &str) {
     let outcome = create(&pod).run();
-    assert_eq!(outcome.warnings(), [format!("[size-hidden] {problem}. Check that size yourself.")]);
+    assert_eq!(outcome.warnings(), [format!("[size-hidden] {problem}. Add that annotation.")]);
     assert_eq!(outcome.object["spec"], pod["spec"]);
 }
 

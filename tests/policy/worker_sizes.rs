@@ -118,9 +118,8 @@ fn in_a_script(#[case] text: &str) {
 fn what_only_running_the_script_would_tell(#[case] text: &str, #[case] problem: &str) {
     let outcome = create(&script(text)).run();
     assert_eq!(outcome.requests()[0], "");
-    let expected =
-        format!("[size-hidden] container \"spark\": {problem}. Check that size yourself.");
-    assert_eq!(outcome.warnings().last(), Some(&expected.as_str()));
+    let expected = format!("[size-hidden] container \"spark\": {problem}. ");
+    assert!(outcome.warnings().last().unwrap().starts_with(&expected), "{outcome:?}");
 }
 
 fn from(name: &str, source: Value) -> Value {
@@ -169,14 +168,13 @@ fn the_downward_api_is_read_from_the_pod() {
 fn no_variable_is_written_over_a_hidden_one(#[case] container: Value, #[case] problem: &str) {
     let outcome = create(&worker(&[], ["2", "8Gi"], NONE).with_container(container)).run();
     assert_eq!(outcome.variables()[1], "");
-    let expected =
-        format!("[size-hidden] container \"worker\": {problem}. Check that size yourself.");
-    assert_eq!(outcome.warnings().last(), Some(&expected.as_str()));
+    let expected = format!("[size-hidden] container \"worker\": {problem}. ");
+    assert!(outcome.warnings().last().unwrap().starts_with(&expected), "{outcome:?}");
 }
 
 #[rstest]
 #[case::unfollowed(
-    scripted("su app -c 'start-worker.sh m --memory 32g'"),
+    scripted("supervise app 'start-worker.sh m --memory 32g'"),
     "a command line that the policy cannot follow"
 )]
 #[case::before_an_entrypoint(
@@ -190,11 +188,7 @@ fn no_variable_is_written_under_a_script_that_may_set_it(#[case] pod: Value, #[c
     let pod = pod.labelled("spark-role", "worker").with_container(resources(NONE, ["2", "4Gi"]));
     let outcome = create(&pod).run();
     assert_eq!(outcome.variables(), NONE);
-    assert!(
-        outcome.warnings()[0]
-            .ends_with(&format!(" may come from {cause}. Check that size yourself.")),
-        "{outcome:?}"
-    );
+    assert!(outcome.warnings()[0].contains(&format!(" may come from {cause}. ")), "{outcome:?}");
 }
 
 #[test]

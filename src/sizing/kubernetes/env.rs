@@ -11,7 +11,9 @@ use crate::sizing::units::Quantity;
 use crate::sizing::{limits, text};
 
 /// What each reference costs from the expansion budget, beyond its text.
-const REFERENCE_BYTES: usize = 16;
+pub(crate) const REFERENCE_BYTES: usize = 16;
+/// What it costs to ask a ConfigMap, a Secret or the downward API, beyond their names.
+const SOURCE_BYTES: usize = 128;
 
 #[derive(Clone, Debug, Default)]
 pub struct Variable {
@@ -44,13 +46,11 @@ impl Variable {
 
     /// What a reference to this variable expands to.
     pub fn into_expansion(self, unknowns: &Unknowns) -> Option<String> {
-        let text =
-            self.doubt.map(|cause| unknowns.mark(cause)).or(self.value.map(|(text, _)| text));
-        if unknowns.afford(text.as_ref().map_or(0, String::len).saturating_add(REFERENCE_BYTES)) {
-            text
-        } else {
-            Some(unknowns.mark(Unknowns::over_limit()))
+        // A value in doubt has been copied all the same.
+        if !unknowns.afford(self.text().map_or(0, str::len).saturating_add(REFERENCE_BYTES)) {
+            return Some(Unknowns::mark_over_limit());
         }
+        self.doubt.map(|cause| unknowns.mark(cause)).or(self.value.map(|(text, _)| text))
     }
 }
 
@@ -127,7 +127,7 @@ impl<'a> Env<'a> {
         }
         let mut doubt = None;
         for source in self.container.env_from.iter().rev() {
-            if !self.unknowns.afford(REFERENCE_BYTES) {
+            if !self.unknowns.afford(SOURCE_BYTES.saturating_add(name.len())) {
                 return over_limit();
             }
             let Some(key) = name.strip_prefix(&*source.prefix) else { continue };
@@ -166,11 +166,14 @@ impl<'a> Env<'a> {
 
     fn expand_before(&self, text: &str, end: usize, depth: usize) -> String {
         if !self.unknowns.afford(text.len()) {
-            return self.unknowns.mark(Unknowns::over_limit());
+            return Unknowns::mark_over_limit();
         }
         let mut expanded = String::new();
         let mut rest = text;
         while let Some((before, after)) = rest.split_once('$') {
+            if !self.unknowns.afford(REFERENCE_BYTES) {
+                return expanded + before + &Unknowns::mark_over_limit();
+            }
             expanded.push_str(before);
             if let Some(reference) = after.strip_prefix('(') {
                 let Some((name, tail)) = reference.split_once(')') else {
@@ -190,7 +193,17 @@ impl<'a> Env<'a> {
         expanded
     }
 
+    /// Pays for work that is about to be done.
+    fn pay(&self, bytes: usize) -> Result<(), String> {
+        if self.unknowns.afford(bytes) { Ok(()) } else { Err(Unknowns::over_limit()) }
+    }
+
+    fn copy(&self, text: &str) -> Result<String, String> {
+        self.pay(text.len()).map(|()| text.to_owned())
+    }
+
     fn value_from(&self, source: &EnvSource) -> Result<Option<(String, Source)>, String> {
+        self.pay(SOURCE_BYTES)?;
         if let Some(selector) = &source.config_map_key_ref {
             return match self.config_value(selector, &selector.key, &selector.key)? {
                 None if selector.optional != Some(true) => Err(format!(
@@ -216,11 +229,12 @@ impl<'a> Env<'a> {
         key: &str,
         purpose: &str,
     ) -> Result<Option<(String, Source)>, String> {
-        match self.cluster.config_map(&selector.name, Some(purpose)) {
+        self.pay(selector.name.len().saturating_add(key.len()))?;
+        match self.cluster.config_keys(&selector.name, Some(purpose)) {
             Ok(data) => {
                 let source =
                     || Source::Elsewhere(format!("ConfigMap {}", text::quoted(&selector.name)));
-                Ok(data.get(key).cloned().flatten().map(|value| (value, source())))
+                data.text(key).map(|value| Ok((self.copy(value)?, source()))).transpose()
             }
             Err(LookupError::NotFound) if selector.optional == Some(true) => Ok(None),
             Err(error) => Err(Kind::CONFIG_MAP.unread(&selector.name, error)),
@@ -233,29 +247,33 @@ impl<'a> Env<'a> {
             ("metadata.labels['", &metadata.labels),
             ("metadata.annotations['", &metadata.annotations),
         ];
+        let entries = metadata.labels.0.len().saturating_add(metadata.annotations.0.len());
+        self.pay(entries.saturating_add(1).saturating_mul(path.len()))?;
         let value = maps.into_iter().find_map(|(prefix, map)| {
             let key = path.strip_prefix(prefix)?.strip_suffix("']")?;
-            self.unknowns.afford(map.0.len()).then(|| map.get(key))?
+            map.get(key)
         });
-        value.map(str::to_owned).ok_or_else(|| format!("the pod's {}", text::name(path)))
+        self.copy(value.ok_or_else(|| format!("the pod's {}", text::name(path)))?)
     }
 
     fn resource_field(&self, field: &FieldSelector) -> Result<String, String> {
         let containers = &self.pod.spec.containers;
         let container = match &*field.container_name {
             "" => Some(self.container),
-            name => containers
-                .iter()
-                .find(|container| !self.unknowns.afford(1) || container.name == name),
+            name => {
+                self.pay(containers.len().saturating_mul(name.len()))?;
+                containers.iter().find(|container| container.name == name)
+            }
         };
+        let entries = container.map_or(0, |container| container.resources.entry_count());
+        self.pay(entries.saturating_add(1).saturating_mul(field.resource.len()))?;
         let (side, resource) = field.resource.split_once('.').unwrap_or_default();
-        let amount = container
-            .filter(|container| self.unknowns.afford(container.resources.entry_count()))
-            .and_then(|container| {
-                let request =
-                    container.resources.requests.get(resource).filter(|_| side == "requests");
-                Quantity::parse(request.or(container.resources.limits.get(resource))?).ok()
-            });
+        let amount = container.and_then(|container| {
+            let request = container.resources.requests.get(resource).filter(|_| side == "requests");
+            request.or(container.resources.limits.get(resource))
+        });
+        self.pay(amount.map_or(0, str::len).saturating_add(field.divisor.len()))?;
+        let amount = amount.and_then(|amount| Quantity::parse(amount).ok());
         self.follows_memory.update(|follows| follows || resource == "memory");
         let divisor =
             Quantity::parse(&field.divisor).ok().filter(|divisor| *divisor > Quantity::ZERO);

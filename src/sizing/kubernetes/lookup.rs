@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::rc::Rc;
 
-use super::view::ConfigMap;
+use super::config_keys::ConfigKeys;
 use crate::sizing::{limits, text};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,6 +77,8 @@ pub type ConfigData = BTreeMap<String, Option<String>>;
 
 pub type FetchedConfig = Result<Rc<ConfigData>, LookupError>;
 
+type FetchedKeys = Result<Rc<ConfigKeys>, LookupError>;
+
 pub(crate) type Fetched = Result<Rc<String>, LookupError>;
 
 enum Access<'a> {
@@ -90,7 +92,7 @@ enum Access<'a> {
 pub struct Cluster<'a> {
     access: Access<'a>,
     fetched: Cell<usize>,
-    config_maps: RefCell<Vec<(String, FetchedConfig)>>,
+    config_maps: RefCell<Vec<(String, FetchedKeys)>>,
     others: RefCell<Vec<(Kind, String, Fetched)>>,
 }
 
@@ -155,12 +157,20 @@ impl<'a> Cluster<'a> {
         fetched
     }
 
-    /// `purpose` tells one use of the ConfigMap from another, for [`Self::blank`].
+    /// A copy of the ConfigMap's keys.
     pub fn config_map(&self, name: &str, purpose: Option<&str>) -> FetchedConfig {
+        let keys = self.config_keys(name, purpose)?;
+        let binary = keys.binary_keys().map(|key| (key.to_owned(), None));
+        let texts = keys.texts().map(|(key, text)| (key.to_owned(), Some(text.to_owned())));
+        Ok(Rc::new(binary.chain(texts).collect()))
+    }
+
+    /// `purpose` tells one use of the ConfigMap from another, for [`Self::blank`].
+    pub(crate) fn config_keys(&self, name: &str, purpose: Option<&str>) -> FetchedKeys {
         if let Access::Blank(uses) = &self.access {
             let mut uses = uses.borrow_mut();
-            let used = purpose.map(|purpose| format!("{name}/{purpose}"));
             if uses.len() < limits::COMPARED_USES {
+                let used = purpose.map(|purpose| format!("{name}/{purpose}"));
                 let new_use = used.filter(|used| !uses.contains(used));
                 uses.extend(new_use);
             }
@@ -184,12 +194,7 @@ pub(crate) fn parsed<'a, T: serde::Deserialize<'a>>(
     serde_json::from_str(fetched.as_ref().map_err(|error| *error)?).map_err(|_| LookupError::Failed)
 }
 
-fn config_data(json: &str) -> FetchedConfig {
-    let config_map: ConfigMap = serde_json::from_str(json).map_err(|_| LookupError::Failed)?;
-    let mut data = ConfigData::new();
-    data.extend(config_map.binary_data.iter().map(|(key, _)| (key.to_owned(), None)));
-    data.extend(
-        config_map.data.iter().map(|(key, value)| (key.to_owned(), Some(value.to_owned()))),
-    );
-    Ok(Rc::new(data))
+fn config_data(json: &str) -> FetchedKeys {
+    let config_map = serde_json::from_str(json).map_err(|_| LookupError::Failed)?;
+    Ok(Rc::new(ConfigKeys::of(config_map)))
 }

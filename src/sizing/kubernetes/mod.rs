@@ -1,5 +1,6 @@
 //! Kubernetes' objects: how they are read, summed, looked up and patched. Nothing here knows Spark.
 
+mod config_keys;
 pub(crate) mod document;
 pub(crate) mod env;
 mod env_index;

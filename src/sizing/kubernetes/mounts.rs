@@ -2,6 +2,7 @@
 
 use super::env::{Env, secret_named};
 use super::lookup::{Kind, LookupError};
+use super::unknowns::Unknowns;
 use super::view::{Container, Mount, Selector, Volume};
 use crate::sizing::{limits, text};
 
@@ -47,6 +48,9 @@ pub(crate) fn holds_configuration(volume: &Volume) -> bool {
 
 pub(crate) fn read(env: &Env, path: &str, init: InitWrites) -> File {
     let Some((mount, rest)) = covering(env, path) else { return File::Absent };
+    if !env.unknowns.afford(env.container.volume_mounts.len()) {
+        return File::Hidden(Unknowns::over_limit());
+    }
     let sources = match sources(env, mount, init) {
         Ok(sources) => sources,
         Err(cause) => return File::Hidden(cause),
@@ -63,6 +67,9 @@ pub(crate) fn sources<'a>(
     mount: &Mount,
     init: InitWrites,
 ) -> Result<&'a [Volume<'a>], String> {
+    if !env.unknowns.afford(env.pod.spec.volumes.len()) {
+        return Err(Unknowns::over_limit());
+    }
     let Some(volume) = volume(env, mount) else { return Ok(&[]) };
     let unreadable = || format!("the volume {}", text::quoted(&volume.name));
     match volume {
@@ -87,18 +94,19 @@ fn copied_by_init_container<'a>(
     mount: &Mount,
     init: InitWrites,
 ) -> Result<&'a [Volume<'a>], String> {
+    let init_containers = &env.pod.spec.init_containers;
+    let mounts = init_containers.iter().map(|container| container.volume_mounts.len());
+    if !env.unknowns.afford(mounts.fold(init_containers.len(), usize::saturating_add)) {
+        return Err(Unknowns::over_limit());
+    }
     let overlaps = |other: &Mount| {
         other.name == mount.name
             && (other.sub_path.is_empty()
                 || mount.sub_path.is_empty()
                 || other.sub_path == mount.sub_path)
     };
-    let mut writers = env
-        .pod
-        .spec
-        .init_containers
-        .iter()
-        .filter(|container| container.volume_mounts.iter().any(overlaps));
+    let mut writers =
+        init_containers.iter().filter(|container| container.volume_mounts.iter().any(overlaps));
     let Some(first) = writers.clone().next() else { return Ok(&[]) };
     if init == InitWrites::Anything {
         return Err(format!("files that init container {} writes", text::quoted(&first.name)));
@@ -108,14 +116,15 @@ fn copied_by_init_container<'a>(
             .volume_mounts
             .iter()
             .take(limits::PLACES_SEARCHED)
+            .take_while(|_| env.unknowns.afford(env.pod.spec.volumes.len()))
             .filter_map(|mount| volume(env, mount));
         volumes.find(|volume| volume.config_map.is_some())
     };
-    Ok(writers
-        .by_ref()
-        .take(limits::PLACES_SEARCHED)
-        .find_map(config_map)
-        .map_or(&[], std::slice::from_ref))
+    match writers.by_ref().take(limits::PLACES_SEARCHED).find_map(config_map) {
+        Some(volume) => Ok(std::slice::from_ref(volume)),
+        None if env.unknowns.afford(0) => Ok(&[]),
+        None => Err(Unknowns::over_limit()),
+    }
 }
 
 /// The key that a volume shows as `path`, if any could.
@@ -131,8 +140,12 @@ pub(crate) fn key_at<'a>(selector: &'a Selector, path: &'a str) -> Option<&'a st
 }
 
 fn read_source(env: &Env, source: &Volume, path: &str) -> File {
+    let selectors = source.secret.iter().chain(&source.config_map);
+    if !env.unknowns.afford(selectors.map(|selector| selector.items.len()).sum()) {
+        return File::Hidden(Unknowns::over_limit());
+    }
     if let Some(secret) = source.secret.as_ref().filter(|secret| key_at(secret, path).is_some()) {
-        return File::Hidden(secret_named(secret));
+        return File::Hidden(format!("{}, which is mounted", secret_named(secret)));
     }
     let Some((selector, key)) =
         source.config_map.as_ref().and_then(|selector| Some((selector, key_at(selector, path)?)))
@@ -140,11 +153,21 @@ fn read_source(env: &Env, source: &Volume, path: &str) -> File {
         return File::Absent;
     };
     let place = format!("{} in ConfigMap {}", text::name(key), text::quoted(&selector.name));
-    match env.cluster.config_map(&selector.name, Some(key)).as_deref().map(|data| data.get(key)) {
-        Ok(Some(Some(text))) => File::Text { text: text.clone(), place },
-        Ok(Some(None)) => File::Hidden(format!("{place}, which is under binaryData")),
-        Ok(None) => File::Absent,
+    match env.cluster.config_keys(&selector.name, Some(key)) {
+        Ok(keys) => match keys.text(key) {
+            Some(text) if env.unknowns.afford_file(text.len()) => {
+                File::Text { text: text.to_owned(), place }
+            }
+            Some(_) => File::Hidden(format!(
+                "mounted files past the limit of {} bytes",
+                limits::FILE_BYTES
+            )),
+            None if keys.is_binary(key) => {
+                File::Hidden(format!("{place}, which is under binaryData"))
+            }
+            None => File::Absent,
+        },
         Err(LookupError::NotFound) if selector.optional == Some(true) => File::Absent,
-        Err(error) => File::Hidden(Kind::CONFIG_MAP.unread(&selector.name, *error)),
+        Err(error) => File::Hidden(Kind::CONFIG_MAP.unread(&selector.name, error)),
     }
 }

@@ -16,11 +16,18 @@ pub struct Unknowns {
     /// Each with the variable that the pod does not set, if that is the cause.
     causes: RefCell<Vec<(String, Option<String>)>>,
     bytes_left: Cell<usize>,
+    steps_left: Cell<usize>,
+    file_bytes_left: Cell<usize>,
 }
 
 impl Default for Unknowns {
     fn default() -> Self {
-        Self { causes: RefCell::default(), bytes_left: Cell::new(limits::EXPANSION_BYTES) }
+        Self {
+            causes: RefCell::default(),
+            bytes_left: Cell::new(limits::EXPANSION_BYTES),
+            steps_left: Cell::new(limits::SCRIPT_STEPS),
+            file_bytes_left: Cell::new(limits::FILE_BYTES),
+        }
     }
 }
 
@@ -39,12 +46,45 @@ impl Unknowns {
         self.bytes_left.get() > 0
     }
 
+    /// Takes one command, word or expansion from the budget. False once that is spent.
+    pub(crate) fn afford_step(&self) -> bool {
+        self.steps_left.update(|left| left.saturating_sub(1));
+        self.has_steps()
+    }
+
+    pub(crate) fn has_steps(&self) -> bool {
+        self.steps_left.get() > 0
+    }
+
+    pub(crate) fn afford_file(&self, bytes: usize) -> bool {
+        let left = self.file_bytes_left.get().checked_sub(bytes);
+        self.file_bytes_left.set(left.unwrap_or(0));
+        left.is_some()
+    }
+
+    /// The limit that has cut the reading short, if one has.
+    pub(crate) fn exceeded(&self) -> Option<String> {
+        if !self.afford(0) {
+            return Some(Self::over_limit());
+        }
+        (!self.has_steps())
+            .then(|| format!("a script past the limit of {} words", limits::SCRIPT_STEPS))
+    }
+
+    /// Records nothing, since a script can ask for any number of these.
+    pub(crate) fn mark_over_limit() -> String {
+        mark_of(MOST_CAUSES)
+    }
+
     pub fn mark(&self, cause: String) -> String {
         self.record(cause, None)
     }
 
     /// The image may set what the pod does not.
     pub(crate) fn mark_unset(&self, variable: &str) -> String {
+        if self.causes.borrow().len() >= MOST_CAUSES {
+            return Self::mark_over_limit();
+        }
         let name = text::name(variable);
         self.record(format!("${name}, which the pod does not set"), Some(name))
     }
@@ -60,7 +100,7 @@ impl Unknowns {
         if index < MOST_CAUSES {
             causes.push((cause, variable));
         }
-        char::from_u32(FIRST_MARK | index as u32).into_iter().collect()
+        mark_of(index)
     }
 
     /// Why `text` cannot be read in full, if it cannot.
@@ -86,6 +126,10 @@ pub fn starts_unknown(word: &str) -> bool {
 
 pub fn is_wholly_unknown(word: &str) -> bool {
     !word.is_empty() && word.chars().all(|c| mark_index(c).is_some())
+}
+
+fn mark_of(index: usize) -> String {
+    char::from_u32(FIRST_MARK | index as u32).into_iter().collect()
 }
 
 fn mark_index(c: char) -> Option<usize> {

@@ -7,6 +7,7 @@ use super::site::Site;
 use crate::sizing::reading::Notes;
 use crate::sizing::spark::allocation::Allocation;
 use crate::sizing::spark::role::Launcher;
+use crate::sizing::units::Quantity;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Count {
@@ -34,6 +35,23 @@ pub(crate) struct Job {
     pub is_shape_known: bool,
 }
 
+/// A container that looks like a worker, though nothing proves it one.
+#[derive(Clone, Debug)]
+pub(crate) struct LikelyWorker {
+    pub container: String,
+    pub has_sidecars: bool,
+    pub signs: Vec<String>,
+    /// Its cores and pool, then its requests and limits. They only tell whether an update resizes it.
+    pub variables: [Option<String>; 2],
+    pub amounts: [[Option<Quantity>; 2]; 2],
+}
+
+impl PartialEq for LikelyWorker {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.variables, &self.amounts) == (&other.variables, &other.amounts)
+    }
+}
+
 /// How far an object is past the point at which a person would see a denial.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Standing {
@@ -52,6 +70,7 @@ pub(crate) struct Case {
     pub job: Option<Job>,
     pub queueing: Option<Queueing>,
     pub notes: Notes,
+    pub likely_worker: Option<LikelyWorker>,
     pub standing: Standing,
     pub is_being_deleted: bool,
     /// `None` where nothing can be written.
@@ -102,6 +121,7 @@ impl Case {
     /// Equal by value in all that sizes a pod or a job. A number of replicas sizes neither.
     pub(crate) fn is_sized_like(&self, other: &Self) -> bool {
         self.pods().eq(other.pods())
+            && self.likely_worker == other.likely_worker
             && self.allocation() == other.allocation()
             && (&self.job, &self.queueing, &self.notes)
                 == (&other.job, &other.queueing, &other.notes)

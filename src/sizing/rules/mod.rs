@@ -16,6 +16,7 @@ listed! {
         missing_requests,
         worker_unsized,
         pub(crate) size_hidden,
+        role_unclear,
         limit_below_request,
         missing_limits,
         memory_over_limit,

@@ -1,8 +1,9 @@
-//! `$NAME`, `${NAME:-default}` and double quotes. Any other expansion is an unknown.
+//! `$NAME`, `${NAME:-default}`, `$1`, `$@` and double quotes. Any other expansion is an unknown.
 
 use std::iter::Peekable;
 use std::str::Chars;
 
+use super::arguments::{self, Arguments, WORD_BREAK};
 use super::variables::Variables;
 use crate::sizing::kubernetes::unknowns::Unknowns;
 use crate::sizing::limits;
@@ -11,7 +12,7 @@ use crate::sizing::reading::Source;
 pub(crate) struct Expander<'e, 's, 'v> {
     chars: &'e mut Peekable<Chars<'s>>,
     variables: &'e mut Variables<'v>,
-    has_arguments: bool,
+    arguments: &'e Arguments,
     depth: usize,
 }
 
@@ -19,13 +20,16 @@ impl<'e, 's, 'v> Expander<'e, 's, 'v> {
     pub(crate) fn new(
         chars: &'e mut Peekable<Chars<'s>>,
         variables: &'e mut Variables<'v>,
-        has_arguments: bool,
+        arguments: &'e Arguments,
     ) -> Self {
-        Self { chars, variables, has_arguments, depth: 0 }
+        Self { chars, variables, arguments, depth: 0 }
     }
 
     /// The expansion that `opener`, a `$` or a backquote, has begun.
     pub(crate) fn after(&mut self, opener: char) -> String {
+        if !self.variables.env.unknowns.afford_step() {
+            return String::new();
+        }
         if opener == '`' {
             self.chars.find(|c| *c == '`');
             return self.expression();
@@ -33,7 +37,11 @@ impl<'e, 's, 'v> Expander<'e, 's, 'v> {
         match self.chars.next_if(|c| "({@*#?!$-".contains(*c) || c.is_ascii_digit()) {
             Some('(') => self.command_output(),
             Some('{') => self.braced(),
-            Some('@' | '*') if !self.has_arguments => String::new(),
+            Some(sign @ ('@' | '*')) => self.all_arguments(sign),
+            Some(digit @ '0'..='9') => {
+                let name = digit.to_string();
+                self.value(&name).unwrap_or_default()
+            }
             Some(_) => self.expression(),
             None => match self.name() {
                 name if name.is_empty() => "$".to_owned(),
@@ -45,7 +53,7 @@ impl<'e, 's, 'v> Expander<'e, 's, 'v> {
     /// The expanded text up to `closer`.
     pub(crate) fn until(&mut self, closer: char) -> String {
         if self.depth >= limits::NESTING {
-            return self.unknown(Unknowns::over_limit());
+            return Unknowns::mark_over_limit();
         }
         self.depth = self.depth.saturating_add(1);
         let mut text = String::new();
@@ -84,19 +92,19 @@ impl<'e, 's, 'v> Expander<'e, 's, 'v> {
     }
 
     fn braced(&mut self) -> String {
+        if let Some(sign) = self.chars.next_if(|c| "@*".contains(*c)) {
+            let is_plain = self.until('}').is_empty();
+            return if is_plain { self.all_arguments(sign) } else { self.expression() };
+        }
         let name = self.name();
         let empty_is_unset = self.chars.next_if_eq(&':').is_some();
         let operator = self.chars.next_if(|c| "-=?".contains(*c));
         let operand = self.until('}');
         let is_plain = !empty_is_unset && operand.is_empty();
-        if name.is_empty()
-            || name.starts_with(|c: char| c.is_ascii_digit())
-            || (operator.is_none() && !is_plain)
-        {
+        if name.is_empty() || (operator.is_none() && !is_plain) {
             return self.expression();
         }
-        let value =
-            self.variables.expansion(&name).filter(|value| !(empty_is_unset && value.is_empty()));
+        let value = self.value(&name).filter(|value| !(empty_is_unset && value.is_empty()));
         value.unwrap_or_else(|| match operator {
             Some('-') => operand,
             Some('=') => {
@@ -108,8 +116,24 @@ impl<'e, 's, 'v> Expander<'e, 's, 'v> {
                 );
                 operand
             }
+            _ if name.parse::<usize>().is_ok() => String::new(),
             _ => self.undefined(&name),
         })
+    }
+
+    /// Of a variable or a numbered parameter, if it is set.
+    fn value(&self, name: &str) -> Option<String> {
+        let Ok(number) = name.parse() else { return self.variables.expansion(name) };
+        let value = self.arguments.numbered(number, self.variables.env.unknowns);
+        value.unwrap_or_else(|| Some(self.expression()))
+    }
+
+    fn all_arguments(&self, sign: char) -> String {
+        let separator = if sign == '@' { WORD_BREAK } else { ' ' };
+        match self.arguments.rest() {
+            Some(words) => arguments::joined(words, separator, self.variables.env.unknowns),
+            None => self.expression(),
+        }
     }
 
     fn name(&mut self) -> String {
@@ -122,10 +146,6 @@ impl<'e, 's, 'v> Expander<'e, 's, 'v> {
     }
 
     fn expression(&self) -> String {
-        self.unknown("a shell expression".to_owned())
-    }
-
-    fn unknown(&self, cause: String) -> String {
-        self.variables.env.unknowns.mark(cause)
+        self.variables.env.unknowns.mark("a shell expression".to_owned())
     }
 }

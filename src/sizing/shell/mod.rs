@@ -4,35 +4,46 @@
 //! to run, decide whether a size is known. What cannot be told without running the script becomes
 //! an [unknown](crate::sizing::kubernetes::unknowns).
 
+mod arguments;
 mod chain;
 mod expansion;
 mod lexer;
 mod program;
+mod switch_user;
 mod variables;
 
-pub(crate) use program::{Sighting, Sought, file_name};
+pub(crate) use program::{Sighted, Sighting, Sought, file_name};
 pub use variables::Variables;
 
+use arguments::Arguments;
 use chain::Chain;
-use lexer::{Command, Lexer};
-use program::Invocation;
+use lexer::{Command, Joint, Lexer};
+use program::{Found, Invocation};
 
 use crate::sizing::kubernetes::env::Env;
 use crate::sizing::kubernetes::unknowns::{self, Unknowns};
 use crate::sizing::limits;
 use crate::sizing::reading::Source;
 
-const MOST_LAUNCHES: usize = 4;
+pub(crate) const LOGIN_SHELL: &str = "a login shell, which drops the container's environment";
 
 /// One command that starts a program that is sought.
+#[derive(Clone)]
 pub(crate) struct Start<'a, P> {
     pub program: P,
     pub arguments: Vec<String>,
+    /// The environment that the program starts with.
     pub variables: Variables<'a>,
+    /// The path of the script that starts it, if one does.
     pub script: Option<String>,
+    /// The options of the runtime, where the command runs that directly.
+    pub runtime_options: Option<Vec<String>>,
+    /// Inside an `if`, a `case` or the like.
     pub is_conditional: bool,
+    pub is_in_background: bool,
 }
 
+/// It gives one more than [`limits::LAUNCHES`] to show that there may be others.
 pub(crate) fn starts<'a, S: Sought>(env: &'a Env<'a>) -> Vec<Start<'a, S::Program>> {
     let mut shell = Shell::<S>::new(Variables::new(env), Source::CommandLine);
     let words = env.expand_all(env.container.command_line());
@@ -92,18 +103,42 @@ impl<'a, S: Sought> Shell<'a, S> {
         }
     }
 
+    /// The first of `arguments` becomes `$0`.
     fn run_script(&mut self, script: &str, arguments: &[String]) {
         if self.nesting >= limits::NESTING {
             return self.variables.cast_doubt(Unknowns::over_limit());
         }
         self.nesting = self.nesting.saturating_add(1);
-        // The first argument becomes `$0`.
-        let mut lexer = Lexer::new(script, arguments.len() > 1);
+        let unknowns = self.variables.env.unknowns;
+        let mut lexer = Lexer::new(script, arguments.to_vec(), unknowns);
         let mut chain = Chain::default();
+        let mut launches_before_list = self.launches.len();
+        // How many blocks were open where the present function began.
+        let mut function = None;
         while let Some(mut command) = lexer.next_command(&mut self.variables) {
+            let first = command.words.first().map(String::as_str);
+            let is_empty_parentheses = first.is_none() && command.joint == Joint::EndOfSubshell;
+            if first == Some("function") || (is_empty_parentheses && lexer.is_before_brace()) {
+                function = function.or(Some(self.open_blocks));
+            }
+            let is_closing = first == Some("}");
             self.take_keywords(&mut command);
-            self.run(&command, chain.is_branch() || self.open_blocks > 0);
+            function.take_if(|outer| is_closing && self.open_blocks <= *outer);
+            lexer.arguments.is_in_function = function.is_some();
+
+            let is_conditional = chain.reach(&command) || self.open_blocks > 0;
+            self.run(&command, is_conditional, &mut lexer.arguments);
             chain.pass(&command).iter().for_each(|name| self.assign_unknown(name));
+            if command.joint == Joint::Background {
+                let launched = self.launches.iter_mut().skip(launches_before_list);
+                launched.for_each(|launch| launch.is_in_background = true);
+            }
+            if command.depth == 0 && matches!(command.joint, Joint::Plain | Joint::Background) {
+                launches_before_list = self.launches.len();
+            }
+        }
+        if let Some(cause) = unknowns.exceeded().filter(|_| !unknowns.has_steps()) {
+            self.variables.cast_doubt(cause);
         }
         self.nesting = self.nesting.saturating_sub(1);
     }
@@ -131,7 +166,7 @@ impl<'a, S: Sought> Shell<'a, S> {
         }
     }
 
-    fn run(&mut self, command: &Command, is_conditional: bool) {
+    fn run(&mut self, command: &Command, is_conditional: bool, arguments: &mut Arguments) {
         let words = command.words.as_slice();
         if let Some(cause) = S::doubt_from(words, &command.redirections) {
             self.variables.cast_doubt(cause.to_owned());
@@ -152,10 +187,16 @@ impl<'a, S: Sought> Shell<'a, S> {
             "read" => operands.iter().for_each(|name| self.assign_unknown(name)),
             "unset" if is_conditional => operands.iter().for_each(|name| self.assign_unknown(name)),
             "unset" => operands.iter().for_each(|name| self.variables.unset(name)),
+            "shift" => arguments.shift(operands, is_conditional),
             "set" => {
-                self.exports_all |= operands.iter().any(|word| {
-                    word == "allexport" || (word.starts_with('-') && word.contains('a'))
-                })
+                let mut words = operands.iter();
+                for word in words.by_ref().take_while(|word| *word != "--") {
+                    self.exports_all |=
+                        word == "allexport" || (word.starts_with('-') && word.contains('a'));
+                }
+                if words.len() > 0 || operands.last().is_some_and(|word| word == "--") {
+                    arguments.replace(words.as_slice(), is_conditional);
+                }
             }
             "." | "source" if operands.first().is_some_and(|file| S::is_harmless(file)) => {}
             "." | "source" | "eval" => {
@@ -197,30 +238,43 @@ impl<'a, S: Sought> Shell<'a, S> {
     }
 
     fn start(&mut self, words: &[String], is_conditional: bool) {
-        let Some((prefix, invocation)) = program::find::<S>(words) else { return };
-        if self.launches.len() >= MOST_LAUNCHES {
+        if self.launches.len() > limits::LAUNCHES {
             return;
         }
-        let mut child = Self::new(self.variables.exported(), self.source.clone());
+        let Some(Found { invocation, prefix, is_after_login }) = program::find::<S>(words) else {
+            return;
+        };
+        let env = self.variables.env;
+        let mut variables = if is_after_login {
+            Variables::cleared(env, LOGIN_SHELL.to_owned())
+        } else {
+            self.variables.exported()
+        };
         for (name, value) in prefix.iter().filter_map(|word| lexer::assignment(word)) {
-            child.variables.set(name, value, self.source.clone(), true);
+            variables.set(name, value, self.source.clone(), true);
         }
         match invocation {
-            Invocation::Sought { program, arguments, script } => {
-                let arguments = arguments.to_vec();
+            Invocation::Sought(Sighted { program, arguments, script, runtime_options }) => {
                 self.launches.push(Start {
                     program,
-                    arguments,
-                    variables: child.variables,
+                    arguments: arguments.to_vec(),
+                    variables,
                     script: script.map(str::to_owned),
+                    runtime_options: runtime_options.map(<[_]>::to_vec),
                     is_conditional,
+                    is_in_background: false,
                 });
             }
+            // A shell within a script reads its text a second time.
+            Invocation::Script { script, .. }
+                if self.nesting > 0 && !env.unknowns.afford(script.len()) => {}
             Invocation::Script { script, arguments } => {
+                let mut child = Self::new(variables, self.source.clone());
                 child.nesting = self.nesting;
                 child.open_blocks = is_conditional.into();
+                child.launches = std::mem::take(&mut self.launches);
                 child.run_script(script, arguments);
-                self.launches.append(&mut child.launches);
+                self.launches = child.launches;
             }
         }
     }

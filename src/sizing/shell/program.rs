@@ -1,6 +1,7 @@
 //! Tells which program a list of words runs.
 
 use super::lexer::assignment;
+use super::switch_user;
 
 /// The programs that a caller is looking for, and what it knows of the commands around them.
 pub(crate) trait Sought {
@@ -16,13 +17,17 @@ pub(crate) trait Sought {
     fn is_harmless(path: &str) -> bool;
 }
 
+pub(crate) struct Sighted<'w, P> {
+    pub program: P,
+    pub arguments: &'w [String],
+    /// The word itself, where that is a path.
+    pub script: Option<&'w str>,
+    /// The options of the runtime, where the command runs that directly.
+    pub runtime_options: Option<&'w [String]>,
+}
+
 pub(crate) enum Sighting<'w, P> {
-    /// `script` is the word itself, where that is a path.
-    Starts {
-        program: P,
-        arguments: &'w [String],
-        script: Option<&'w str>,
-    },
+    Starts(Sighted<'w, P>),
     /// It goes on to run the rest of its command line.
     Wrapper,
     Other,
@@ -33,12 +38,15 @@ const SHELLS: [&str; 5] = ["sh", "bash", "dash", "ash", "zsh"];
 /// Programs that go on to run the rest of their command line, with how many operands of their own
 /// come first, and the letters of the options that take a value. Any other program that mentions
 /// the one sought, such as `pgrep`, is not starting it.
-const WRAPPERS: [(&str, usize, &str); 16] = [
+const WRAPPERS: [(&str, usize, &str); 22] = [
     ("exec", 0, "a"),
     ("env", 0, "Cu"),
     ("nice", 0, "n"),
     ("nohup", 0, ""),
-    ("runuser", 0, "gu"),
+    ("ionice", 0, "cn"),
+    ("setpriv", 0, ""),
+    ("stdbuf", 0, "eio"),
+    ("chpst", 0, "uU"),
     ("setsid", 0, ""),
     ("sudo", 0, "gu"),
     ("time", 0, ""),
@@ -47,20 +55,31 @@ const WRAPPERS: [(&str, usize, &str); 16] = [
     ("dumb-init", 0, "r"),
     ("catatonit", 0, ""),
     ("gosu", 1, ""),
+    ("chroot", 1, ""),
+    ("setuidgid", 1, ""),
+    ("taskset", 1, ""),
     ("su-exec", 1, ""),
     ("timeout", 1, ""),
     ("wait-for-it.sh", 1, "t"),
 ];
 
 pub(crate) enum Invocation<'a, P> {
-    Sought { program: P, arguments: &'a [String], script: Option<&'a str> },
+    Sought(Sighted<'a, P>),
     Script { script: &'a str, arguments: &'a [String] },
 }
 
-/// What `words` run, and the words before it, which may hold assignments.
-pub(crate) fn find<S: Sought>(words: &[String]) -> Option<(&[String], Invocation<'_, S::Program>)> {
+pub(crate) struct Found<'a, P> {
+    pub invocation: Invocation<'a, P>,
+    /// The words before it whose assignments reach it.
+    pub prefix: &'a [String],
+    /// A login shell comes between, and drops the environment.
+    pub is_after_login: bool,
+}
+
+/// What `words` run.
+pub(crate) fn find<S: Sought>(mut words: &[String]) -> Option<Found<'_, S::Program>> {
     let mut rest = words;
-    let mut is_in_shell = false;
+    let (mut is_in_shell, mut is_after_login) = (false, false);
     let mut valued_options = "";
     loop {
         let prefix = words.get(..words.len().saturating_sub(rest.len()))?;
@@ -70,8 +89,20 @@ pub(crate) fn find<S: Sought>(words: &[String]) -> Option<(&[String], Invocation
 
         let mut operands = 0;
         if assignment(word).is_some() {
-        } else if let Sighting::Starts { program, arguments, script } = sighting {
-            return Some((prefix, Invocation::Sought { program, arguments, script }));
+        } else if let Sighting::Starts(sighted) = sighting {
+            return Some(Found { invocation: Invocation::Sought(sighted), prefix, is_after_login });
+        } else if switch_user::NAMES.contains(&name) {
+            let switch = switch_user::parse(tail);
+            is_after_login |= switch.is_login;
+            if let Some(script) = switch.script {
+                let invocation = Invocation::Script { script, arguments: switch.rest };
+                let prefix = if switch.is_login { &[] } else { prefix };
+                return Some(Found { invocation, prefix, is_after_login });
+            }
+            if switch.is_login {
+                words = switch.rest;
+            }
+            operands = tail.len().saturating_sub(switch.rest.len());
         } else if is_in_shell
             && word.starts_with('-')
             && !word.starts_with("--")
@@ -79,7 +110,8 @@ pub(crate) fn find<S: Sought>(words: &[String]) -> Option<(&[String], Invocation
         {
             let tail = tail.strip_prefix(&["--".to_owned()]).unwrap_or(tail);
             let (script, arguments) = tail.split_first()?;
-            return Some((prefix, Invocation::Script { script, arguments }));
+            let invocation = Invocation::Script { script, arguments };
+            return Some(Found { invocation, prefix, is_after_login });
         } else if word.starts_with('-') {
             operands =
                 (!word.starts_with("--") && word.ends_with(|c| valued_options.contains(c))).into();

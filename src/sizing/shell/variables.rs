@@ -6,6 +6,9 @@ use crate::sizing::kubernetes::env::{Env, Variable};
 use crate::sizing::kubernetes::unknowns::Unknowns;
 use crate::sizing::reading::Source;
 
+/// What it costs to copy one variable, beyond its text.
+const VARIABLE_BYTES: usize = 64;
+
 #[derive(Clone)]
 struct Assigned {
     value: Option<(String, Source)>,
@@ -22,11 +25,18 @@ pub struct Variables<'a> {
     bytes: usize,
     doubts: usize,
     doubt: Option<String>,
+    /// False where the container's environment has been dropped.
+    inherits: bool,
 }
 
 impl<'a> Variables<'a> {
     pub fn new(env: &'a Env<'a>) -> Self {
-        Self { env, assigned: BTreeMap::new(), bytes: 0, doubts: 0, doubt: None }
+        Self { env, assigned: BTreeMap::new(), bytes: 0, doubts: 0, doubt: None, inherits: true }
+    }
+
+    /// Of a shell that starts from nothing that can be seen.
+    pub(super) fn cleared(env: &'a Env<'a>, cause: String) -> Self {
+        Self { doubts: 1, doubt: Some(cause), inherits: false, ..Self::new(env) }
     }
 
     pub fn get(&self, name: &str) -> Variable {
@@ -35,6 +45,9 @@ impl<'a> Variables<'a> {
 
     /// What `$name` expands to, if the variable is set.
     pub(super) fn expansion(&self, name: &str) -> Option<String> {
+        if !self.env.unknowns.afford(0) {
+            return Some(Unknowns::mark_over_limit());
+        }
         self.over(name, || self.env.get_indexed(name)).into_expansion(self.env.unknowns)
     }
 
@@ -45,7 +58,7 @@ impl<'a> Variables<'a> {
                 doubt: self.doubt.clone().filter(|_| assigned.doubts_before < self.doubts),
             },
             None => {
-                let variable = inherited();
+                let variable = if self.inherits { inherited() } else { Variable::default() };
                 Variable { doubt: self.doubt.clone().or(variable.doubt), ..variable }
             }
         }
@@ -68,7 +81,7 @@ impl<'a> Variables<'a> {
     }
 
     fn insert(&mut self, name: &str, value: Option<(String, Source)>, is_exported: bool) {
-        self.bytes = self.bytes.saturating_add(name.len()).saturating_add(16);
+        self.bytes = self.bytes.saturating_add(name.len()).saturating_add(VARIABLE_BYTES);
         self.assigned
             .insert(name.to_owned(), Assigned { value, is_exported, doubts_before: self.doubts });
     }
@@ -86,9 +99,9 @@ impl<'a> Variables<'a> {
         }
         let mut child = self.clone();
         for (name, assigned) in &mut child.assigned {
-            if !assigned.is_exported && !self.env.has_entry(name) {
+            if !(assigned.is_exported || self.inherits && self.env.has_entry(name)) {
                 *assigned = Assigned {
-                    value: self.env.get_indexed(name).value,
+                    value: self.inherits.then(|| self.env.get_indexed(name).value).flatten(),
                     is_exported: true,
                     doubts_before: 0,
                 };

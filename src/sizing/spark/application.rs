@@ -78,10 +78,10 @@ fn has_executor_pods(submission: Submission, notes: &mut Notes) -> Option<bool> 
     let is_elsewhere = |master: &str| {
         ["local", "spark://", "yarn", "mesos://"].iter().any(|kind| master.starts_with(kind))
     };
-    let in_driver_pod = submission
-        .conf
-        .get("spark.kubernetes.driver.master")
-        .filter(|_| submission.mode == Mode::Cluster);
+    let in_driver_pod = submission.conf.get("spark.kubernetes.driver.master").filter(|master| {
+        submission.mode == Mode::Cluster
+            || master.text.as_ref().is_ok_and(|url| url.starts_with("local"))
+    });
     for master in submission.conf.get(MASTER).into_iter().chain(in_driver_pod) {
         let url = master.text.inspect_err(|cause| notes.hide(&master.name, cause)).ok()?;
         if is_elsewhere(&url) {

@@ -9,7 +9,7 @@ use crate::sizing::kubernetes::mounts::{self, File, InitWrites, within};
 use crate::sizing::kubernetes::view::{Mount, Selector};
 use crate::sizing::limits;
 use crate::sizing::reading::{Notes, Source};
-use crate::sizing::shell::Variables;
+use crate::sizing::shell::{Variables, file_name};
 use crate::sizing::text;
 
 pub const RADANALYTICS_LABEL: &str = "radanalytics.io/podType";
@@ -18,6 +18,8 @@ const SPARK_ENV: &str = "spark-env.sh";
 const SPARK_DEFAULTS: &str = "spark-defaults.conf";
 /// Bitnami's image copies this into its conf directory.
 const BITNAMI_OVERLAY: &str = "/bitnami/spark/conf";
+/// What it costs from the budget to look at one key of a ConfigMap, beyond its text.
+const KEY_BYTES: usize = 64;
 
 pub(crate) struct ConfDir<'a> {
     env: &'a Env<'a>,
@@ -86,7 +88,16 @@ impl<'a> ConfDir<'a> {
 
     /// The properties file that Spark loads, or why it cannot be read.
     pub(crate) fn properties(&self, notes: &mut Notes) -> Result<Conf, String> {
-        let file = match &self.properties_file {
+        self.properties_at(self.properties_file.as_deref(), notes)
+    }
+
+    /// `None` is spark-defaults.conf.
+    pub(crate) fn properties_at(
+        &self,
+        path: Option<&str>,
+        notes: &mut Notes,
+    ) -> Result<Conf, String> {
+        let file = match path {
             None => self.read(SPARK_DEFAULTS),
             Some(path) => match mounts::read(self.env, path, self.init_writes()) {
                 File::Absent => {
@@ -141,11 +152,9 @@ impl<'a> ConfDir<'a> {
         selector: &Selector,
         cluster: &Cluster,
     ) -> Vec<String> {
+        let properties_name = self.properties_file.as_deref().map(file_name);
         let is_unread = |name: &str| {
-            let is_named = self
-                .properties_file
-                .as_ref()
-                .is_some_and(|path| path.rsplit('/').next() == Some(name));
+            let is_named = properties_name == Some(name);
             let is_another_kind = [".xml", ".template", ".json", ".yaml", ".yml"]
                 .iter()
                 .any(|ending| name.ends_with(ending))
@@ -153,6 +162,9 @@ impl<'a> ConfDir<'a> {
                 || name.starts_with("metrics");
             !([SPARK_ENV, SPARK_DEFAULTS].contains(&name) || is_named || is_another_kind)
         };
+        if !self.env.unknowns.afford(selector.items.len().saturating_mul(KEY_BYTES)) {
+            return Vec::new();
+        }
         let is_whole = mounted_as.is_empty() && selector.items.is_empty();
         let shown: Vec<&str> = if mounted_as.is_empty() {
             selector
@@ -170,22 +182,21 @@ impl<'a> ConfDir<'a> {
         if !is_whole && shown.is_empty() {
             return Vec::new();
         }
-        let Ok(data) = cluster.config_map(&selector.name, None) else { return Vec::new() };
-        let candidates = if is_whole {
-            data.keys().map(String::as_str).filter(|key| is_unread(key)).collect()
-        } else {
-            shown
+        let Ok(data) = cluster.config_keys(&selector.name, None) else { return Vec::new() };
+        let mut whole = data.texts();
+        let mut items = shown.into_iter().map(|key| (key, data.text(key).unwrap_or_default()));
+        let entries: &mut dyn Iterator<Item = _> = if is_whole { &mut whole } else { &mut items };
+        let holds_settings = |key: &str, text: &str| {
+            self.env.unknowns.afford(text.len())
+                && (is_setting(key) || text.lines().any(|line| is_setting(line.trim_ascii_start())))
         };
-        let holds_settings = |key: &&str| {
-            let text = data
-                .get(*key)
-                .and_then(Option::as_deref)
-                .filter(|text| self.env.unknowns.afford(text.len()));
-            text.is_some_and(|text| {
-                is_setting(key) || text.lines().any(|line| is_setting(line.trim_ascii_start()))
-            })
-        };
-        candidates.into_iter().filter(holds_settings).take(3).map(text::quoted).collect()
+        entries
+            .take_while(|_| self.env.unknowns.afford(KEY_BYTES))
+            .filter(|(key, _)| !is_whole || is_unread(key))
+            .filter(|(key, text)| data.text(key).is_some() && holds_settings(key, text))
+            .take(3)
+            .map(|(key, _)| text::quoted(key))
+            .collect()
     }
 }
 

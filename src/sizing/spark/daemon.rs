@@ -2,13 +2,14 @@
 
 use super::conf::Conf;
 use super::conf_dir::ConfDir;
-use super::launch;
+use super::java;
+use super::launch::{self, Launch};
 use super::process::Process;
 use super::reader::{MemorySyntax, Reader};
 use super::role::Role;
 use super::worker::{CORES_VARIABLE, DAEMON_VARIABLE, POOL_VARIABLE};
 use crate::sizing::kubernetes::env::Env;
-use crate::sizing::kubernetes::unknowns::{self, Unknowns};
+use crate::sizing::kubernetes::unknowns;
 use crate::sizing::reading::{Notes, Reading, Setting, Source};
 use crate::sizing::shell::Variables;
 use crate::sizing::units::Mebibytes;
@@ -66,14 +67,22 @@ pub(crate) struct Daemon<'a> {
     role: Role,
     is_scripted: bool,
     flags: WorkerFlags,
+    /// Those of a `java` command, which reads neither spark-env.sh nor the launcher's variables.
+    java_options: Option<Vec<String>>,
     /// After spark-env.sh.
     variables: Variables<'a>,
     pub conf_dir: ConfDir<'a>,
 }
 
 impl<'a> Daemon<'a> {
-    pub(crate) fn start(role: Role, env: &'a Env<'a>, notes: &mut Notes) -> Self {
-        let (arguments, mut variables, is_scripted) = match launch::of(role, env) {
+    pub(crate) fn start(
+        role: Role,
+        env: &'a Env<'a>,
+        launch: Option<&Launch<'a>>,
+        notes: &mut Notes,
+    ) -> Self {
+        let java_options = launch.and_then(|launch| launch.runtime_options.clone());
+        let (arguments, mut variables, is_scripted) = match launch.cloned() {
             Some(launch) => (launch.arguments, launch.variables, launch.script.is_some()),
             // An entrypoint in the image may pass the worker's options on.
             None => {
@@ -88,34 +97,36 @@ impl<'a> Daemon<'a> {
                 (env.expand_all(options), variables, false)
             }
         };
-        if !env.unknowns.afford(0) {
-            variables.cast_doubt(Unknowns::over_limit());
+        if let Some(cause) = env.unknowns.exceeded() {
+            variables.cast_doubt(cause);
         }
         let mut flags = match role {
             Role::Worker => WorkerFlags::parse(&arguments, env, notes),
             _ => WorkerFlags::default(),
         };
         let conf_dir = ConfDir::locate(&variables, flags.properties_file.take());
-        Self { role, is_scripted, flags, variables: conf_dir.apply_spark_env(variables), conf_dir }
+        if java_options.is_none() {
+            variables = conf_dir.apply_spark_env(variables);
+        }
+        Self { role, is_scripted, flags, java_options, variables, conf_dir }
     }
 
     /// `given` is what an operator will pass as options, and `declared` the annotation.
     pub(crate) fn read(&self, given: Conf, declared: Conf, reader: &mut Reader) -> Process {
         let unknowns = self.variables.env.unknowns;
-        let variable = self.variables.get(DAEMON_VARIABLE);
+        let (name, variable) = match &self.java_options {
+            Some(options) => (java::HEAP_OPTION, java::heap(options, &self.variables)),
+            None => (DAEMON_VARIABLE, self.variables.get(DAEMON_VARIABLE)),
+        };
         let heap = |setting: Option<Setting>, reader: &mut Reader| {
             // The launcher takes an empty value as unset.
             let setting = setting.filter(|setting| setting.text.as_deref() != Ok(""));
-            reader.memory(setting, MemorySyntax::Jvm).or_default(
-                Mebibytes(1024),
-                DAEMON_VARIABLE,
-                "1g",
-            )
+            reader.memory(setting, MemorySyntax::Jvm).or_default(Mebibytes(1024), name, "1g")
         };
         if self.role != Role::Worker {
             return Process {
                 cores: Reading::known(1, "cores", "1", Source::Default),
-                memory: heap(variable.setting(DAEMON_VARIABLE, unknowns), reader),
+                memory: heap(variable.setting(name, unknowns), reader),
                 ..Process::default()
             };
         }
@@ -136,9 +147,9 @@ impl<'a> Daemon<'a> {
             |reader, setting| reader.memory(setting, MemorySyntax::WorkerPool),
         );
         // The pool dwarfs the daemon, so a mere doubt about it is reported but stops no sizing.
-        let daemon = heap(variable.visible_setting(DAEMON_VARIABLE, unknowns), reader);
+        let daemon = heap(variable.visible_setting(name, unknowns), reader);
         if let Some(cause) = &variable.doubt {
-            reader.notes.hide(DAEMON_VARIABLE, cause);
+            reader.notes.hide(name, cause);
         }
         // The worker itself never reads the executors' settings, so no slip in them stops it.
         let version = reader.version;
@@ -187,17 +198,23 @@ impl<'a> Daemon<'a> {
     fn executor_conf(&self, given: Conf, declared: Conf, notes: &mut Notes) -> Conf {
         let unknowns = self.variables.env.unknowns;
         let mut conf = Conf::default();
-        for name in ["SPARK_DAEMON_JAVA_OPTS", "SPARK_WORKER_OPTS"] {
-            let variable = self.variables.get(name);
-            let options = variable
-                .text()
-                .filter(|options| options.contains("-Dspark.executor."))
-                .and_then(shlex::split);
-            for option in options.unwrap_or_default() {
-                if let Some((key, value)) =
-                    option.strip_prefix("-D").and_then(|property| property.split_once('='))
-                {
-                    conf.set(key, unknowns.setting(key, value, Source::Elsewhere(name.to_owned())));
+        let mut define = |options: &[String], source: Source| {
+            let properties = options.iter().filter_map(|it| it.strip_prefix("-D")?.split_once('='));
+            for (key, value) in properties {
+                conf.set(key, unknowns.setting(key, value, source.clone()));
+            }
+        };
+        match &self.java_options {
+            Some(options) => define(options, Source::CommandLine),
+            None => {
+                for name in ["SPARK_DAEMON_JAVA_OPTS", "SPARK_WORKER_OPTS"] {
+                    let variable = self.variables.get(name);
+                    let options = variable.text().filter(|options| {
+                        options.contains("-Dspark.executor.")
+                            && unknowns.afford(options.len().saturating_mul(8))
+                    });
+                    let options = options.and_then(shlex::split).unwrap_or_default();
+                    define(&options, Source::Elsewhere(name.to_owned()));
                 }
             }
         }

@@ -3,18 +3,24 @@
 use super::application::{DEPLOY_MODE, MASTER};
 use super::conf::Conf;
 use super::conf_dir::ConfDir;
+use super::java;
 use super::launch::Launch;
 use super::process::Process;
 use super::program::Program;
 use super::reader::{MemorySyntax, Reader};
 use super::role::{Launcher, Role};
 use super::role_pod::{Additions, Language, Mode, RolePod, Submission};
+use super::several::SEVERAL_COMMANDS;
 use super::submit::{DRIVER_MEMORY, Submitted};
+use super::worker::DAEMON_VARIABLE;
 use crate::sizing::kubernetes::env::{Env, Variable};
 use crate::sizing::kubernetes::unknowns::Unknowns;
-use crate::sizing::reading::{Reading, Setting, Source};
+use crate::sizing::limits;
+use crate::sizing::reading::{Notes, Reading, Setting, Source};
+use crate::sizing::shell::Variables;
 
 const MEMORY_VARIABLE: &str = "SPARK_DRIVER_MEMORY";
+const OLD_MEMORY_VARIABLE: &str = "SPARK_MEM";
 
 /// Of a pod that Spark built, only what is plain to see counts.
 fn shown(name: &str, variable: &Variable, unknowns: &Unknowns) -> Option<Setting> {
@@ -38,7 +44,7 @@ pub(crate) fn executor(env: &Env, declared: &Conf, reader: &mut Reader) -> Proce
 
 pub(crate) fn built_driver(env: &Env, declared: Conf, reader: &mut Reader) -> Process {
     let arguments = env.expand_all(env.container.args.iter().skip(1).map(|word| &**word));
-    let mut conf = Submitted::from_arguments(&arguments, Program::Submit, env.unknowns).conf;
+    let mut conf = Submitted::default().with_arguments(&arguments, env.unknowns).conf;
     conf.fall_back_on(declared);
     let readable = |key| conf.get(key).filter(|setting| setting.text.is_ok());
     let heap = readable(DRIVER_MEMORY)
@@ -51,53 +57,104 @@ pub(crate) fn built_driver(env: &Env, declared: Conf, reader: &mut Reader) -> Pr
     }
 }
 
-/// A driver in a pod that Spark did not build, and its conf if the whole of that can be seen.
-/// `is_marked` says that a label or an annotation calls it a driver.
-pub(crate) fn client_driver(
-    env: &Env,
-    launch: Option<&Launch>,
+/// What a client-mode driver shows beside its own size.
+#[derive(Default)]
+pub(crate) struct ClientJob {
+    /// Its conf, if the whole of that can be seen.
+    pub conf: Option<Conf>,
+    /// Something unread may set a server's heap. That alone is no finding, but is worth a look-up.
+    pub has_unread_heap: bool,
+}
+
+/// Merges the properties files into the conf, and gives the variables that the launcher sees.
+fn load_files<'a>(
+    submitted: &mut Submitted,
+    launch: &Launch<'a>,
+    notes: &mut Notes,
+) -> Variables<'a> {
+    let conf_dir = ConfDir::locate(&launch.variables, None);
+    let (extra, named) = (&submitted.extra_properties_files, submitted.properties_file.as_deref());
+    if extra.len() > limits::PLACES_SEARCHED {
+        submitted.doubt =
+            Some(format!("properties files past the limit of {}", limits::PLACES_SEARCHED));
+    }
+    let extra = extra.iter().rev().take(limits::PLACES_SEARCHED).map(String::as_str);
+    let defaults = (named.is_none() || submitted.loads_defaults).then_some(None);
+    // Nothing is known of a file under one that cannot be read.
+    for path in extra.chain(named).map(Some).chain(defaults) {
+        match conf_dir.properties_at(path, notes) {
+            Ok(properties) => submitted.conf.fall_back_on(properties),
+            Err(cause) => {
+                submitted.doubt.get_or_insert(cause);
+                break;
+            }
+        }
+    }
+    match launch.runtime_options {
+        Some(_) => launch.variables.clone(),
+        None => conf_dir.apply_spark_env(launch.variables.clone()),
+    }
+}
+
+/// A driver in a pod that Spark did not build. `is_marked` says that a label or an annotation calls
+/// it a driver.
+pub(crate) fn client_driver<'a>(
+    env: &'a Env<'a>,
+    launch: Option<&Launch<'a>>,
     declared: Option<Conf>,
     is_marked: bool,
     reader: &mut Reader,
-) -> (Process, Option<Conf>) {
-    let Submitted { mut conf, properties_file, mut doubt } =
-        launch.map(Submitted::parse).unwrap_or_default();
-    let heap_variable = match launch {
-        Some(launch) => {
-            let conf_dir = ConfDir::locate(&launch.variables, properties_file);
-            match conf_dir.properties(reader.notes) {
-                Ok(properties) => conf.fall_back_on(properties),
-                Err(cause) => doubt = doubt.or(Some(cause)),
-            }
-            if conf.has(DRIVER_MEMORY) {
-                Variable::default()
-            } else {
-                conf_dir.apply_spark_env(launch.variables.clone()).get(MEMORY_VARIABLE)
-            }
-        }
-        None => Variable { doubt: None, ..env.get(MEMORY_VARIABLE) },
+) -> (Process, ClientJob) {
+    let mut submitted = launch.map(Submitted::parse).unwrap_or_default();
+    let variables = match launch {
+        Some(launch) => load_files(&mut submitted, launch, reader.notes),
+        None => Variables::new(env),
     };
     let is_declared = declared.is_some();
-    conf.fall_back_on(declared.unwrap_or_default());
+    submitted.conf.fall_back_on(declared.unwrap_or_default());
+    if launch.is_some() {
+        submitted.fall_back_on_environment(&variables);
+    }
+    let can_only_be_client = submitted.can_only_be_client();
+    let Submitted { mut conf, doubt, is_server, .. } = submitted;
+    let doubt = doubt.or_else(|| launch.and(env.unknowns.exceeded()));
     if !is_marked && launch.is_some_and(|launch| launch.program == Program::Submit) {
-        match (conf.text(DEPLOY_MODE), &doubt) {
-            (Some("cluster"), _) => return (Process::default(), None),
-            (None, Some(cause)) => return hidden(DEPLOY_MODE, cause, reader),
+        match (conf.text(DEPLOY_MODE), doubt.as_deref()) {
+            (_, Some(SEVERAL_COMMANDS)) => return hidden(DRIVER_MEMORY, SEVERAL_COMMANDS, reader),
+            (Some("cluster"), _) => return Default::default(),
+            (None, Some(cause)) if !can_only_be_client => {
+                return hidden(DEPLOY_MODE, cause, reader);
+            }
             _ => {}
         }
     }
     let is_whole = is_declared || (launch.is_some() && doubt.is_none());
-    if let Some(heap) = heap_variable
-        .visible_setting(MEMORY_VARIABLE, env.unknowns)
-        .filter(|heap| heap.text.as_deref() != Ok("") && !conf.has(DRIVER_MEMORY))
-    {
-        conf.set(DRIVER_MEMORY, heap);
+
+    // The launcher takes the first of these that is not empty.
+    let heap_in = |name: &str, variable: &Variable| {
+        variable.visible_setting(name, env.unknowns).filter(|heap| heap.text.as_deref() != Ok(""))
+    };
+    let mut has_unread_heap = false;
+    if let Some(options) = launch.and_then(|launch| launch.runtime_options.as_ref()) {
+        let heap = java::heap(options, &variables).setting(java::HEAP_OPTION, env.unknowns);
+        heap.into_iter().for_each(|heap| conf.set(DRIVER_MEMORY, heap));
+    } else if is_server {
+        let variable = variables.get(DAEMON_VARIABLE);
+        has_unread_heap = variable.doubt.is_some();
+        heap_in(DAEMON_VARIABLE, &variable)
+            .into_iter()
+            .for_each(|heap| conf.set(DRIVER_MEMORY, heap));
     }
-    if !conf.has(DRIVER_MEMORY) && !is_declared {
-        if let Some(cause) = doubt.or(heap_variable.doubt) {
-            return hidden(DRIVER_MEMORY, &cause, reader);
-        } else if launch.is_none() {
-            return (Process::default(), None);
+    if !conf.has(DRIVER_MEMORY) {
+        let variable = variables.get(MEMORY_VARIABLE);
+        let heap = heap_in(MEMORY_VARIABLE, &variable)
+            .or_else(|| heap_in(OLD_MEMORY_VARIABLE, &variables.get(OLD_MEMORY_VARIABLE)));
+        match (heap, doubt.or(variable.doubt)) {
+            (Some(heap), _) => conf.set(DRIVER_MEMORY, heap),
+            _ if is_declared => {}
+            _ if launch.is_none() => return Default::default(),
+            (None, Some(cause)) => return hidden(DRIVER_MEMORY, &cause, reader),
+            (None, None) => {}
         }
     }
 
@@ -120,10 +177,13 @@ pub(crate) fn client_driver(
     // Without a master, spark-submit runs everything in the driver.
     let has_master = conf.has(MASTER) || launch.is_none();
     conf.set(DEPLOY_MODE, Setting::new(DEPLOY_MODE, "client", Source::Default));
-    (process, (is_whole && has_master).then_some(conf))
+    (process, ClientJob { conf: (is_whole && has_master).then_some(conf), has_unread_heap })
 }
 
-fn hidden(key: &str, cause: &str, reader: &mut Reader) -> (Process, Option<Conf>) {
+fn hidden(key: &str, cause: &str, reader: &mut Reader) -> (Process, ClientJob) {
     reader.notes.hide(key, cause);
-    (Process { cores: Reading::Unknown, memory: Reading::Unknown, ..Process::default() }, None)
+    (
+        Process { cores: Reading::Unknown, memory: Reading::Unknown, ..Process::default() },
+        ClientJob::default(),
+    )
 }

@@ -1,7 +1,8 @@
-//! The one command that starts a pod's Spark process, and what can hide it.
+//! The commands that start a pod's Spark process, and what can hide them.
 
 use super::program::Program;
 use super::role::Role;
+use super::submit;
 use super::worker::{CORES_VARIABLE, DAEMON_VARIABLE, POOL_VARIABLE};
 use crate::sizing::kubernetes::env::Env;
 use crate::sizing::kubernetes::mounts;
@@ -9,36 +10,43 @@ use crate::sizing::limits;
 use crate::sizing::shell::{self, Start, Variables};
 use crate::sizing::text;
 
-#[derive(Clone)]
-pub struct Launch<'a> {
-    pub program: Program,
-    pub arguments: Vec<String>,
-    /// The environment that the program starts with.
-    pub variables: Variables<'a>,
-    /// The path of the script that starts it, unless its class is named.
-    pub script: Option<String>,
-    /// Inside an `if`, a `case` or the like.
-    pub is_conditional: bool,
+pub(crate) type Launch<'a> = Start<'a, Program>;
+
+/// Makes both a launch's options and its environment unknown.
+pub(crate) fn obscure(arguments: &mut Vec<String>, variables: &mut Variables, cause: String) {
+    // Two words, since a lone one is taken for a worker's master.
+    *arguments = vec![variables.env.unknowns.mark(cause.clone()); 2];
+    variables.cast_doubt(cause);
 }
 
-impl Launch<'_> {
-    /// Makes both its options and its environment unknown.
-    pub fn obscure(&mut self, cause: String) {
-        // Two words, since a lone one is taken for a worker's master.
-        self.arguments = vec![self.variables.env.unknowns.mark(cause.clone()); 2];
-        self.variables.cast_doubt(cause);
+pub(crate) fn all<'a>(env: &'a Env<'a>) -> Vec<Launch<'a>> {
+    let mut launches = shell::starts::<Program>(env);
+    if launches.len() > 1 {
+        let cost = cost_of_reading(env);
+        let affordable = launches.iter().skip(1).take_while(|_| env.unknowns.afford(cost)).count();
+        launches.truncate(affordable.saturating_add(1));
     }
+    launches
 }
 
-pub fn launches<'a>(env: &'a Env<'a>) -> Vec<Launch<'a>> {
-    let launch = |Start { program, arguments, variables, script, is_conditional }| Launch {
-        program,
-        arguments,
-        variables,
-        script,
-        is_conditional,
-    };
-    shell::starts::<Program>(env).into_iter().map(launch).collect()
+/// Each launch is read against the whole container, so a further one pays for these scans.
+fn cost_of_reading(env: &Env) -> usize {
+    let (container, metadata) = (env.container, &env.pod.metadata);
+    let lists = [
+        container.env.len().saturating_mul(8),
+        container.volume_mounts.len().saturating_mul(8),
+        env.pod.spec.volumes.len(),
+        metadata.labels.0.len(),
+        metadata.annotations.0.len(),
+    ];
+    let words = container.command_line().chain([&*container.name, &*container.image]);
+    // The declared conf is copied for each.
+    let annotations = metadata.annotations.iter().map(|(_, value)| value);
+    words
+        .chain(annotations)
+        .map(|word| word.len().div_ceil(8))
+        .chain(lists)
+        .fold(0, usize::saturating_add)
 }
 
 /// Applies a spark-env.sh, which Spark sources with every assignment exported.
@@ -50,16 +58,25 @@ pub fn source_spark_env<'a>(
     shell::source::<Program>(variables, script, place)
 }
 
-/// `None` where the command line shows none, as when the image's entrypoint starts Spark.
-pub(crate) fn of<'a>(role: Role, env: &'a Env<'a>) -> Option<Launch<'a>> {
-    let mut launches = launches(env).into_iter().filter(|launch| launch.program.role() == role);
-    let mut launch = launches.next()?;
-    let doubt = match launches.next() {
-        Some(_) => Some("any of several commands that start it".to_owned()),
-        None => launch.script.as_deref().and_then(|path| mounted_script(env, path)),
-    };
-    doubt.into_iter().for_each(|cause| launch.obscure(cause));
-    Some(launch)
+/// The commands that start one role.
+pub(crate) struct Launches<'a> {
+    /// Empty where the command line shows none, as when the image's entrypoint starts Spark.
+    pub seen: Vec<Launch<'a>>,
+    /// The limit past which there may be more.
+    pub cut_short: Option<String>,
+}
+
+pub(crate) fn of<'a>(role: Role, env: &'a Env<'a>) -> Launches<'a> {
+    let mut seen = all(env);
+    let too_many = (seen.len() > limits::LAUNCHES)
+        .then(|| format!("commands past the limit of {} that start Spark", limits::LAUNCHES));
+    seen.retain(|launch| launch.program.role() == role && !submit::is_errand(launch));
+    for Launch { script, arguments, variables, .. } in &mut seen {
+        if let Some(cause) = script.as_deref().and_then(|path| mounted_script(env, path)) {
+            obscure(arguments, variables, cause);
+        }
+    }
+    Launches { seen, cut_short: too_many.or_else(|| env.unknowns.exceeded()) }
 }
 
 /// Why a command line that shows no launch may set a size all the same.

@@ -1,7 +1,8 @@
 //! The commands that start Spark.
 
+use super::java;
 use super::role::Role;
-use crate::sizing::shell::{Sighting, Sought, file_name};
+use crate::sizing::shell::{Sighted, Sighting, Sought, file_name};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Program {
@@ -19,20 +20,25 @@ impl Program {
     }
 }
 
+pub(crate) const THRIFT_SCRIPT: &str = "start-thriftserver.sh";
+/// Each runs `spark-submit` with a main class of its own.
+pub(crate) const SHELL_SCRIPTS: [&str; 4] = ["spark-shell", "spark-sql", "pyspark", "sparkR"];
+
 const SCRIPTS: [(&str, Program); 7] = [
     ("start-worker.sh", Program::Daemon(Role::Worker)),
     ("start-slave.sh", Program::Daemon(Role::Worker)),
     ("start-master.sh", Program::Daemon(Role::Master)),
     ("start-history-server.sh", Program::Daemon(Role::HistoryServer)),
     ("start-connect-server.sh", Program::ConnectServer),
-    ("start-thriftserver.sh", Program::Submit),
+    (THRIFT_SCRIPT, Program::Submit),
     ("spark-submit", Program::Submit),
 ];
 
-const CLASSES: [(&str, Role); 3] = [
-    ("org.apache.spark.deploy.worker.Worker", Role::Worker),
-    ("org.apache.spark.deploy.master.Master", Role::Master),
-    ("org.apache.spark.deploy.history.HistoryServer", Role::HistoryServer),
+const CLASSES: [(&str, Program); 4] = [
+    ("org.apache.spark.deploy.worker.Worker", Program::Daemon(Role::Worker)),
+    ("org.apache.spark.deploy.master.Master", Program::Daemon(Role::Master)),
+    ("org.apache.spark.deploy.history.HistoryServer", Program::Daemon(Role::HistoryServer)),
+    ("org.apache.spark.deploy.SparkSubmit", Program::Submit),
 ];
 
 impl Sought for Program {
@@ -40,12 +46,26 @@ impl Sought for Program {
 
     fn sight<'w>(word: &'w str, tail: &'w [String]) -> Sighting<'w, Self> {
         let name = file_name(word);
-        let starts = |program, arguments, script| Sighting::Starts { program, arguments, script };
+        let starts = |program, arguments, script| {
+            Sighting::Starts(Sighted { program, arguments, script, runtime_options: None })
+        };
         let class = |word: &str| {
-            CLASSES.iter().find(|(class, _)| *class == word).map(|(_, role)| Self::Daemon(*role))
+            CLASSES.iter().find(|(class, _)| *class == word).map(|(_, program)| *program)
         };
         if let Some((_, program)) = SCRIPTS.iter().find(|(script, _)| *script == name) {
             starts(*program, tail, Some(word))
+        } else if SHELL_SCRIPTS.contains(&name) {
+            starts(Self::Submit, tail, Some(word))
+        } else if name == "java"
+            && let Some((options, word, arguments)) = java::split(tail)
+            && let Some(program) = class(word)
+        {
+            Sighting::Starts(Sighted {
+                program,
+                arguments,
+                script: None,
+                runtime_options: Some(options),
+            })
         } else if let Some(program) = class(word) {
             starts(program, tail, None)
         } else if let ("spark-daemon.sh", [verb, word, _instance, arguments @ ..]) = (name, tail)

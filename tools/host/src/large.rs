@@ -21,18 +21,21 @@ impl Shape {
     /// A resize of a StatefulSet of about this many bytes, which has two templates to read.
     /// `None` for a shape that is not a pod.
     pub fn resize(&self, bytes: usize) -> Option<Value> {
-        let mut pod =
-            Some(self.request(bytes)["object"].take()).filter(|object| object["kind"] == "Pod")?;
-        pod["spec"]["containers"][0]["resources"]["requests"] = json!({"cpu": "4"});
-        pod["metadata"]["annotations"]["spark-sizing/filled"] =
-            r#"{"version":1,"values":{"requests.cpu":"4"}}"#.into();
-        let old =
-            json!({"apiVersion": "apps/v1", "kind": "StatefulSet", "spec": {"template": pod}});
-        let mut new = old.clone();
-        new["spec"]["template"]["spec"]["containers"][0]["resources"]["limits"]["memory"] =
-            "2Gi".into();
-        Some(request(&new, Some(&old)))
+        let object = self.request(bytes)["object"].take();
+        (object["kind"] == "Pod").then(|| resize(object))
     }
+}
+
+/// An update to the memory limit of a StatefulSet of this pod, whose CPU request was filled.
+pub(crate) fn resize(mut pod: Value) -> Value {
+    pod["spec"]["containers"][0]["resources"]["requests"] = json!({"cpu": "4"});
+    pod["metadata"]["annotations"]["spark-sizing/filled"] =
+        r#"{"version":1,"values":{"requests.cpu":"4"}}"#.into();
+    let old = json!({"apiVersion": "apps/v1", "kind": "StatefulSet", "spec": {"template": pod}});
+    let mut new = old.clone();
+    new["spec"]["template"]["spec"]["containers"][0]["resources"]["limits"]["memory"] =
+        "2Gi".into();
+    request(&new, Some(&old))
 }
 
 pub const SHAPES: [Shape; 12] = [
@@ -139,7 +142,7 @@ pub const SHAPES: [Shape; 12] = [
     },
 ];
 
-fn many(count: usize, item: impl Fn(usize) -> Value) -> Vec<Value> {
+pub(crate) fn many(count: usize, item: impl Fn(usize) -> Value) -> Vec<Value> {
     (0..count).map(item).collect()
 }
 
@@ -148,7 +151,7 @@ fn properties(count: usize) -> String {
 }
 
 /// A worker that the policy patches, since that is the dearest path.
-fn worker(mut container: Value) -> Value {
+pub(crate) fn worker(mut container: Value) -> Value {
     container["name"] = "worker".into();
     container["resources"] = json!({"limits": {"cpu": "4", "memory": "16Gi"}});
     json!({

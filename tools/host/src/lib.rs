@@ -2,6 +2,7 @@
 
 pub mod fixtures;
 pub mod large;
+pub mod limits;
 pub mod meter;
 
 use std::collections::BTreeMap;

@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::anyhow;
 use wasmtime::{
-    Caller, Config, Engine, InstancePre, Linker, Memory, Module, Result, Store, ensure,
+    Caller, Config, Engine, FuncType, InstancePre, Linker, Memory, Module, Result, Store, Val,
+    ValType, ensure,
 };
 
 use crate::Response;
@@ -18,12 +19,16 @@ pub struct Cost {
     pub fuel: u64,
     pub time: Duration,
     pub memory_bytes: usize,
+    pub lookups: usize,
     pub response: Response,
 }
 
 struct Exchange {
     request: Vec<u8>,
     response: Vec<u8>,
+    /// The object that every look-up gets.
+    found: Vec<u8>,
+    lookups: usize,
 }
 
 pub struct Meter(InstancePre<Exchange>);
@@ -36,7 +41,12 @@ impl Meter {
     }
 
     pub fn validate(&self, payload: &[u8]) -> anyhow::Result<Cost> {
-        self.run(payload).map_err(|error| anyhow!("{error:?}"))
+        self.validate_finding(payload, b"")
+    }
+
+    /// Answers each look-up at once, with the JSON in `found`.
+    pub fn validate_finding(&self, payload: &[u8], found: &[u8]) -> anyhow::Result<Cost> {
+        self.run(payload, found).map_err(|error| anyhow!("{error:?}"))
     }
 
     fn link(path: &Path) -> Result<Self> {
@@ -63,12 +73,36 @@ impl Meter {
                 Ok(())
             },
         )?;
+        let pointers_and_lengths = vec![ValType::I32; 8];
+        let host_call = FuncType::new(&engine, pointers_and_lengths, [ValType::I32]);
+        linker.func_new("wapc", "__host_call", host_call, |mut caller, _, results| {
+            ensure!(!caller.data().found.is_empty(), "the module made a look-up");
+            caller.data_mut().lookups += 1;
+            results[0] = Val::I32(1);
+            Ok(())
+        })?;
+        linker.func_wrap("wapc", "__host_response_len", |caller: Caller<Exchange>| {
+            caller.data().found.len() as u32
+        })?;
+        linker.func_wrap(
+            "wapc",
+            "__host_response",
+            |mut caller: Caller<Exchange>, start: u32| {
+                let (memory, found) = (memory(&mut caller)?, caller.data().found.clone());
+                Ok(memory.write(&mut caller, start as usize, &found)?)
+            },
+        )?;
         linker.define_unknown_imports_as_traps(&module)?;
         Ok(Self(linker.instantiate_pre(&module)?))
     }
 
-    fn run(&self, payload: &[u8]) -> Result<Cost> {
-        let exchange = Exchange { request: payload.to_vec(), response: Vec::new() };
+    fn run(&self, payload: &[u8], found: &[u8]) -> Result<Cost> {
+        let exchange = Exchange {
+            request: payload.to_vec(),
+            response: Vec::new(),
+            found: found.to_vec(),
+            lookups: 0,
+        };
         let started = Instant::now();
         let mut store = Store::new(self.0.module().engine(), exchange);
         store.set_fuel(u64::MAX)?;
@@ -84,6 +118,7 @@ impl Meter {
             memory_bytes: instance
                 .get_memory(&mut store, "memory")
                 .map_or(0, |memory| memory.data_size(&store)),
+            lookups: store.data().lookups,
             response: serde_json::from_slice(&store.data().response)?,
         })
     }

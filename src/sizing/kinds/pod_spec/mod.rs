@@ -3,6 +3,7 @@
 pub(crate) mod amounts;
 pub(crate) mod recognise;
 mod signs;
+mod weak_signs;
 
 use recognise::Recognised;
 
@@ -30,7 +31,7 @@ use crate::sizing::spark::daemon::Daemon;
 use crate::sizing::spark::process::{IgnoredConf, Process};
 use crate::sizing::spark::reader::{Reader, Version};
 use crate::sizing::spark::role::{Launcher, Role};
-use crate::sizing::spark::{driver, launch, scratch};
+use crate::sizing::spark::{driver, scratch, several};
 
 const KUBEFLOW_LABEL: &str = "sparkoperator.k8s.io/app-name";
 
@@ -61,6 +62,7 @@ struct Sizes {
     planned: Case,
     ignored_conf: Vec<IgnoredConf>,
     follows_memory: bool,
+    is_worth_a_lookup: bool,
 }
 
 pub(crate) fn read(pod: &Workload, holder: Holder, site: Site, context: &Context) -> Read {
@@ -73,7 +75,11 @@ pub(crate) fn read(pod: &Workload, holder: Holder, site: Site, context: &Context
         recognised = recognise::without_annotations(pod, &mut notes);
     }
     let Some(recognised) = recognised else {
-        return Ok((notes != Notes::default()).then(|| Case { standing, ..Case::of_notes(notes) }));
+        if notes != Notes::default() {
+            return Ok(Some(Case { standing, ..Case::of_notes(notes) }));
+        }
+        let likely = |worker| Case { standing, likely_worker: Some(worker), ..Case::default() };
+        return Ok(weak_signs::likely_worker(pod).map(likely));
     };
     let (version, given) = (pod.metadata.spark_version(), &Conf::default());
     let spec = SparkPodSpec { pod, recognised, holder, version, given };
@@ -88,7 +94,7 @@ impl SparkPodSpec<'_> {
         let Some(container) = self.pod.spec.containers.get(self.recognised.container) else {
             return Case::default();
         };
-        let Sizes { process, planned: mut case, ignored_conf, follows_memory } =
+        let Sizes { process, planned: mut case, ignored_conf, follows_memory, .. } =
             self.visible_sizes(container, cluster);
         let notes = &mut case.notes;
         let is_filled = |dimension| {
@@ -142,7 +148,8 @@ impl SparkPodSpec<'_> {
         // Look things up only where a size is hidden without.
         let off = Cluster::off();
         let mut sizes = with_declared(&off);
-        if !sizes.planned.notes.hidden.is_empty() && !cluster.is_off() {
+        if (sizes.is_worth_a_lookup || !sizes.planned.notes.hidden.is_empty()) && !cluster.is_off()
+        {
             sizes = with_declared(cluster);
         }
         // A replica is refused only for what stops it, and Spark never sees the annotation.
@@ -178,19 +185,23 @@ impl SparkPodSpec<'_> {
                 driver::built_driver(&env, declared.unwrap_or_default(), reader)
             }
             Role::Driver => {
-                let launch = launch::of(Role::Driver, &env);
                 let is_marked = recognise::is_marked(&self.pod.metadata);
-                let (process, conf) =
-                    driver::client_driver(&env, launch.as_ref(), declared, is_marked, reader);
-                if let Some(conf) = conf {
+                let (process, job) = several::read(Role::Driver, &env, reader, |launch, reader| {
+                    driver::client_driver(&env, launch, declared.clone(), is_marked, reader)
+                });
+                if let Some(conf) = job.conf {
                     sizes.planned = Outline::from(&conf).plan(reader);
                 }
+                sizes.is_worth_a_lookup = job.has_unread_heap;
                 process
             }
             role => {
-                let daemon = Daemon::start(role, &env, reader.notes);
-                let process = daemon.read(self.given.clone(), declared.unwrap_or_default(), reader);
-                sizes.ignored_conf = daemon.conf_dir.ignored(cluster);
+                let (process, conf_dir) = several::read(role, &env, reader, |launch, reader| {
+                    let daemon = Daemon::start(role, &env, launch, reader.notes);
+                    let declared = declared.clone().unwrap_or_default();
+                    (daemon.read(self.given.clone(), declared, reader), daemon.conf_dir)
+                });
+                sizes.ignored_conf = conf_dir.ignored(cluster);
                 process
             }
         };

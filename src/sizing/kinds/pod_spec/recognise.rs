@@ -187,17 +187,18 @@ fn by_command(pod: &Workload, only: Option<usize>, notes: &mut Notes) -> Option<
         let is_either = |(role, is_conditional): &(Role, bool)| {
             *is_conditional && roles.iter().any(|(other, _)| other != role)
         };
-        if roles.iter().any(is_either) {
+        if roles.iter().any(is_either) && !roles.contains(&(Role::Worker, false)) {
             notes.hide(
                 "the role",
                 &format!("a branch in the container's script; {} can name it", annotations::ROLE),
             );
             return None;
         }
-        let is_signed =
-            || view.command_line().any(|word| COMMAND_SIGNS.iter().any(|sign| word.contains(sign)));
-        if roles.is_empty() && !unknowns.afford(0) && is_signed() {
-            notes.hide("the role", &Unknowns::over_limit());
+        if roles.is_empty()
+            && !(unknowns.afford(0) && unknowns.has_steps())
+            && mentions_a_launch(view)
+        {
+            notes.hide("the role", &unknowns.exceeded().unwrap_or_default());
             return None;
         }
         for (role, _) in roles {
@@ -209,13 +210,21 @@ fn by_command(pod: &Workload, only: Option<usize>, notes: &mut Notes) -> Option<
     chosen
 }
 
+/// For a command line that is too long to follow.
+fn mentions_a_launch(container: &Container) -> bool {
+    let has = |sign: &str| container.command_line().any(|word| word.contains(sign));
+    COMMAND_SIGNS.into_iter().any(has)
+        || (has("spark://") && (has("start-worker.sh") || has("start-slave.sh")))
+        || (has("spark-submit") && has("--deploy-mode client"))
+}
+
 /// Each role that the container starts, and whether that depends on a branch.
 fn roles_run(pod: &Workload, container: &Container, unknowns: &Unknowns) -> Vec<(Role, bool)> {
     // Every pod in the cluster gets this far, so look before parsing.
     if container.command_line().any(|word| word.contains("spark") || word.contains("start-")) {
         let cluster = Cluster::off();
         let env = Env::new(pod, container, &cluster, unknowns);
-        let launches = launch::launches(&env);
+        let launches = launch::all(&env);
         if !launches.is_empty() {
             let proofs = launches.iter().filter(|launch| signs::is_sparks(launch));
             return proofs.map(|launch| (launch.program.role(), launch.is_conditional)).collect();

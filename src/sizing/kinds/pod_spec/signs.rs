@@ -1,6 +1,7 @@
 //! Whether a command alone proves that its container runs a Spark process.
 
 use crate::sizing::model::annotations;
+use crate::sizing::shell::file_name;
 use crate::sizing::spark::launch::Launch;
 use crate::sizing::spark::program::Program;
 use crate::sizing::spark::submit::Submitted;
@@ -12,8 +13,13 @@ const DAEMON_VARIABLES: [&str; 4] =
 pub(crate) fn is_sparks(launch: &Launch) -> bool {
     match (launch.program, &launch.script) {
         (Program::Submit, _) => {
-            let declared = launch.variables.env.pod.metadata.annotations.get(annotations::CONF);
-            Submitted::parse(launch).runs_the_driver_here(declared.is_some())
+            let env = launch.variables.env;
+            let all = &env.pod.metadata.annotations;
+            let mut submitted = Submitted::parse(launch);
+            submitted.fall_back_on_environment(&launch.variables);
+            submitted.runs_the_driver_here(|| {
+                env.unknowns.afford(all.0.len()) && all.get(annotations::CONF).is_some()
+            })
         }
         (Program::Daemon(_), Some(script)) => is_sparks_script(script, launch),
         _ => true,
@@ -30,9 +36,8 @@ fn is_sparks_script(path: &str, launch: &Launch) -> bool {
     };
     let is_after_cd = path.trim_start_matches("./").starts_with("sbin/")
         && container.command_line().any(names_spark);
-    let image = container.image.rsplit('/').next().and_then(|name| name.split(':').next());
 
-    [path, &container.name, image.unwrap_or_default()].into_iter().any(names_spark)
+    [path, &container.name, image_name(&container.image)].into_iter().any(names_spark)
         || is_after_cd
         || is_from_sparks_variable(path)
         || launch
@@ -45,8 +50,13 @@ fn is_sparks_script(path: &str, launch: &Launch) -> bool {
             .any(|variable| DAEMON_VARIABLES.iter().any(|prefix| variable.name.starts_with(prefix)))
 }
 
+/// Without its registry, its path or its tag.
+pub(super) fn image_name(image: &str) -> &str {
+    file_name(image).split([':', '@']).next().unwrap_or_default()
+}
+
 /// `pyspark` and `spark3` do, and `sparkpost` does not.
-fn names_spark(text: &str) -> bool {
+pub(super) fn names_spark(text: &str) -> bool {
     let mut words = text.split(|c: char| !c.is_ascii_alphabetic());
     words.any(|word| word.ends_with("spark") || word == "SPARK")
 }

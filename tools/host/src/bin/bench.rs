@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use policy_host::fixtures::{self, Capture};
 use policy_host::large::SHAPES;
+use policy_host::limits::{MOST_FUEL, strains};
 use policy_host::meter::{Cost, Meter};
 use serde_json::{Value, json};
 
@@ -33,6 +34,7 @@ fn main() -> Result<()> {
 
     let mut missed = usual_requests(&meters)?;
     missed.extend(growing_requests(&meters[0])?);
+    missed.extend(requests_at_a_limit(&meters[0])?);
     let bytes = module.metadata()?.len();
     let kilobytes = |path: &PathBuf| path.metadata().map(|metadata| metadata.len() / 1000);
     println!(
@@ -155,6 +157,26 @@ fn growing_requests(meter: &Meter) -> Result<Vec<String>> {
         let is_linear = growth <= 12.0 && largest.fuel <= tenfold.fuel * 45;
         let fits = resize.iter().chain([&largest]).all(|cost| cost.memory_bytes <= MEMORY_BYTES);
         missed.extend((!is_linear || !fits).then(|| shape.name.to_owned()));
+    }
+    Ok(missed)
+}
+
+fn requests_at_a_limit(meter: &Meter) -> Result<Vec<String>> {
+    println!(
+        "\n{:<28} {:>8} {:>12} {:>10} {:>9} {:>12} {:>10} {:>9}",
+        "At a limit", "look-ups", "fuel", "time", "memory", "resize", "time", "memory"
+    );
+    let mut missed = Vec::new();
+    for strain in strains() {
+        let costs = [strain.create(meter)?, strain.resize(meter)?];
+        print!("{:<28} {:>8}", strain.name, costs[0].lookups);
+        for cost in &costs {
+            let (time, memory) = (milliseconds(cost.time), mebibytes(cost.memory_bytes));
+            print!(" {:>12} {time:>10} {memory:>9}", thousands(cost.fuel));
+        }
+        println!();
+        let fits = |cost: &Cost| cost.fuel <= MOST_FUEL && cost.memory_bytes <= MEMORY_BYTES;
+        missed.extend((!costs.iter().all(fits)).then(|| strain.name.to_owned()));
     }
     Ok(missed)
 }
