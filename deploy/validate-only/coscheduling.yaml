@@ -24,10 +24,13 @@ spec:
         || object.metadata.?annotations.orValue({}).exists(key, key.startsWith('spark-sizing/'))
         || 'spark.operator/spark-app-name' in object.metadata.?labels.orValue({})
         || object.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == 'SparkApplication')
+    # For a rerun, Kubeflow may write the same spec again, and only the phase goes.
     - name: more-than-a-status-update
       expression: >-
         request.operation == 'CREATE'
         || object.?spec != oldObject.?spec
         || object.metadata.?annotations != oldObject.metadata.?annotations
         || object.metadata.?labels != oldObject.metadata.?labels
+        || object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences
+        || (object.?status.?phase.orValue('') == '' && oldObject.?status.?phase.orValue('') != '')
   settings: {mutate: false}

@@ -30,6 +30,7 @@ spec:
         || object.?spec != oldObject.?spec
         || object.metadata.?annotations != oldObject.metadata.?annotations
         || object.metadata.?labels != oldObject.metadata.?labels
+        || object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences
     - name: not-made-by-volcano
       expression: >-
         !object.metadata.?name.orValue('').matches('^podgroup-[0-9a-f-]{36}$')

@@ -73,12 +73,14 @@ class Api:
     def text(self, path: str) -> str:
         return self.session.get(self.url + path, timeout=PATIENCE_SECONDS).text
 
-    def kubectl(self, *arguments: str | Path, manifest: Json | None = None) -> str:
+    def kubectl(
+        self, *arguments: str | Path, manifest: Json | None = None, editor: str = "false"
+    ) -> str:
         command: list[str | Path] = ["kubectl", f"--kubeconfig={self.kubeconfig}", *arguments]
         command.append(f"--cache-dir={self.kubeconfig.parent / 'kubectl'}")
         command += [f"--namespace={self.namespace}"] if self.namespace else []
         command += ["--filename=-"] if manifest else []
-        return run(command, env=clean_environment(), stdin=json.dumps(manifest))
+        return run(command, env=clean_environment({"EDITOR": editor}), stdin=json.dumps(manifest))
 
     def _path(self, kind: str, api_version: str | None = None) -> str:
         api_version = api_version or API_VERSIONS[kind]

@@ -69,8 +69,10 @@ fn take_sizes(container: &mut Value) -> impl Iterator<Item = (String, Value)> + 
         for name in ["SPARK_WORKER_CORES", "SPARK_WORKER_MEMORY"] {
             // The last entry of a name wins.
             let last = env.extract_if(.., |entry| entry["name"] == name).last();
-            let value = last.map(|entry| entry.get("value").unwrap_or(&entry).clone());
-            sizes.extend(value.map(|value| (name.to_owned(), value)));
+            let Some(entry) = last else { continue };
+            sizes.push((name.to_owned(), entry["value"].clone()));
+            // No record has this name, so any change to it is a fault.
+            sizes.push((format!("{name}.valueFrom"), entry["valueFrom"].clone()));
         }
     }
     sizes.into_iter()

@@ -2,6 +2,7 @@
 //! instance under Kubewarden's host crates, and the two must agree.
 
 mod applications;
+mod applies;
 mod captures;
 mod cli;
 mod cli_inputs;
@@ -9,6 +10,7 @@ mod cli_types;
 mod continued_lines;
 mod docs;
 mod drivers;
+mod group_updates;
 mod hidden_sizes;
 mod launches;
 mod limits;

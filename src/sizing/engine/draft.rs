@@ -3,12 +3,16 @@
 //! There is one writer: each edit goes to its field's address in the request's own JSON. The draft
 //! is read again from that JSON, so what is judged is what a second admission will see.
 
+use std::borrow::Cow;
+
 use super::reader::{Reader, Sizing};
 use super::request::Object;
 use crate::sizing::kinds::Read;
 use crate::sizing::kinds::context::Unread;
+use crate::sizing::kubernetes::authorship::Name;
 use crate::sizing::kubernetes::document::{Address, Document, Edit};
 use crate::sizing::kubernetes::json::Node;
+use crate::sizing::kubernetes::resources::Dimension;
 use crate::sizing::model::annotations;
 use crate::sizing::model::case::Case;
 use crate::sizing::model::field::{Change, Field};
@@ -22,46 +26,76 @@ struct Touched {
     value: Option<String>,
 }
 
+impl Touched {
+    fn is_edit(&self) -> bool {
+        !self.field.is_same(self.original.as_deref(), self.value.as_deref())
+    }
+}
+
 pub(crate) struct Draft<'a, 'r> {
     document: Document<'a>,
     site: Option<Site>,
     reader: &'r Reader<'r>,
-    stored: Option<&'r Case>,
+    /// The old object of an update, which the draft is read against.
+    stored: Option<Case>,
     /// The values in the draft that the policy wrote.
     pub filled: Filled,
     /// How many the request's annotation listed.
     recorded: usize,
     touched: Vec<Touched>,
+    /// Filled values that every patch removes, since the API server would refuse them.
+    clashes: Vec<Address>,
     annotations: Vec<(&'static str, Option<String>)>,
     positions: Vec<(Address, usize)>,
 }
 
 impl<'a, 'r> Draft<'a, 'r> {
-    /// `stored` is the old object, which the draft is read against.
-    pub(crate) fn new(
-        document: Document<'a>,
-        case: &Case,
-        reader: &'r Reader,
-        stored: Option<&'r Case>,
-    ) -> Self {
+    pub(crate) fn new(document: Document<'a>, site: Option<Site>, reader: &'r Reader) -> Self {
         let mut draft = Self {
             document,
-            site: case.site.clone(),
+            site,
             reader,
-            stored,
+            stored: None,
             filled: Filled::default(),
             recorded: 0,
             touched: Vec::new(),
+            clashes: Vec::new(),
             annotations: Vec::new(),
             positions: Vec::new(),
         };
         let record = draft.annotation(annotations::FILLED);
-        let mut filled = record.as_deref().map(Filled::parse).unwrap_or_default();
-        draft.recorded = filled.0.len();
-        // A value that a person has since edited is theirs.
-        filled.0.retain(|entry| draft.has(&entry.field, Some(&entry.value)));
-        draft.filled = filled;
+        for entry in record.as_deref().map(Filled::parse).unwrap_or_default().0 {
+            draft.recorded = draft.recorded.saturating_add(1);
+            // A value that a person has since edited is theirs.
+            if draft.has(&entry.field, Some(&entry.value)) {
+                draft.filled.0.push(entry);
+            } else if let Some(clash) = draft.site.as_ref().and_then(|it| it.clash(&entry.field))
+                && draft.document.get(&clash) == Some(entry.value)
+            {
+                draft.clashes.push(clash);
+            }
+        }
         draft
+    }
+
+    pub(crate) fn read_against(&mut self, stored: Case) {
+        self.stored = Some(stored);
+    }
+
+    /// Forgets every edit. `filled` is what the draft had before them.
+    pub(crate) fn start_over(&mut self, filled: Filled) {
+        self.filled = filled;
+        self.touched.clear();
+        self.annotations.clear();
+        self.positions.clear();
+    }
+
+    pub(crate) fn has_record(&self) -> bool {
+        self.recorded > 0
+    }
+
+    pub(crate) fn has_filled(&self, is_it: fn(&Field) -> bool) -> bool {
+        self.filled.0.iter().any(|entry| is_it(&entry.field))
     }
 
     pub(crate) fn is_filled(&self) -> bool {
@@ -84,10 +118,38 @@ impl<'a, 'r> Draft<'a, 'r> {
     }
 
     /// Whether the field has a value, or takes one from elsewhere.
-    pub(crate) fn is_occupied(&mut self, field: &Field) -> bool {
+    fn is_occupied(&mut self, field: &Field) -> bool {
         let is_touched = self.touched.iter().any(|touched| touched.field == *field);
         self.value(field).is_some()
             || (!is_touched && self.address(field).is_some_and(|it| self.document.is_occupied(&it)))
+    }
+
+    /// Whether the field is as it was before the policy wrote this entry there.
+    pub(crate) fn is_vacant(&mut self, entry: &Entry) -> bool {
+        match &entry.replaced {
+            None => !self.is_occupied(&entry.field) && self.address(&entry.field).is_some(),
+            replaced => self.has(&entry.field, replaced.as_deref()),
+        }
+    }
+
+    /// The values of the variables that size a daemon in this dimension.
+    pub(crate) fn sizing_variables(&mut self, dimension: Dimension) -> [Option<String>; 2] {
+        let own = self.value(&Field::Variable(dimension));
+        let heap = self.site.as_ref().filter(|_| dimension == Dimension::Memory);
+        [own, heap.and_then(Site::daemon_heap).and_then(|heap| self.document.get(&heap))]
+    }
+
+    pub(crate) fn object_metadata(&mut self) -> Option<Node<'a>> {
+        self.document.metadata()
+    }
+
+    /// The way to a field in a manifest of this object.
+    pub(crate) fn path(&mut self, field: &Field) -> Option<Vec<Name>> {
+        self.document.names(&self.address(field)?)
+    }
+
+    pub(crate) fn record_path(&mut self) -> Option<Vec<Name>> {
+        self.document.names(&self.site.as_ref()?.annotation(annotations::FILLED))
     }
 
     /// As the request has it.
@@ -132,17 +194,13 @@ impl<'a, 'r> Draft<'a, 'r> {
         }
     }
 
-    /// Where the filled variables stand. Their order is part of a template's revision.
-    pub(crate) fn positions(&mut self) -> Vec<(Field, usize)> {
-        let fields: Vec<_> = self.filled.0.iter().map(|entry| entry.field.clone()).collect();
-        let position =
-            |field: Field| Some((field.clone(), self.document.position(&self.address(&field)?)?));
-        fields.into_iter().filter_map(position).collect()
+    /// Where a variable stands in its list. That order is part of a template's revision.
+    pub(crate) fn position(&mut self, field: &Field) -> Option<usize> {
+        self.document.position(&self.address(field)?)
     }
 
-    pub(crate) fn place(&mut self, positions: &[(Field, usize)]) {
-        let placed = |(field, position): &(Field, usize)| Some((self.address(field)?, *position));
-        self.positions = positions.iter().filter_map(placed).collect();
+    pub(crate) fn place(&mut self, field: &Field, position: Option<usize>) {
+        self.positions.extend(self.address(field).zip(position));
     }
 
     /// Has the patch set an annotation, or with `None` remove it.
@@ -151,9 +209,12 @@ impl<'a, 'r> Draft<'a, 'r> {
     }
 
     fn edits(&self) -> impl Iterator<Item = &Touched> {
-        let differs =
-            |it: &&Touched| !it.field.is_same(it.original.as_deref(), it.value.as_deref());
-        self.touched.iter().filter(differs)
+        self.touched.iter().filter(|touched| touched.is_edit())
+    }
+
+    /// Whether any field differs from the request's. An annotation is no field.
+    pub(crate) fn has_edits(&self) -> bool {
+        self.edits().next().is_some() || !self.clashes.is_empty()
     }
 
     pub(crate) fn is_edited(&self, field: &Field) -> bool {
@@ -163,47 +224,41 @@ impl<'a, 'r> Draft<'a, 'r> {
     /// The whole patched object, or `None` where there is nothing to write.
     pub(crate) fn patched(&mut self) -> Option<Node<'a>> {
         let mut annotations = self.annotations.clone();
-        let is_record_stale = self.edits().next().is_some() || self.recorded > self.filled.0.len();
+        let is_record_stale = self.has_edits() || self.recorded > self.filled.0.len();
         if is_record_stale && annotations.iter().all(|(key, _)| *key != annotations::FILLED) {
             annotations.insert(0, (annotations::FILLED, self.filled.annotation()));
         }
         annotations.retain(|(key, value)| self.annotation(key) != *value);
-        if annotations.is_empty() && self.edits().next().is_none() {
+        if annotations.is_empty() && !self.has_edits() {
             return None;
         }
         let site = self.site.as_ref()?;
-        let differs =
-            |it: &&Touched| !it.field.is_same(it.original.as_deref(), it.value.as_deref());
-        let fields = self.touched.iter().filter(differs);
+        let fields = self.touched.iter().filter(|touched| touched.is_edit());
         let fields =
             fields.filter_map(|edit| Some((site.address(&edit.field)?, edit.value.as_deref())));
         let annotations =
             annotations.iter().map(|(key, value)| (site.annotation(key), value.as_deref()));
-        let edits: Vec<Edit> = fields.chain(annotations).collect();
+        let clashes = self.clashes.iter().map(|clash| (clash.clone(), None));
+        let edits: Vec<Edit> = fields.chain(clashes).chain(annotations).collect();
         self.document.edited(&edits, &self.positions)
     }
 
-    fn with_json<T>(
-        &mut self,
-        read: impl FnOnce(&Object) -> Result<Option<T>, Unread>,
-    ) -> Result<Option<T>, Unread> {
-        let patched = match (self.patched(), self.document.json()) {
-            (None, Some(json)) => return read(&Object::Json(json)),
-            (patched, _) => patched.or_else(|| self.document.edited(&[], &[])),
+    /// The whole object as it now stands.
+    pub(crate) fn json(&mut self) -> Option<Cow<'a, str>> {
+        let object = match (self.patched(), self.document.json()) {
+            (None, Some(json)) => return Some(json.into()),
+            (patched, _) => patched.or_else(|| self.document.edited(&[], &[]))?,
         };
-        match patched.and_then(|object| serde_json::to_string(&object).ok()) {
-            Some(json) => read(&Object::Json(&json)),
-            None => Ok(None),
-        }
+        serde_json::to_string(&object).ok().map(Cow::from)
     }
 
     pub(crate) fn read(&mut self) -> Read {
-        let (reader, stored) = (self.reader, self.stored);
-        self.with_json(|object| reader.to_judge(object, stored))
+        let Some(json) = self.json() else { return Ok(None) };
+        self.reader.to_judge(&Object::Json(&json), self.stored.as_ref())
     }
 
     pub(crate) fn sizing(&mut self) -> Result<Option<Sizing>, Unread> {
-        let reader = self.reader;
-        self.with_json(|object| reader.to_compare(object, true))
+        let Some(json) = self.json() else { return Ok(None) };
+        self.reader.to_compare(&Object::Json(&json), false)
     }
 }

@@ -15,10 +15,11 @@ pub(crate) use surroundings::Environment;
 
 use draft::Draft;
 use judge::{Disposition, Judged};
-use reader::Reader;
+use reader::{Reader, Sizing};
 use request::{Object, Request};
-use update::{Comparison, Refilled};
+use update::{Comparison, Stored};
 
+use super::kinds::ObjectKind;
 use super::kinds::context::Unread;
 use super::kubernetes::document::Document;
 use super::kubernetes::json::Node;
@@ -59,7 +60,7 @@ pub(crate) fn review<'a>(
     let mut whole = Outcome::default();
     for part in 0..kind.parts {
         let Some((object, document)) = request.take_object() else { break };
-        let reader = Reader { kind, api_group: request.api_group(), part, surroundings: around };
+        let reader = reader(&request, kind, part, around);
         let admitted = admit(object, document, request.old_object, &reader);
         let mut outcome = match admitted {
             Ok(outcome) => outcome,
@@ -82,7 +83,7 @@ pub(crate) fn as_it_stands(request: &Request, around: &Environment) -> Vec<Case>
         return Vec::new();
     };
     let read = |part| {
-        let reader = Reader { kind, api_group: request.api_group(), part, surroundings: around };
+        let reader = reader(request, kind, part, around);
         let is_sparks =
             || serde_json::from_str(json).is_ok_and(|mut node| (kind.is_sparks)(&mut node));
         reader
@@ -92,46 +93,90 @@ pub(crate) fn as_it_stands(request: &Request, around: &Environment) -> Vec<Case>
     (0..kind.parts).filter_map(read).collect()
 }
 
+fn reader<'r>(
+    request: &'r Request,
+    kind: &'static ObjectKind,
+    part: usize,
+    surroundings: &'r Environment,
+) -> Reader<'r> {
+    Reader { kind, api_group: request.api_group(), part, sender: request.sender, surroundings }
+}
+
 fn admit<'a>(
     object: Object,
     document: Document<'a>,
     old: Option<&str>,
     reader: &Reader,
 ) -> Result<Outcome<'a>, Unread> {
-    let (case, mut stored) = match old {
-        None => (reader.to_judge(&object, None)?, None),
-        Some(old) => match update::compare(&object, old, reader)? {
-            Comparison::Unchanged => return Ok(Outcome::default()),
-            Comparison::Rescaled(case) => {
-                let findings = judge::judge(&case, &[Judges::Replicas], reader.settings()?);
-                return Ok(Outcome { findings, ..Outcome::default() });
-            }
-            Comparison::Resized(case, stored) => (Some(case), stored.map(|stored| *stored)),
-        },
+    let Some(old) = old else {
+        let Some(case) = reader.to_judge(&object, None)? else { return Ok(Outcome::default()) };
+        // A large object's views take more memory than its text.
+        drop(object);
+        let draft = Draft::new(document, case.site.clone(), reader);
+        return size(draft, case, Operation::Create, reader);
     };
-    // A large object's views take more memory than its text.
-    drop(object);
-    let Some(case) = case else { return Ok(Outcome::default()) };
+    let new = reader.to_compare(&object, false)?;
+    let is_unrecognised = new.as_ref().is_none_or(|new| new.case.site.is_none());
+    let patched = match document.json().filter(|_| is_unrecognised) {
+        Some(json) => update::unrecognised::patch(json, old, reader)?,
+        None => None,
+    };
+    let Some(json) = patched.as_ref().and_then(|object| serde_json::to_string(object).ok()) else {
+        return admit_update(new, document, old, reader);
+    };
+    // It is compared as it will be stored, so that a value that is only copied back is no resize.
+    let new = reader.to_compare(&Object::Json(&json), false)?;
+    let Outcome { cases, findings, .. } =
+        admit_update(new, Document::of_object(&json), old, reader)?;
+    Ok(Outcome { patched: patched.filter(|_| !judge::is_denied(&findings)), cases, findings })
+}
+
+fn admit_update<'a>(
+    new: Option<Sizing>,
+    document: Document<'a>,
+    old: &str,
+    reader: &Reader,
+) -> Result<Outcome<'a>, Unread> {
+    let Some(new) = new.filter(|new| !new.case.is_being_deleted) else {
+        return Ok(Outcome::default());
+    };
+    let mut draft = Draft::new(document, new.case.site.clone(), reader);
+    match update::compare(new, &mut draft, old, reader)? {
+        Comparison::Unchanged(outcome) => Ok(outcome),
+        Comparison::Resized(case, stored) => size(draft, *case, Operation::Update(stored), reader),
+    }
+}
+
+enum Operation<'o, 'r> {
+    Create,
+    /// With the old object, if that was Spark's. The case was read only to compare the two.
+    Update(Option<Box<Stored<'o, 'r>>>),
+}
+
+fn size<'a>(
+    mut draft: Draft<'a, '_>,
+    case: Case,
+    operation: Operation,
+    reader: &Reader,
+) -> Result<Outcome<'a>, Unread> {
     let settings = reader.settings()?;
+    let (is_update, mut stored) = match operation {
+        Operation::Create => (false, None),
+        Operation::Update(stored) => (true, stored),
+    };
     let is_rescaled = stored.as_ref().is_none_or(|stored| !stored.case.is_scaled_like(&case));
     let judged: &[_] =
         if is_rescaled { &[Judges::Sizes, Judges::Replicas] } else { &[Judges::Sizes] };
 
-    let stored_case = stored.as_ref().map(|stored| stored.case.clone());
-    let mut draft = Draft::new(document, &case, reader, stored_case.as_ref());
     let patching = case.site.as_ref().map(|site| site.patching);
-    let mut case = old.is_none().then_some(case);
-    let mut removed = Vec::new();
-    if patching == Some(Patching::Always) && settings.mutate && (old.is_some() || draft.is_filled())
-    {
-        match update::refill(&mut draft, stored.as_mut(), reader)? {
-            Refilled::AsBefore(patched) => return Ok(Outcome { patched, ..Outcome::default() }),
-            Refilled::InPart { overriding } => (case, removed) = (None, overriding),
-        }
-    }
-    let Some(case) = case.map_or_else(|| draft.read(), |case| Ok(Some(case)))? else {
-        return Ok(Outcome::default());
+    let follows = patching == Some(Patching::Always) && settings.mutate;
+    let (case, removed) = if follows && (is_update || draft.is_filled()) {
+        let unfilled = update::unfill(&mut draft, stored.as_deref_mut(), reader)?;
+        (unfilled.case, unfilled.overriding)
+    } else {
+        (if is_update { draft.read()? } else { Some(case) }, Vec::new())
     };
+    let Some(case) = case else { return Ok(Outcome::default()) };
 
     let (case, mut findings) = judge::fix_and_judge(&mut draft, case, judged, settings)?;
     update::report_removal(&removed, &mut findings);
@@ -146,7 +191,9 @@ fn admit<'a>(
         Some(Patching::Always)
             if draft.is_filled() && case.standing == Standing::New && case.observed().is_some() =>
         {
-            judge::merge(&mut findings, update::out_of_date(draft, stored, reader)?);
+            let stale =
+                update::out_of_date(draft, stored.as_deref_mut(), Disposition::Denied, reader)?;
+            judge::merge(&mut findings, stale);
         }
         _ => {}
     }

@@ -3,6 +3,7 @@
 use super::request::Object;
 use crate::sizing::kinds::context::{Context, Purpose, Surroundings, Unread};
 use crate::sizing::kinds::{ObjectKind, Read};
+use crate::sizing::kubernetes::authorship::Sender;
 use crate::sizing::kubernetes::lookup::Cluster;
 use crate::sizing::model::case::Case;
 use crate::sizing::settings::Settings;
@@ -11,6 +12,7 @@ pub(crate) struct Reader<'r> {
     pub kind: &'static ObjectKind,
     pub api_group: &'r str,
     pub part: usize,
+    pub sender: Sender<'r>,
     pub surroundings: &'r dyn Surroundings,
 }
 
@@ -47,8 +49,8 @@ impl Reader<'_> {
     }
 
     fn read(&self, object: &Object, purpose: Purpose) -> Read {
-        let &Self { kind, api_group, part, surroundings } = self;
-        let context = Context { api_group, part, purpose, surroundings };
+        let &Self { kind, api_group, part, sender, surroundings } = self;
+        let context = Context { api_group, part, sender, purpose, surroundings };
         match object {
             Object::Json(json) => (kind.read)(json, &context),
             Object::Parsed(view) => kind.read_parsed.map_or(Ok(None), |read| read(view, &context)),

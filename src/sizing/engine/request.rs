@@ -5,6 +5,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use crate::sizing::kinds::{self, ObjectKind};
+use crate::sizing::kubernetes::authorship::Sender;
 use crate::sizing::kubernetes::document::Document;
 use crate::sizing::kubernetes::json::{Entries, Record, Text};
 use crate::sizing::kubernetes::view::Workload;
@@ -20,6 +21,7 @@ pub(crate) struct Request<'a> {
     operation: Text<'a>,
     sub_resource: Text<'a>,
     pub namespace: Text<'a>,
+    pub sender: Sender<'a>,
     object: Option<Object<'a>>,
     pub old_object: Option<&'a str>,
     /// Where a parsed object can be found again.
@@ -54,6 +56,8 @@ impl<'de: 'a, 'a, const IN_ONE_PASS: bool> Record<'de> for Envelope<'a, IN_ONE_P
             }
             "object" => request.object = json(access)?.map(Object::Json),
             "oldObject" => request.old_object = json(access)?,
+            "userInfo" => request.sender.user_info = json(access)?,
+            "options" => request.sender.options = json(access)?,
             _ => _ = access.next_value::<IgnoredAny>()?,
         }
         Ok(())

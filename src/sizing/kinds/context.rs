@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use crate::sizing::kubernetes::authorship::Sender;
 use crate::sizing::kubernetes::json;
 use crate::sizing::kubernetes::lookup::Cluster;
 use crate::sizing::model::case::Case;
@@ -37,6 +38,7 @@ pub(crate) enum Purpose<'c> {
 pub(crate) struct Context<'c> {
     pub api_group: &'c str,
     pub part: usize,
+    pub sender: Sender<'c>,
     pub purpose: Purpose<'c>,
     pub surroundings: &'c dyn Surroundings,
 }

@@ -2,12 +2,14 @@
 
 pub(crate) mod context;
 pub(crate) mod group_source;
+pub(crate) mod leftovers;
 pub(crate) mod operator;
 pub(crate) mod planned;
 pub(crate) mod pod_spec;
 pub(crate) mod template;
 
 use context::{Context, Unread};
+use leftovers::Leftovers;
 
 use super::kubernetes::json::Node;
 use super::kubernetes::view::Workload;
@@ -45,6 +47,8 @@ pub(crate) struct ObjectKind {
     pub is_sparks: fn(&mut Node) -> bool,
     /// Whether such an object, as it is stored, must never be denied.
     pub has_started: fn(&mut Node) -> bool,
+    /// Finds the filled values in the new and the old object of an update that is not recognised.
+    pub leftovers: Option<fn(&str, &str) -> Option<Leftovers>>,
 }
 
 impl ObjectKind {
@@ -58,6 +62,7 @@ impl ObjectKind {
         sized_by: &["spec"],
         is_sparks: |_| true,
         has_started: |_| false,
+        leftovers: None,
     };
 }
 

@@ -2,14 +2,14 @@
 
 use super::context::{Context, Purpose, parse};
 use super::group_source::{GroupOwner, GroupSource};
-use super::{ObjectKind, Read};
+use super::{ObjectKind, Read, kubeflow_application};
 use crate::sizing::kubernetes::json::{Entries, Node, Text, records};
 use crate::sizing::kubernetes::requests;
 use crate::sizing::kubernetes::view::Metadata;
 use crate::sizing::model::case::{Case, Standing};
 use crate::sizing::model::queueing::{Group, Minimums, Sizing, Stage};
 use crate::sizing::model::scheduler::Scheduler;
-use crate::sizing::model::site::{Patching, Site};
+use crate::sizing::model::site::{Basis, Patching, Site};
 use crate::sizing::reading::{Notes, Setting, Source};
 use crate::sizing::schedulers;
 use crate::sizing::spark::reader::{Reader, Version};
@@ -72,25 +72,46 @@ fn read(json: &str, context: &Context) -> Read {
         (None, _) => None,
     };
     let Some(source) = source else { return Ok(None) };
-    let has_started =
-        |stored: &&Case| stored.standing == Standing::Started || view.has_left_pending();
-    let started_with = context.stored().filter(has_started).and_then(Case::group);
-    let has_started = match context.purpose {
-        Purpose::Judging { .. } => started_with.is_some(),
-        Purpose::Comparing { .. } => view.has_left_pending(),
+    let scheduler = scheduler_of(context.api_group);
+    let basis = view.basis(scheduler, &source);
+    let before = match (context.stored(), context.purpose) {
+        (Some(stored), _) => stored
+            .group()
+            .filter(|_| stored.standing == Standing::Started || view.has_left_pending())
+            .map(|group| group.minimums.clone()),
+        // Whoever creates a group can give it any phase, so that counts only in a stored one.
+        (None, Purpose::Judging { .. }) if !context.sender.is_audit() => None,
+        (None, _) => view.has_left_pending().then(|| view.read_group(Sizing::Absent).0.minimums),
     };
-    let started_with = started_with.map(|stored| &stored.minimums);
+    // A new run is sized like the first. But it was admitted once, and a retry must not be refused.
+    let started_with = before.as_ref().filter(|_| basis != Basis::NewRun);
     Ok(Some(Case {
-        standing: if has_started { Standing::Started } else { Standing::New },
+        standing: if before.is_some() { Standing::Started } else { Standing::New },
         is_being_deleted: metadata.deletion_timestamp.is_some(),
-        site: Some(Site::new(&[], Patching::Always, metadata)),
-        ..view.case(scheduler_of(context.api_group), source, started_with)
+        site: Some(Site { basis, ..Site::new(&[], Patching::Always, metadata) }),
+        ..view.case(scheduler, source, started_with)
     }))
 }
 
 impl PodGroup<'_> {
     pub fn has_left_pending(&self) -> bool {
         is_started(&self.status.phase)
+    }
+
+    /// Kubeflow keeps a group while its application is edited. Where the scheduler holds no room,
+    /// it writes the whole group again for each run, with no phase.
+    fn basis(&self, scheduler: Option<&Scheduler>, source: &GroupSource) -> Basis {
+        let is_kubeflows = matches!(
+            GroupOwner::of(&self.metadata),
+            Some(GroupOwner::OwnedBy(kind, _)) if kind == kubeflow_application::OPERATOR.kind
+        );
+        if !is_kubeflows || source.sizing == Sizing::Annotation {
+            Basis::Settled
+        } else if self.status.phase.is_empty() && scheduler.is_some_and(|it| !it.holds_room()) {
+            Basis::NewRun
+        } else {
+            Basis::Owner
+        }
     }
 
     /// The group, and the faults in its numbers.

@@ -1,12 +1,13 @@
 //! A StatefulSet, whose template a queue counts once and then lets nobody change.
 
 use super::context::{Context, parse};
-use super::{ObjectKind, Read, template};
+use super::{ObjectKind, Read, leftovers, template};
 use crate::sizing::model::case::Case;
 
 pub(crate) static KIND: ObjectKind = ObjectKind {
     is_named: |group, kind| group == "apps" && kind == "StatefulSet",
     read,
+    leftovers: Some(|new, old| leftovers::find(new, old, true)),
     ..template::HOLDER
 };
 

@@ -8,7 +8,7 @@ use crate::sizing::model::case::Case;
 use crate::sizing::model::site::{Patching, Site};
 use crate::sizing::schedulers;
 
-const TEMPLATE: &[&str] = &["spec", "template"];
+pub(super) const TEMPLATE: &[&str] = &["spec", "template"];
 
 pub(crate) const HOLDER: ObjectKind = ObjectKind {
     sized_by: TEMPLATE,

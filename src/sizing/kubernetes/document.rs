@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::authorship::Name;
 use super::json::{Entries, Node, Outline};
 
 const WHOLE: Outline = Outline(&[]);
@@ -25,6 +26,9 @@ pub(crate) enum Slot {
     Number(&'static str),
     /// The value of the last `env` entry of this name, where it is written in place.
     Variable(&'static str),
+    /// The `value` of such an entry that has a `valueFrom` too, which the API server refuses. An
+    /// apply merges the one into an entry that had the other.
+    Clashing(&'static str),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -79,6 +83,10 @@ impl<'a> Document<'a> {
                 let env = parent.unless_null()?.items()?;
                 env.get(variable_position(env, name)?)?.clone().text_at(&["value"])
             }
+            Slot::Clashing(name) => {
+                let env = parent.unless_null()?.items()?;
+                env.get(reference_position(env, name)?)?.clone().text_at(&["value"])
+            }
         };
         text.map(|text| text.to_string())
     }
@@ -94,6 +102,34 @@ impl<'a> Document<'a> {
     pub(crate) fn position(&mut self, address: &Address) -> Option<usize> {
         let Slot::Variable(name) = address.slot else { return None };
         variable_position(find(self.tree()?, &address.path)?.unless_null()?.items()?, name)
+    }
+
+    /// The object's own metadata.
+    pub(crate) fn metadata(&mut self) -> Option<Node<'a>> {
+        self.tree()?.member("metadata").cloned()
+    }
+
+    /// The address in terms that also hold in another version of the object.
+    pub(crate) fn names(&mut self, address: &Address) -> Option<Vec<Name>> {
+        let mut names = Vec::new();
+        for (depth, step) in address.path.iter().enumerate() {
+            names.push(match *step {
+                Step::Key(key) => Name::Member(key.to_owned()),
+                Step::Named(name) => Name::Item(name.to_owned()),
+                Step::Index(_) => {
+                    let item = find(self.tree()?, address.path.get(..=depth)?)?;
+                    Name::Item(item.member("name")?.text_at(&[])?.to_string())
+                }
+            });
+        }
+        match &address.slot {
+            Slot::Text(key) => names.push(Name::Member(key.to_string())),
+            Slot::Number(key) => names.push(Name::Member((*key).to_owned())),
+            Slot::Variable(name) | Slot::Clashing(name) => {
+                names.extend([Name::Item((*name).to_owned()), Name::Member("value".to_owned())]);
+            }
+        }
+        Some(names)
     }
 
     /// A copy with the edits made, and then each variable in `positions` moved to its place.
@@ -155,6 +191,11 @@ fn write(parent: &mut Node, slot: &Slot, value: Option<&str>) -> Option<()> {
                 (None, None) => {}
             }
         }
+        Slot::Clashing(name) => {
+            let env = parent.items()?;
+            let position = reference_position(env, name)?;
+            env.get_mut(position)?.entries()?.set("value", text);
+        }
     }
     Some(())
 }
@@ -186,7 +227,16 @@ fn is_named(item: &Node, name: &str) -> bool {
         && item.clone().text_at(&["name"]).is_some_and(|text| text == name)
 }
 
-fn variable_position(env: &[Node], name: &str) -> Option<usize> {
+/// The last entry of a name, and whether it is written in place.
+fn last_entry(env: &[Node], name: &str) -> Option<(usize, bool)> {
     let position = env.iter().rposition(|entry| is_named(entry, name))?;
-    (env.get(position)?.clone().at(&["valueFrom"])?.raw() == Some("null")).then_some(position)
+    Some((position, env.get(position)?.clone().at(&["valueFrom"])?.raw() == Some("null")))
+}
+
+fn variable_position(env: &[Node], name: &str) -> Option<usize> {
+    last_entry(env, name).and_then(|(position, is_literal)| is_literal.then_some(position))
+}
+
+fn reference_position(env: &[Node], name: &str) -> Option<usize> {
+    last_entry(env, name).and_then(|(position, is_literal)| (!is_literal).then_some(position))
 }

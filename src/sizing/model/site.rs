@@ -4,6 +4,7 @@ use super::annotations;
 use super::field::Field;
 use crate::sizing::kubernetes::document::{Address, Slot, Step};
 use crate::sizing::kubernetes::view::Metadata;
+use crate::sizing::spark::worker::DAEMON_VARIABLE;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Patching {
@@ -15,6 +16,17 @@ pub(crate) enum Patching {
     Later,
 }
 
+/// Whether what an object is sized from can change while the object does not.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Basis {
+    /// It cannot, so the same manifest gets the same values back.
+    Settled,
+    /// Its owner may have been edited, so values that an update drops are derived again.
+    Owner,
+    /// Its owner has written it afresh, to run again.
+    NewRun,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Site {
     /// From the object to the pod, template or group.
@@ -22,6 +34,7 @@ pub(crate) struct Site {
     /// The Spark container among the root's containers.
     pub container: Option<Step>,
     pub patching: Patching,
+    pub basis: Basis,
     /// Whether the root has an annotation that the policy writes. Most objects have none, and
     /// need not be opened to look.
     pub is_annotated: bool,
@@ -35,7 +48,7 @@ impl Site {
     ) -> Self {
         let has = |key| metadata.annotations.get(key).is_some();
         let is_annotated = has(annotations::FILLED) || has(annotations::WARNINGS);
-        Self { root, container: None, patching, is_annotated }
+        Self { root, container: None, patching, basis: Basis::Settled, is_annotated }
     }
 
     /// `None` for a field that this kind of object does not have.
@@ -56,6 +69,17 @@ impl Site {
             }
             Field::MinMember => self.in_group(&["spec"], Slot::Number("minMember")),
         }
+    }
+
+    /// Where a filled variable's value is once a `valueFrom` has been merged in beside it.
+    pub(crate) fn clash(&self, field: &Field) -> Option<Address> {
+        let Field::Variable(dimension) = field else { return None };
+        self.in_container(&["env"], Slot::Clashing(Field::variable_name(*dimension)))
+    }
+
+    /// The variable with a standalone daemon's own heap, which the policy never writes.
+    pub(crate) fn daemon_heap(&self) -> Option<Address> {
+        self.in_container(&["env"], Slot::Variable(DAEMON_VARIABLE))
     }
 
     pub(crate) fn annotation(&self, key: &'static str) -> Address {
