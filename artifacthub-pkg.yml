@@ -14,12 +14,16 @@ install: |
   `docs/rollout.md` has the steps, and the policies for Volcano and the Spark operators.
 annotations:
   kubewarden/mutation: "true"
-  kubewarden/resources: Pod, ConfigMap, StatefulSet, Deployment, DaemonSet, PodGroup, SparkApplication, SparkCluster
+  kubewarden/resources: Pod, ConfigMap, StatefulSet, Deployment, DaemonSet, PodGroup, SparkApplication, ScheduledSparkApplication, SparkConnect, SparkCluster
   kubewarden/rules: |
     - apiGroups: [""]
       apiVersions: [v1]
       resources: [pods, configmaps]
       operations: [CREATE]
+    - apiGroups: [""]
+      apiVersions: [v1]
+      resources: [pods/resize]
+      operations: [UPDATE]
     - apiGroups: [apps]
       apiVersions: [v1]
       resources: [statefulsets, deployments, daemonsets]
@@ -139,6 +143,13 @@ annotations:
         type: enum
         options: [ignore, warn, deny]
         default: deny
+      - variable: rules.conf-refused
+        label: conf-refused
+        description: The sizing is one with which Spark exits as it starts.
+        group: Rules
+        type: enum
+        options: [ignore, warn, deny]
+        default: deny
       - variable: rules.worker-env
         label: worker-env
         description: A worker has resources, but does not say how many cores or how much memory to offer.
@@ -226,6 +237,13 @@ annotations:
       - variable: rules.conf-ignored
         label: conf-ignored
         description: A ConfigMap in Spark's conf directory holds settings under keys that Spark does not read.
+        group: Rules
+        type: enum
+        options: [ignore, warn, deny]
+        default: warn
+      - variable: rules.setting-ignored
+        label: setting-ignored
+        description: A sizing setting has no effect.
         group: Rules
         type: enum
         options: [ignore, warn, deny]

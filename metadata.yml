@@ -5,6 +5,10 @@ rules:
     apiVersions: [v1]
     resources: [pods, configmaps]
     operations: [CREATE]
+  - apiGroups: [""]
+    apiVersions: [v1]
+    resources: [pods/resize]
+    operations: [UPDATE]
   - apiGroups: [apps]
     apiVersions: [v1]
     resources: [statefulsets, deployments, daemonsets]
@@ -39,4 +43,4 @@ annotations:
     Every setting is optional, and `{}` is valid. The project's docs/settings.md lists them.
   io.artifacthub.displayName: Spark Sizing
   io.artifacthub.keywords: kubewarden, spark, kubernetes, volcano, resources
-  io.artifacthub.resources: Pod, ConfigMap, StatefulSet, Deployment, DaemonSet, PodGroup, SparkApplication, SparkCluster
+  io.artifacthub.resources: Pod, ConfigMap, StatefulSet, Deployment, DaemonSet, PodGroup, SparkApplication, ScheduledSparkApplication, SparkConnect, SparkCluster

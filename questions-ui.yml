@@ -105,6 +105,13 @@ questions:
     type: enum
     options: [ignore, warn, deny]
     default: deny
+  - variable: rules.conf-refused
+    label: conf-refused
+    description: The sizing is one with which Spark exits as it starts.
+    group: Rules
+    type: enum
+    options: [ignore, warn, deny]
+    default: deny
   - variable: rules.worker-env
     label: worker-env
     description: A worker has resources, but does not say how many cores or how much memory to offer.
@@ -192,6 +199,13 @@ questions:
   - variable: rules.conf-ignored
     label: conf-ignored
     description: A ConfigMap in Spark's conf directory holds settings under keys that Spark does not read.
+    group: Rules
+    type: enum
+    options: [ignore, warn, deny]
+    default: warn
+  - variable: rules.setting-ignored
+    label: setting-ignored
+    description: A sizing setting has no effect.
     group: Rules
     type: enum
     options: [ignore, warn, deny]

@@ -19,6 +19,8 @@ OPTIONAL_KINDS = [
     ("scheduling.volcano.sh", "v1beta1", "PodGroup"),
     ("scheduling.x-k8s.io", "v1alpha1", "PodGroup"),
     ("sparkoperator.k8s.io", "v1beta2", "SparkApplication"),
+    ("sparkoperator.k8s.io", "v1beta2", "ScheduledSparkApplication"),
+    ("sparkoperator.k8s.io", "v1alpha1", "SparkConnect"),
     ("spark.apache.org", "v1", "SparkApplication"),
     ("spark.apache.org", "v1", "SparkCluster"),
 ]

@@ -22,6 +22,15 @@ def kubeflow(**spec):
     return manifest("sparkoperator.k8s.io/v1beta2", "SparkApplication", "etl", spec=base | spec)
 
 
+def scheduled(**template):
+    spec = {"schedule": "@daily", "template": kubeflow(**template)["spec"]}
+    return manifest("sparkoperator.k8s.io/v1beta2", "ScheduledSparkApplication", "etl", spec=spec)
+
+
+def connect(**spec):
+    return manifest("sparkoperator.k8s.io/v1alpha1", "SparkConnect", "shared", spec=spec)
+
+
 def apache(conf):
     spec = {"mainClass": "Idle", "jars": "local:///opt/job.jar", "sparkConf": conf}
     return manifest("spark.apache.org/v1", "SparkApplication", "etl", spec=spec)
@@ -95,8 +104,10 @@ def test_a_reservation_that_needs_look_ups_says_so(api):
             spark_cluster(sized_worker("2", "8g", resources={"limits": {"memory": "4Gi"}})),
             "memory-over-limit",
         ),
+        (scheduled(executor={"memory": "4.5g"}), "size-syntax"),
+        (connect(executor={"memory": "128m"}), "heap-too-small"),
     ],
-    ids=["kubeflow", "apache", "cluster"],
+    ids=["kubeflow", "apache", "cluster", "schedule", "connect"],
 )
 def test_what_cannot_work_is_refused_at_apply(api, resource, rule):
     with pytest.raises(ApiError, match=rf"\[{rule}\]"):

@@ -22,6 +22,10 @@ impl Kind {
 }
 
 impl Metadata<'_> {
+    pub fn asks_to_reserve(&self, settings: &Settings) -> bool {
+        settings.is_asked_to_reserve(&self.annotations)
+    }
+
     pub fn is_in_kueue(&self) -> bool {
         (kueue::SCHEDULER.is_asked_by)(self)
     }
@@ -74,14 +78,15 @@ pub fn read_cluster(json: &str) -> Result<SparkCluster<'_>, String> {
             pod,
             recognised,
             is_template: true,
-            is_counted_by_kueue: metadata.is_in_kueue(),
+            is_counted_by_kueue: false,
             version: spec.version(),
             given: conf_from(&spec.spark_conf),
         }
     });
+    let is_queued = spec.worker_spec.stateful_set_metadata.is_in_kueue();
     Ok(SparkCluster {
         templates,
-        queued_workers: metadata.is_in_kueue().then(|| spec.workers()),
+        queued_workers: is_queued.then(|| spec.workers()),
         is_being_deleted: metadata.deletion_timestamp.is_some(),
     })
 }

@@ -16,7 +16,7 @@ fn conf(lines: &str) -> String {
 #[case::r("k8s.resource.type=r, executor.memory=4g, executor.pyspark.memory=1g, executor.instances=1", ["2", "7167Mi"])]
 #[case::shared_factor_beats_language("k8s.resource.type=python, k8s.memoryOverheadFactor=0.5", ["3", "4608Mi"])]
 #[case::role_factor_beats_shared("k8s.memoryOverheadFactor=0.5, executor.memoryOverheadFactor=1.0f", ["3", "5632Mi"])]
-#[case::off_heap_disabled("memory.offHeap.size=1g", ["3", "4224Mi"])]
+#[case::off_heap_disabled("memory.offHeap.size=1g, memory.offHeap.enabled=false", ["3", "4224Mi"])]
 #[case::off_heap("memory.offHeap.size=1g, memory.offHeap.enabled=TRUE", ["3", "6272Mi"])]
 #[case::client_mode("submit.deployMode=client, k8s.resource.type=python, executor.memory=4g", ["2", "9010Mi"])]
 #[case::standalone_master("master=spark://m:7077", ["1", "1408Mi"])]
@@ -104,7 +104,7 @@ fn pods_count_as_they_will_be_after_the_policys_own_fixes() {
 )]
 #[case(
     "driver.memory=256m",
-    "[heap-too-small] spark.driver.memory=256m is under the 450m that Spark needs to start. Raise it to 450m or more."
+    "[heap-too-small] spark.driver.memory=256m is under the 450m that Spark needs to start. Raise it to 512m or more."
 )]
 #[case(
     "executor.cores=2, k8s.executor.limit.cores=1",
@@ -191,10 +191,8 @@ fn the_drivers_pod_gives_its_version_and_group() {
         .labelled("spark-version", "3.5.10")
         .annotated("scheduling.k8s.io/group-name", "etl");
     let cluster = [driver, create(&group("")).run().object];
-    create(&driver_config_map("spark.executor.minMemoryOverhead=4g"))
-        .among(&cluster)
-        .run()
-        .assert_untouched();
+    let unread = create(&driver_config_map("spark.executor.minMemoryOverhead=4g")).among(&cluster);
+    assert_eq!(unread.run().rules(), ["setting-ignored"]);
     assert!(
         create(&driver_config_map("spark.executor.instances=3"))
             .among(&cluster)

@@ -42,7 +42,7 @@ fn its_executors_are_judged_before_it_starts() {
     let server = scripted(&format!("{CONNECT} --executor-memory 256m"));
     assert_eq!(
         create(&server).run().denial(),
-        "[heap-too-small] container \"spark\": --executor-memory 256m is under the 450m that Spark needs to start. Raise it to 450m or more."
+        "[heap-too-small] container \"spark\": --executor-memory 256m is under the 450m that Spark needs to start. Raise it to 512m or more."
     );
 }
 

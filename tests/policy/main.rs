@@ -1,6 +1,7 @@
 //! The policy's tests. Each request goes through both the library and the built module, in a fresh
 //! instance under Kubewarden's host crates, and the two must agree.
 
+mod advice;
 mod applications;
 mod applies;
 mod captures;
@@ -12,7 +13,9 @@ mod docs;
 mod drivers;
 mod group_updates;
 mod hidden_sizes;
+mod kubeflow;
 mod launches;
+mod lifecycles;
 mod limits;
 mod lookups;
 mod manual;
@@ -25,9 +28,11 @@ mod properties_files;
 mod random;
 mod recognition;
 mod released;
+mod resizes;
 mod robustness;
 mod settings;
 mod stages;
+mod startup;
 mod stored;
 mod support;
 mod unclear_roles;

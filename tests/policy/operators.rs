@@ -182,9 +182,13 @@ fn a_spark_cluster_is_judged_but_never_patched() {
 fn autoscaled_in_queue() {
     let counts = json!({"spec": {"clusterTolerations": {"instanceConfig": {"minWorkers": 1, "maxWorkers": 3}}}});
     let autoscaled = cluster(json!({})).merged(counts);
-    assert!(!create(&autoscaled).run().rules().contains(&"autoscaled-in-queue"));
+    // The SparkCluster's own labels reach nothing.
+    assert!(
+        !create(&autoscaled.labelled(KUEUE, "q")).run().rules().contains(&"autoscaled-in-queue")
+    );
+    let queued = json!({"spec": {"workerSpec": {"statefulSetMetadata": {"labels": {KUEUE: "q"}}}}});
     assert_eq!(
-        create(&autoscaled.labelled(KUEUE, "q")).run().warnings().last(),
+        create(&autoscaled.merged(queued)).run().warnings().last(),
         Some(
             &"[autoscaled-in-queue] minWorkers=1 is under maxWorkers=3, so its Kueue queue cannot know how many workers to count. Make them equal."
         )
@@ -192,8 +196,7 @@ fn autoscaled_in_queue() {
 }
 
 #[test]
-fn a_template_file_hides_sidecars_under_kubeflow_too() {
-    let application =
-        kubeflow(json!({"sparkConf": {"spark.kubernetes.executor.podTemplateFile": "/t.yaml"}}));
-    assert_eq!(create(&application).run().rules(), ["size-hidden"]);
+fn a_template_file_hides_sidecars_from_apaches_application() {
+    let conf = json!({"sparkConf": {"spark.kubernetes.executor.podTemplateFile": "/t.yaml"}});
+    assert_eq!(create(&apache("SparkApplication", conf)).run().rules(), ["size-hidden"]);
 }

@@ -19,7 +19,7 @@ fn with_tmpfs(pod: &Value, path: &str, size_limit: Option<&str>) -> Value {
 fn heap_too_small() {
     assert_eq!(
         create(&executor("1", "449m", ["1", "1Gi"], NONE)).run().denial(),
-        "[heap-too-small] container \"executor\": SPARK_EXECUTOR_MEMORY=449m is under the 450m that Spark needs to start. Raise it to 450m or more."
+        "[heap-too-small] container \"executor\": SPARK_EXECUTOR_MEMORY=449m is under the 450m that Spark needs to start. Raise it to 512m or more."
     );
     create(&executor("1", "450m", ["1", "1Gi"], NONE)).run().assert_untouched();
 }

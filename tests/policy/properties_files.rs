@@ -19,7 +19,7 @@ use crate::support::*;
 #[case::windows("\u{feff}spark.executor.memory 4g\r\n\r\nspark.app.name étl\r\n")]
 #[case::old_mac("spark.app.name x\rspark.executor.memory 4g\r")]
 #[case::java_options(
-    "spark.executor.extraJavaOptions -Xss1m -Dspark.executor.memory=1g\nspark.executor.memory 4g"
+    "spark.driver.extraJavaOptions -Xss1m -Dspark.executor.memory=1g\nspark.executor.memory 4g"
 )]
 fn each_spelling_gives_the_same_total(#[case] conf: &str) {
     assert_eq!(create(&group(conf)).run().min_resources(), ["3", "10418Mi"]);

@@ -66,8 +66,8 @@ fn an_application_is_summed_after_the_policys_fixes() {
 fn a_spark_clusters_workers_are_counted() {
     let counts =
         json!({"clusterTolerations": {"instanceConfig": {"minWorkers": 1, "maxWorkers": 3}}});
-    let json =
-        apache("SparkCluster", counts).labelled("kueue.x-k8s.io/queue-name", "q").to_string();
+    let queued = json!({"statefulSetMetadata": {"labels": {"kueue.x-k8s.io/queue-name": "q"}}});
+    let json = apache("SparkCluster", counts.merged(json!({"workerSpec": queued}))).to_string();
     let subject = spark_sizing_policy::spark::subject::Subject {
         queued_workers: apache::read_cluster(&json).unwrap().queued_workers,
         ..Default::default()

@@ -46,7 +46,10 @@ pub(crate) fn reported(findings: &[Judged]) -> impl Iterator<Item = &Judged> {
 /// The findings on a case that is not going to change.
 pub(crate) fn judge(case: &Case, judged: &[Judges], settings: &Settings) -> Vec<Judged> {
     let mut all = Vec::new();
-    for rule in rules::ALL.iter().filter(|rule| judged.contains(&rule.judges)) {
+    let applies = |rule: &Rule| {
+        judged.contains(&rule.judges) && (rule.judges_resizes || case.resized_from.is_none())
+    };
+    for rule in rules::ALL.iter().filter(|rule| applies(rule)) {
         let action = rule.action(settings);
         if action == Action::Ignore {
             continue;
@@ -119,7 +122,9 @@ pub(crate) fn fix_and_judge(
     let mut foreseen = foresee(case, settings);
     let mut fixes = Vec::new();
     // Without `mutate` a replica is admitted as it stands, and so is judged as it stands.
-    let rounds = if foreseen.case.is_replica() && !settings.mutate { 0 } else { MOST_ROUNDS };
+    let patching = foreseen.case.site.as_ref().map(|site| site.patching);
+    let stays = patching.is_none() || (foreseen.case.is_replica() && !settings.mutate);
+    let rounds = if stays { 0 } else { MOST_ROUNDS };
     for _ in 0..rounds {
         let earlier = fixes.len();
         for rule in fixing_rules(settings) {
@@ -142,6 +147,10 @@ pub(crate) fn fix_and_judge(
     }
     // A value that was derived again and came out the same is no fix.
     fixes.retain(|fix| fix.finding.changes().iter().any(|change| draft.is_edited(&change.field)));
+
+    if patching == Some(Patching::Never) {
+        fixes.clear();
+    }
 
     let Foreseen { case, in_doubt, warnings } = foreseen;
     let mut findings = judge(&case, judged, settings);

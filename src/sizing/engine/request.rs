@@ -98,15 +98,13 @@ impl<'a> Request<'a> {
     }
 
     pub(crate) fn kind(&self) -> Option<&'static ObjectKind> {
-        kinds::named(self.api_group(), self.kind_name())
+        kinds::named(self.api_group(), self.kind_name(), "")
     }
 
     /// `None` for a request that passes whatever it holds.
     pub(crate) fn judged_kind(&self) -> Option<&'static ObjectKind> {
-        self.kind().filter(|kind| {
-            let is_judged = self.operation == "CREATE"
-                || (self.operation == "UPDATE" && kind.is_judged_on_update);
-            is_judged && self.sub_resource.is_empty()
+        kinds::named(self.api_group(), self.kind_name(), &self.sub_resource).filter(|kind| {
+            self.operation == "CREATE" || (self.operation == "UPDATE" && kind.is_judged_on_update)
         })
     }
 

@@ -2,7 +2,7 @@
 
 use super::ObjectKind;
 use super::operator::{self, Operator, OperatorApplication, additions, conf_from};
-use super::planned::{InlineTemplate, Outline};
+use super::planned::{DriverBuilder, InlineTemplate, Outline};
 use crate::sizing::kubernetes::json::{self, Entries, Text, records};
 use crate::sizing::kubernetes::lookup::Kind;
 use crate::sizing::kubernetes::view::{Metadata, Workload};
@@ -16,6 +16,8 @@ use crate::sizing::spark::role::{Launcher, Role};
 pub(crate) const OPERATOR: Operator = Operator {
     kind: Kind { api_version: "spark.apache.org/v1", kind: "SparkApplication" },
     read,
+    pod_label: "spark.operator/spark-app-name",
+    labels_driver_with_own_version: false,
     keeps_its_group: false,
 };
 
@@ -34,6 +36,7 @@ records! {
     struct Spec<'a> {
         spark_conf as "sparkConf": Entries<'a>,
         runtime_versions as "runtimeVersions": Entries<'a>,
+        main_class as "mainClass": Text<'a>,
         jars: Text<'a>,
         py_files as "pyFiles": Text<'a>,
         spark_r_files as "sparkRFiles": Text<'a>,
@@ -52,6 +55,7 @@ fn read(json: &str, settings: &Settings) -> Result<OperatorApplication, String> 
     let language =
         match (spec.jars.is_empty(), spec.py_files.is_empty(), spec.spark_r_files.is_empty()) {
             (true, false, _) => "python",
+            (true, ..) if spec.main_class == "org.apache.spark.deploy.PythonRunner" => "python",
             (true, true, false) => "r",
             _ => "java",
         };
@@ -68,10 +72,16 @@ fn read(json: &str, settings: &Settings) -> Result<OperatorApplication, String> 
         driver: additions(&conf, Role::Driver, driver_template, &mut notes),
         executor: additions(&conf, Role::Executor, executor_template, &mut notes),
     };
-    let outline = Outline { declaration, driver_template, executor_template, counted_by: None };
+    let outline = Outline {
+        declaration,
+        driver_template,
+        executor_template,
+        driver_builder: DriverBuilder::Newest,
+        ..Outline::from(&conf)
+    };
     let version = Version::parse(spec.runtime_versions.get("sparkVersion"));
     let case = operator::case_of(outline, version, &metadata, "", notes, settings);
-    Ok(OperatorApplication { case, has_chosen_resources: false })
+    Ok(OperatorApplication { case, has_chosen_resources: false, version })
 }
 
 fn template<'a>(conf: &Conf, role: Role, fields: &'a RoleSpec) -> Option<InlineTemplate<'a>> {

@@ -11,6 +11,7 @@ use crate::sizing::kubernetes::view::{Container, Metadata, PodSpec, Workload};
 use crate::sizing::model::case::{Case, Count};
 use crate::sizing::model::filled::Filled;
 use crate::sizing::model::site::{Patching, Site};
+use crate::sizing::reading::Fault;
 use crate::sizing::schedulers;
 use crate::sizing::spark::reader::Version;
 use crate::sizing::spark::role::Role;
@@ -38,6 +39,7 @@ records! {
 
     pub(crate) struct RoleSpec<'a> {
         stateful_set_spec as "statefulSetSpec": PodSpec<'a>,
+        stateful_set_metadata as "statefulSetMetadata": Metadata<'a>,
     }
 
     pub(crate) struct Tolerations<'a> {
@@ -52,8 +54,9 @@ fn read(json: &str, context: &Context) -> Read {
         _ => (Role::Worker, &["spec", "workerSpec", "statefulSetSpec", "template"]),
     };
     let (pod, recognised) = spec.take_template(role);
-    let queued_in = schedulers::asked_by(&metadata);
-    let holder = Holder { is_template: true, is_replica: false, queued_in, counted_by: queued_in };
+    // The operator copies only this to the StatefulSet, which a queue then counts with our fixes in it.
+    let queued_in = schedulers::asked_by(&spec.of(role).stateful_set_metadata);
+    let holder = Holder { is_template: true, queued_in, ..Holder::default() };
     let given = &conf_from(&spec.spark_conf);
     let pod_spec = SparkPodSpec { pod: &pod, recognised, holder, version: spec.version(), given };
     let mut case = pod_spec.read(&Filled::recorded(&pod.metadata), context.cluster()?);
@@ -62,7 +65,18 @@ fn read(json: &str, context: &Context) -> Read {
         workers.count = Count::Replicas { fewest, most };
     }
     let container = Some(Step::Named(role.name()));
-    let site = Site { container, ..Site::new(root, Patching::Later, &pod.metadata) };
+    let is_edit = context.stored().is_some();
+    let patching = if is_edit { Patching::Never } else { Patching::Later };
+    let site = Site { container, ..Site::new(root, patching, &pod.metadata) };
+    case.ignored.extend(is_edit.then(|| Fault {
+        problem: format!(
+            "the operator applies a SparkCluster only once, so this edit leaves the {} as it is",
+            role.name()
+        ),
+        advice:
+            "Edit its StatefulSet too, or delete the SparkCluster and apply it again.".to_owned(),
+        is_certain: false,
+    }));
     let is_being_deleted = metadata.deletion_timestamp.is_some();
     Ok(Some(Case { site: Some(site), is_being_deleted, ..case }))
 }
@@ -70,6 +84,10 @@ fn read(json: &str, context: &Context) -> Read {
 impl<'a> Spec<'a> {
     pub(crate) fn version(&self) -> Version {
         Version::parse(self.runtime_versions.get("sparkVersion"))
+    }
+
+    pub(crate) fn of(&mut self, role: Role) -> &mut RoleSpec<'a> {
+        if role == Role::Master { &mut self.master_spec } else { &mut self.worker_spec }
     }
 
     /// The fewest and the most.
@@ -81,14 +99,16 @@ impl<'a> Spec<'a> {
 
     /// The operator runs the daemon in the container named for the role, which it adds if need be.
     pub(crate) fn take_template(&mut self, role: Role) -> (Workload<'a>, Recognised) {
-        let fields =
-            if role == Role::Master { &mut self.master_spec } else { &mut self.worker_spec };
-        let mut pod = *fields.stateful_set_spec.template.take().unwrap_or_default();
+        let mut pod = *self.of(role).stateful_set_spec.template.take().unwrap_or_default();
         let containers = &mut pod.spec.containers;
         let named = containers.iter().position(|container| container.name == role.name());
         let container = named.unwrap_or(containers.len());
         if named.is_none() {
             containers.push(Container { name: role.name().into(), ..Container::default() });
+        }
+        // It appends its own, which holds `sparkConf`.
+        if let Some(container) = containers.get_mut(container) {
+            container.env.retain(|variable| variable.name != "SPARK_WORKER_OPTS");
         }
         (pod, Recognised { role, container })
     }

@@ -1,11 +1,12 @@
 //! The driver's ConfigMap: the one request in which plain `spark-submit` shows its whole conf.
 
 use super::context::{Context, parse};
-use super::group_source::{GroupOwner, GroupSource};
-use super::planned::{self, Outline};
+use super::group_source::{GroupOwner, GroupSource, OPERATORS};
+use super::operator::Operator;
+use super::planned::{self, DriverBuilder, Outline};
 use super::pod_group::PodGroup;
 use super::{ObjectKind, Read};
-use crate::sizing::kubernetes::lookup::{Cluster, Kind, parsed};
+use crate::sizing::kubernetes::lookup::{Cluster, Kind, LookupError, parsed};
 use crate::sizing::kubernetes::view::{ConfigMap, Workload};
 use crate::sizing::model::case::Case;
 use crate::sizing::model::queueing::{Queueing, Sizing, Stage};
@@ -13,6 +14,7 @@ use crate::sizing::model::scheduler::Scheduler;
 use crate::sizing::reading::{Notes, Source};
 use crate::sizing::schedulers;
 use crate::sizing::settings::Settings;
+use crate::sizing::spark::application::DEPLOY_MODE;
 use crate::sizing::spark::conf::Conf;
 use crate::sizing::spark::reader::{Reader, Version};
 use crate::sizing::spark::role::Role;
@@ -49,16 +51,23 @@ pub(crate) fn case_of(
     needs_group: bool,
 ) -> Option<Case> {
     let mut notes = Notes::default();
-    let Some(conf) =
+    let Some(mut conf) =
         Conf::parse(config_map.data.get(PROPERTIES)?, PROPERTIES, &Source::Object, &mut notes)
     else {
         return Some(Case::of_notes(notes));
     };
-    let as_version = |version| {
+    let made_by = made_by(&conf);
+    // An operator's driver has a pod whatever its conf says.
+    if made_by.is_some() {
+        conf.remove(DEPLOY_MODE);
+    }
+    let built_by = |driver_builder, version| {
         let mut notes = Notes::default();
-        let planned = Outline::from(&conf).plan(&mut Reader { version, notes: &mut notes });
+        let outline = Outline { driver_builder, ..Outline::from(&conf) };
+        let planned = outline.plan(&mut Reader { version, notes: &mut notes });
         Case { notes, ..planned }
     };
+    let as_version = |version| built_by(DriverBuilder::SameVersion, version);
     let mut case = as_version(Version::default());
 
     let needs_group = needs_group && !cluster.is_off();
@@ -72,13 +81,21 @@ pub(crate) fn case_of(
         None => schedulers::group_joined_by(&planned::metadata(Role::Driver, &conf, None)),
     };
     let version_matters =
-        || !cluster.is_off() && !case.is_sized_like(&as_version(Version::parse(Some("3.0"))));
+        !cluster.is_off() && !case.is_sized_like(&as_version(Version::parse(Some("3.0"))));
     let driver = config_map.metadata.owner_references.iter().find(|owner| owner.kind == "Pod");
-    if let Some(driver) = driver.filter(|_| (needs_group && joined.is_none()) || version_matters())
-    {
+    if let Some(driver) = driver.filter(|_| (needs_group && joined.is_none()) || version_matters) {
         match parsed::<Workload>(&cluster.object(Kind::POD, &driver.name)) {
             Ok(pod) => {
-                case = as_version(pod.metadata.spark_version());
+                let label = pod.metadata.spark_version();
+                case = match made_by {
+                    Some((operator, name)) if operator.labels_driver_with_own_version => {
+                        let image = version_matters
+                            .then(|| image_version(operator, &name, settings, cluster));
+                        built_by(DriverBuilder::Known(label), image.flatten().unwrap_or_default())
+                    }
+                    Some(_) => built_by(DriverBuilder::Newest, label),
+                    None => as_version(label),
+                };
                 joined = schedulers::group_joined_by(&pod.metadata).or(joined);
             }
             Err(error) if joined.is_none() && conf.has("spark.kubernetes.scheduler.name") => {
@@ -96,11 +113,13 @@ pub(crate) fn case_of(
     };
     case.queueing = match joined {
         Some((scheduler, name)) if needs_group => {
-            let fetched =
-                fetch_group(scheduler, &name, settings, cluster).unwrap_or_else(|cause| {
-                    case.notes.hide(GROUP_SIZE, &cause);
+            let fetched = fetch_group(scheduler, &name, settings, cluster).unwrap_or_else(
+                |(cause, is_gone)| {
+                    let notes = if is_gone { &mut case.missing } else { &mut case.notes };
+                    notes.hide(GROUP_SIZE, &cause);
                     None
-                });
+                },
+            );
             fetched.or(Some(unseen(scheduler)))
         }
         Some((scheduler, _)) => Some(unseen(scheduler)),
@@ -109,21 +128,41 @@ pub(crate) fn case_of(
     Some(case)
 }
 
+/// The operator that submitted this conf, and the application's name.
+fn made_by(conf: &Conf) -> Option<(&'static Operator, String)> {
+    let name = |operator: &Operator| {
+        conf.text(&format!("spark.kubernetes.driver.label.{}", operator.pod_label))
+    };
+    OPERATORS.into_iter().find_map(|operator| Some((operator, name(operator)?.to_owned())))
+}
+
+fn image_version(
+    operator: &Operator,
+    name: &str,
+    settings: &Settings,
+    cluster: &Cluster,
+) -> Option<Version> {
+    Some((operator.read)(&cluster.object(operator.kind, name).ok()?, settings).ok()?.version)
+}
+
+/// The error says why the group's size is unknown, and whether that is because there is no group.
+/// An operator deletes the group of a finished job, and leaves its ConfigMap to be audited.
 fn fetch_group(
     scheduler: &'static Scheduler,
     name: &str,
     settings: &Settings,
     cluster: &Cluster,
-) -> Result<Option<Queueing>, String> {
+) -> Result<Option<Queueing>, (String, bool)> {
     let Some(kind) = scheduler.group().map(|group| group.kind) else { return Ok(None) };
     let fetched = cluster.object(kind, name);
-    let view: PodGroup = parsed(&fetched).map_err(|error| kind.unread(name, error))?;
+    let view: PodGroup = parsed(&fetched)
+        .map_err(|error| (kind.unread(name, error), error == LookupError::NotFound))?;
     let source = GroupOwner::of(&view.metadata)
         .and_then(|owner| GroupSource::read(&view.metadata, &owner, settings, cluster));
     let source = source.unwrap_or_else(|| GroupSource::declared(&view.metadata, settings));
     if let Sizing::Unreachable(cause) = source.sizing {
-        return Err(cause);
+        return Err((cause, false));
     }
-    let (group, _) = view.read_group(source.sizing.clone());
+    let (group, _) = view.read_group(source.sizing_under(Some(scheduler)));
     Ok(Some(source.queueing(Some(scheduler), Stage::Submitted(Some(group)))))
 }

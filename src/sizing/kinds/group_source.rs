@@ -16,8 +16,7 @@ use crate::sizing::spark::role::Role;
 use crate::sizing::{schedulers, text};
 
 const APACHE: &Operator = &apache_application::OPERATOR;
-const OPERATORS: [&Operator; 2] = [&kubeflow_application::OPERATOR, APACHE];
-const APACHE_LABEL: &str = "spark.operator/spark-app-name";
+pub(crate) const OPERATORS: [&Operator; 2] = [&kubeflow_application::OPERATOR, APACHE];
 
 /// Why a group is taken for Spark's.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,7 +43,7 @@ impl GroupOwner {
             Some(Self::OwnedBy(OPERATORS.into_iter().find(is_its)?.kind, owner.name.to_string()))
         });
         let labelled =
-            || Some(Self::OwnedBy(APACHE.kind, metadata.labels.get(APACHE_LABEL)?.to_owned()));
+            || Some(Self::OwnedBy(APACHE.kind, metadata.labels.get(APACHE.pod_label)?.to_owned()));
         let application_id = metadata.name.strip_suffix("-podgroup");
         let is_named = application_id
             .and_then(|id| id.strip_prefix("spark-"))
@@ -136,22 +135,23 @@ impl GroupSource {
         Self {
             planned: Case { notes, ..planned.unwrap_or_default() },
             sizing: if is_declared { Sizing::Annotation } else { Sizing::Absent },
-            is_annotated: metadata.asks_to_reserve(settings),
+            is_annotated: settings.is_asked_to_reserve(&metadata.annotations),
             only,
+        }
+    }
+
+    /// What a group of this scheduler's is sized from.
+    pub(crate) fn sizing_under(&self, scheduler: Option<&Scheduler>) -> Sizing {
+        let is_made_once = scheduler.and_then(Scheduler::group).is_none_or(|api| api.is_made_once);
+        match self.sizing {
+            Sizing::ChosenByPerson | Sizing::Application { .. } if !is_made_once => {
+                Sizing::Application { outlives_a_run: false }
+            }
+            _ => self.sizing.clone(),
         }
     }
 
     pub(crate) fn queueing(&self, scheduler: Option<&'static Scheduler>, stage: Stage) -> Queueing {
         Queueing { scheduler, is_annotated: Some(self.is_annotated), only: self.only, stage }
-    }
-}
-
-impl Metadata<'_> {
-    pub fn asks_to_reserve(&self, settings: &Settings) -> bool {
-        let is_true = |value: &str| value.trim_ascii().eq_ignore_ascii_case("true");
-        settings
-            .reserve_annotations
-            .iter()
-            .any(|key| self.annotations.get(key).is_some_and(is_true))
     }
 }

@@ -2,11 +2,13 @@
 
 pub(crate) mod context;
 pub(crate) mod group_source;
+mod kubeflow;
 pub(crate) mod leftovers;
 pub(crate) mod operator;
 pub(crate) mod planned;
 pub(crate) mod pod_spec;
 pub(crate) mod template;
+mod template_resources;
 
 use context::{Context, Unread};
 use leftovers::Leftovers;
@@ -19,11 +21,14 @@ listed! {
     /// Every kind of object that the policy has anything to say about.
     KIND: ObjectKind = [
         pub(crate) pod,
+        pod_resize,
         pub(crate) driver_config_map,
         stateful_set,
         deployment,
         pub(crate) pod_group,
         pub(crate) kubeflow_application,
+        kubeflow_schedule,
+        kubeflow_connect,
         pub(crate) apache_application,
         pub(crate) apache_cluster,
     ]
@@ -35,6 +40,8 @@ pub(crate) type Read = Result<Option<Case>, Unread>;
 pub(crate) struct ObjectKind {
     /// Whether a request's API group and kind mean this one.
     pub is_named: fn(&str, &str) -> bool,
+    /// Empty for the object itself.
+    pub sub_resource: &'static str,
     pub read: fn(&str, &Context) -> Read,
     /// For a kind so common that it is parsed along with its request, in one pass.
     pub read_parsed: Option<fn(&Workload, &Context) -> Read>,
@@ -55,6 +62,7 @@ impl ObjectKind {
     /// A resource that only Spark has, for the kinds to build on.
     const SPARKS_OWN: Self = Self {
         is_named: |_, _| false,
+        sub_resource: "",
         read: |_, _| Ok(None),
         read_parsed: None,
         parts: 1,
@@ -66,6 +74,8 @@ impl ObjectKind {
     };
 }
 
-pub(crate) fn named(group: &str, kind: &str) -> Option<&'static ObjectKind> {
-    ALL.iter().copied().find(|known| (known.is_named)(group, kind))
+pub(crate) fn named(group: &str, kind: &str, sub_resource: &str) -> Option<&'static ObjectKind> {
+    ALL.iter()
+        .copied()
+        .find(|known| (known.is_named)(group, kind) && known.sub_resource == sub_resource)
 }

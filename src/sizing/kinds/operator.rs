@@ -23,6 +23,11 @@ pub(crate) struct Operator {
     pub kind: Kind,
     /// The error says how the object is malformed.
     pub read: fn(&str, &Settings) -> Result<OperatorApplication, String>,
+    /// The label that names the application on each of its pods.
+    pub pod_label: &'static str,
+    /// Its own Spark builds the driver, and the image's builds the executors. This says which of the
+    /// two is in the driver's `spark-version` label.
+    pub labels_driver_with_own_version: bool,
     /// Whether a rerun joins the group of the run before.
     pub keeps_its_group: bool,
 }
@@ -41,6 +46,8 @@ pub(crate) struct OperatorApplication {
     pub case: Case,
     /// A person has chosen its PodGroup's `minResources`.
     pub has_chosen_resources: bool,
+    /// That of its image.
+    pub version: Version,
 }
 
 /// `batch_scheduler` is the one that the operator's own fields name, if any.
@@ -58,7 +65,7 @@ pub(crate) fn case_of(
         Outline { counted_by, ..outline }.plan(&mut Reader { version, notes: &mut notes });
     let queueing = Queueing {
         scheduler: chosen.into_iter().find(|scheduler| scheduler.queue.is_some()),
-        is_annotated: Some(metadata.asks_to_reserve(settings)),
+        is_annotated: Some(settings.is_asked_to_reserve(&metadata.annotations)),
         only: None,
         stage: Stage::Declared,
     };

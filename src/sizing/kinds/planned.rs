@@ -1,5 +1,6 @@
 //! Plans the pods that a conf will produce, as this policy will see them at their own admission.
 
+use super::template_resources;
 use crate::sizing::kubernetes::json::{Entries, Text};
 use crate::sizing::kubernetes::resources::Dimension;
 use crate::sizing::kubernetes::view::{Container, Metadata, Workload};
@@ -11,10 +12,11 @@ use crate::sizing::schedulers;
 use crate::sizing::spark::application::{Application, Declaration};
 use crate::sizing::spark::conf::Conf;
 use crate::sizing::spark::process::Process;
-use crate::sizing::spark::reader::Reader;
+use crate::sizing::spark::reader::{MemorySyntax, Reader, Version};
 use crate::sizing::spark::role::{Launcher, Role};
 use crate::sizing::spark::role_pod::RolePod;
-use crate::sizing::spark::scratch;
+use crate::sizing::spark::scratch::{self, Scratch};
+use crate::sizing::spark::{allocation, idle, startup};
 use crate::sizing::text;
 use crate::sizing::units::Quantity;
 
@@ -38,11 +40,25 @@ impl<'a> InlineTemplate<'a> {
     }
 }
 
+/// Whose Spark builds the driver's pod. The image's always builds the executors'.
+#[derive(Clone, Copy)]
+pub(crate) enum DriverBuilder {
+    SameVersion,
+    /// An operator's, which is the image's version or newer.
+    MaybeNewer,
+    /// An operator's, which keeps up with Spark's releases.
+    Newest,
+    Known(Version),
+}
+
 /// All that an object says of the pods to come.
 pub(crate) struct Outline<'a> {
     pub declaration: Declaration<'a>,
     pub driver_template: Option<InlineTemplate<'a>>,
     pub executor_template: Option<InlineTemplate<'a>>,
+    pub driver_builder: DriverBuilder,
+    /// The path to an operator's fields.
+    pub root: &'static str,
     /// The scheduler that counts the pods from the application, before they exist.
     pub counted_by: Option<&'static Scheduler>,
 }
@@ -50,7 +66,14 @@ pub(crate) struct Outline<'a> {
 impl<'a> From<&'a Conf> for Outline<'a> {
     fn from(conf: &'a Conf) -> Self {
         let declaration = conf.into();
-        Self { declaration, driver_template: None, executor_template: None, counted_by: None }
+        Self {
+            declaration,
+            driver_template: None,
+            executor_template: None,
+            driver_builder: DriverBuilder::SameVersion,
+            root: "spec",
+            counted_by: None,
+        }
     }
 }
 
@@ -58,12 +81,41 @@ impl Outline<'_> {
     /// The notes go to `reader`.
     pub(crate) fn plan(self, reader: &mut Reader) -> Case {
         let conf = self.declaration.conf;
-        let mut case = case_of(Application::read(self.declaration, reader));
+        let (image, newest) = (reader.version, Version::default());
+        let builders = match self.driver_builder {
+            DriverBuilder::SameVersion => [image; 2],
+            DriverBuilder::MaybeNewer => [image, newest],
+            DriverBuilder::Newest => [newest, image],
+            DriverBuilder::Known(version) => [version; 2],
+        };
+        let application = Application::read_with(self.declaration, builders, reader);
+        let refusals = startup::refusals(conf, &application, image);
+        let reading = |role| match builders {
+            [first, second] if role == Role::Driver => {
+                if first == second {
+                    first
+                } else {
+                    newest
+                }
+            }
+            _ => image,
+        };
+        let mut case =
+            Case { refusals, ignored: idle::settings(conf, reading), ..case_of(application) };
+        case.job.iter_mut().for_each(|job| job.allocation_keys = allocation::keys(conf));
         for PodSet { pod, .. } in &mut case.sets {
             let is_driver = pod.role == Role::Driver;
             let template = if is_driver { self.driver_template } else { self.executor_template };
+            pod.plan.iter_mut().for_each(|plan| plan.root = self.root);
             complete(pod, conf, template, reader.notes);
             pod.context.counted_by = pod.context.counted_by.or(self.counted_by);
+            if !is_driver {
+                override_by_variables(pod, conf, reader);
+            }
+            if let Some(container) = template.and_then(InlineTemplate::spark_container) {
+                case.ignored.extend(template_resources::overwritten(pod, container));
+                case.refusals.extend(template_resources::in_conflict(pod, container));
+            }
         }
         case
     }
@@ -74,7 +126,7 @@ pub(crate) fn case_of(application: Application) -> Case {
     let set = |built, count| PodSet { pod: pod_of(built, launcher), count };
     let driver = driver.map(|built| set(built, Count::One));
     let executors = executor.map(|built| set(built, Count::Executors(allocation)));
-    let job = Some(Job { launcher, is_shape_known });
+    let job = Some(Job { launcher, is_shape_known, allocation_keys: &allocation::CORE });
     Case { sets: driver.into_iter().chain(executors).collect(), job, ..Case::default() }
 }
 
@@ -113,13 +165,30 @@ pub(crate) fn pod_of(built: RolePod, launcher: Launcher) -> Pod {
         rest: built.additions.rest.clone(),
         ignored_conf: Vec::new(),
         context: PodContext { is_built_by_spark: true, ..PodContext::under(launcher) },
-        plan: Some(Box::new(Plan { built, has_template_file: false, has_sparks_own_tmpfs: false })),
+        plan: Some(Box::new(Plan {
+            built,
+            has_template_file: false,
+            has_sparks_own_tmpfs: false,
+            later_scratch: Scratch::default(),
+            root: "spec",
+        })),
     }
+}
+
+/// Such a variable comes after Spark's own, so it sets the JVM's size and leaves the pod's alone.
+fn override_by_variables(executor: &mut Pod, conf: &Conf, reader: &mut Reader) {
+    let process = &mut executor.process;
+    let heap =
+        reader.memory(conf.get("spark.executorEnv.SPARK_EXECUTOR_MEMORY"), MemorySyntax::Jvm);
+    let cores = reader.count(conf.get("spark.executorEnv.SPARK_EXECUTOR_CORES"), 1, None);
+    process.memory = heap.or_else(|| process.memory.clone());
+    process.cores = cores.or_else(|| process.cores.clone());
 }
 
 /// Adds what the pod's own admission will show beside its sizes.
 fn complete(pod: &mut Pod, conf: &Conf, template: Option<InlineTemplate>, notes: &mut Notes) {
     let metadata = metadata(pod.role, conf, template);
+    pod.context.least_heap = startup::least_heap(conf, pod.role);
     metadata.declared_role(notes);
     metadata.declared_conf(notes);
     let has_parent = pod.role == Role::Executor || pod.context.launcher == Launcher::Kubeflow;

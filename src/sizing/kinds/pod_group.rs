@@ -163,7 +163,7 @@ impl PodGroup<'_> {
         source: GroupSource,
         started_with: Option<&Minimums>,
     ) -> Case {
-        let (mut group, mut notes) = self.read_group(source.sizing.clone());
+        let (mut group, mut notes) = self.read_group(source.sizing_under(scheduler));
         group.started_with = started_with.cloned();
         let queueing = Some(source.queueing(scheduler, Stage::Grouped(group)));
         let mut case = Case { queueing, ..source.planned };

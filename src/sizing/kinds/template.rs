@@ -21,11 +21,13 @@ pub(crate) fn read(object: &Workload, was_counted: bool, context: &Context) -> R
     let Some(template) = &object.spec.template else { return Ok(None) };
     let metadata = &object.metadata;
     let queued_in = schedulers::asked_by(metadata);
+    // No queue reads a SparkCluster, so its StatefulSet is counted after this policy.
+    let has_counted_owner = metadata.owner_references.iter().any(|it| it.kind != "SparkCluster");
     let holder = Holder {
         is_template: true,
         is_replica: false,
         queued_in,
-        counted_by: queued_in.filter(|_| was_counted || !metadata.owner_references.is_empty()),
+        counted_by: queued_in.filter(|_| was_counted || has_counted_owner),
     };
     let site = Site::new(TEMPLATE, Patching::Always, &template.metadata);
     let is_being_deleted = metadata.deletion_timestamp.is_some();

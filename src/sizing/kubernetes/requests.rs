@@ -83,8 +83,18 @@ pub fn add_containers(
     rest: &mut RestOfPod,
     notes: &mut Notes,
 ) {
+    let beside: Vec<_> = beside.collect();
+    add_each(beside.into_iter(), init.iter(), rest, notes);
+}
+
+pub(crate) fn add_each<'c>(
+    beside: impl Iterator<Item = &'c Container<'c>>,
+    init: impl Iterator<Item = &'c Container<'c>>,
+    rest: &mut RestOfPod,
+    notes: &mut Notes,
+) {
     let beside = beside.map(|container| (container, false));
-    for (container, is_init) in beside.chain(init.iter().map(|container| (container, true))) {
+    for (container, is_init) in beside.chain(init.map(|container| (container, true))) {
         let requests = requests(&container.resources, notes);
         if is_init {
             rest.add_init_container(&requests, container.restart_policy == "Always");

@@ -4,8 +4,8 @@ use super::finding::Finding;
 use super::pod::Pod;
 use super::queueing::{Group, Queueing};
 use super::site::Site;
-use crate::sizing::reading::Notes;
-use crate::sizing::spark::allocation::Allocation;
+use crate::sizing::reading::{Fault, Notes};
+use crate::sizing::spark::allocation::{Allocation, Keys, STREAMING};
 use crate::sizing::spark::role::Launcher;
 use crate::sizing::units::Quantity;
 
@@ -33,6 +33,8 @@ pub(crate) struct Job {
     pub launcher: Launcher,
     /// False where the mode, the master or the language cannot be read.
     pub is_shape_known: bool,
+    /// The settings that bound a dynamic number of executors.
+    pub allocation_keys: &'static Keys,
 }
 
 /// A container that looks like a worker, though nothing proves it one.
@@ -71,7 +73,15 @@ pub(crate) struct Case {
     pub queueing: Option<Queueing>,
     pub notes: Notes,
     pub likely_worker: Option<LikelyWorker>,
+    /// The checks that Spark will fail as it starts.
+    pub refusals: Vec<Fault>,
+    /// Sizing settings that have no effect.
+    pub ignored: Vec<Fault>,
+    /// Objects that were looked up and do not exist. What they would have held is moot.
+    pub missing: Notes,
     pub standing: Standing,
+    /// The running pod, where this is a change to its resources.
+    pub resized_from: Option<Box<Pod>>,
     pub is_being_deleted: bool,
     /// `None` where nothing can be written.
     pub site: Option<Site>,
@@ -118,11 +128,17 @@ impl Case {
         self.standing == Standing::Replica
     }
 
+    /// Its executors come and go by DStreams' own allocator.
+    pub(crate) fn is_streaming(&self) -> bool {
+        self.job.is_some_and(|job| *job.allocation_keys == STREAMING)
+    }
+
     /// Equal by value in all that sizes a pod or a job. A number of replicas sizes neither.
     pub(crate) fn is_sized_like(&self, other: &Self) -> bool {
         self.pods().eq(other.pods())
             && self.likely_worker == other.likely_worker
             && self.allocation() == other.allocation()
+            && (&self.refusals, &self.ignored) == (&other.refusals, &other.ignored)
             && (&self.job, &self.queueing, &self.notes)
                 == (&other.job, &other.queueing, &other.notes)
     }

@@ -12,6 +12,7 @@ use crate::sizing::spark::process::{IgnoredConf, Process};
 use crate::sizing::spark::role::{Launcher, Role};
 use crate::sizing::spark::role_pod::RolePod;
 use crate::sizing::spark::scratch::Scratch;
+use crate::sizing::spark::startup::SMALLEST_HEAP;
 use crate::sizing::units::{Mebibytes, Quantity};
 
 /// A request or a limit. Equal by value: `4Gi` is `4096Mi`.
@@ -92,6 +93,8 @@ pub(crate) struct PodContext {
     /// The scheduler in whose queue the object that holds this template waits.
     pub queued_in: Option<&'static Scheduler>,
     pub is_template: bool,
+    /// The smallest heap with which Spark starts, unless only a conf that is not here can tell.
+    pub least_heap: Option<Mebibytes>,
     pub are_cores_filled: bool,
     pub is_pool_filled: bool,
     /// A size is read from the container's memory by the downward API, and would grow with it.
@@ -106,6 +109,7 @@ impl PodContext {
             counted_by: None,
             queued_in: None,
             is_template: false,
+            least_heap: Some(SMALLEST_HEAP),
             are_cores_filled: false,
             is_pool_filled: false,
             follows_memory: false,
@@ -121,6 +125,10 @@ pub(crate) struct Plan {
     pub has_template_file: bool,
     /// Its unlimited scratch includes the volume that Spark adds by itself.
     pub has_sparks_own_tmpfs: bool,
+    /// What an operator's webhook mounts after the policy has judged the pod.
+    pub later_scratch: Scratch,
+    /// The path to an operator's fields, such as `spec`.
+    pub root: &'static str,
 }
 
 #[derive(Clone, Debug)]
@@ -147,6 +155,7 @@ impl PartialEq for Pod {
             && (&self.process, &self.scratch, &self.rest)
                 == (&other.process, &other.scratch, &other.rest)
             && self.built() == other.built()
+            && self.later_scratch() == other.later_scratch()
     }
 }
 
@@ -157,6 +166,19 @@ impl Pod {
 
     pub(crate) fn built(&self) -> Option<&RolePod> {
         self.plan.as_ref().map(|plan| &plan.built)
+    }
+
+    pub(crate) fn later_scratch(&self) -> Option<&Scratch> {
+        self.plan.as_ref().map(|plan| &plan.later_scratch)
+    }
+
+    /// One of this role's settings, as its author would write it.
+    pub(crate) fn term(&self, name: fn(Launcher, Role) -> String) -> String {
+        let term = name(self.context.launcher, self.role);
+        match (term.strip_prefix("spec"), &self.plan) {
+            (Some(field), Some(plan)) => format!("{}{field}", plan.root),
+            _ => term,
+        }
     }
 
     pub(crate) fn has_template_file(&self) -> bool {

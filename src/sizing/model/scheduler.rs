@@ -38,6 +38,9 @@ pub(crate) struct GroupApi {
     pub joined_by: Mark,
     /// Whether the scheduler makes a group of this name for itself.
     pub is_its_own: fn(&str) -> bool,
+    /// Kubeflow's operator makes such a group once, at a size that a person may choose. Otherwise it
+    /// replaces the group for each run.
+    pub is_made_once: bool,
     /// Whether Spark makes a group by itself under this conf, named `<app id>-podgroup`.
     pub is_made_by_spark: fn(&Conf) -> bool,
 }

@@ -12,8 +12,10 @@ pub(crate) enum Patching {
     Once,
     /// Whenever it is admitted, so that a filled value follows its source.
     Always,
-    /// Never: the fixes are made in the object that an operator makes from it.
+    /// Not here: the fixes are made in the object that an operator makes from it.
     Later,
+    /// Never, and the operator makes nothing from it any more.
+    Never,
 }
 
 /// Whether what an object is sized from can change while the object does not.

@@ -12,14 +12,17 @@ pub(crate) static RULE: Rule = Rule {
     manual: super::Manual {
         summary: "A SparkCluster in a Kueue queue has no fixed number of workers.",
         details: "
-Kueue counts the workers once, so it cannot follow a number that varies.
+Kueue counts the workers once, so it cannot follow a number that varies. The queue's label counts in
+`workerSpec.statefulSetMetadata`, which is all that the operator copies to the StatefulSet.
 ",
         settings: "",
         example: "
   apiVersion: spark.apache.org/v1
   kind: SparkCluster
-  metadata: {name: shared, labels: {kueue.x-k8s.io/queue-name: team}}
+  metadata: {name: shared}
   spec:
+    workerSpec:
+      statefulSetMetadata: {labels: {kueue.x-k8s.io/queue-name: team}}
     clusterTolerations:
 -     instanceConfig: {minWorkers: 1, maxWorkers: 3}
 +     instanceConfig: {minWorkers: 3, maxWorkers: 3}

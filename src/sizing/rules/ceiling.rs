@@ -1,16 +1,19 @@
 use super::Rule;
+use super::shared::is_no_worse;
 use crate::sizing::kubernetes::resources::{Dimension, Resources};
 use crate::sizing::model::case::Case;
 use crate::sizing::model::finding::Finding;
+use crate::sizing::model::pod::Pod;
 use crate::sizing::settings::Bounds;
 use crate::sizing::settings::{Action, Settings};
-use crate::sizing::spark::allocation::{Allocation, MAX_EXECUTORS};
+use crate::sizing::spark::allocation::Allocation;
 use crate::sizing::units::Quantity;
 
 pub(crate) static RULE: Rule = Rule {
     id: "ceiling",
     default: Action::Deny,
     check,
+    judges_resizes: true,
     denies_replicas: true,
     #[cfg(not(target_arch = "wasm32"))]
     manual: super::Manual {
@@ -38,12 +41,15 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
         for pod in case.pods() {
             let role =
                 if pod.is_planned() { format!("{} ", pod.role.name()) } else { String::new() };
-            findings.extend(over(
-                &format!("the {role}pod"),
-                &pod.total(),
-                "pod",
-                settings.pod_ceiling,
-            ));
+            let total = pod.total();
+            for (dimension, finding) in
+                over(&format!("the {role}pod"), &total, "pod", settings.pod_ceiling)
+            {
+                let was_as_large = |before: &Pod| {
+                    before.total().get(dimension.key()) >= total.get(dimension.key())
+                };
+                findings.push(finding.advisory_if(is_no_worse(case, was_as_large)));
+            }
         }
     }
     if !settings.application_ceiling.is_unset() || settings.executor_ceiling.is_some() {
@@ -59,7 +65,10 @@ fn whole_application(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
         let Some(most) = allocation.most() else {
             let problem =
                 "dynamic allocation has no maximum, so it exceeds ceilings.application".to_owned();
-            return Some(vec![Finding::advising(problem, format!("Set {MAX_EXECUTORS}."))]);
+            return Some(vec![Finding::advising(
+                problem,
+                format!("Set {}.", case.job?.allocation_keys.maximum),
+            )]);
         };
         if let Some(ceiling) = settings.executor_ceiling.filter(|ceiling| most.value > *ceiling) {
             let problem = format!("{most} is over ceilings.application.executors of {ceiling}");
@@ -68,17 +77,19 @@ fn whole_application(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
     }
     let at_most = |allocation: &Allocation| allocation.most().map_or(0, |most| most.value);
     if let Some(total) = case.total(&|_| true, &at_most) {
-        findings.extend(over(
-            &total.to_string(),
-            &total.resources,
-            "application",
-            settings.application_ceiling,
-        ));
+        let over =
+            over(&total.to_string(), &total.resources, "application", settings.application_ceiling);
+        findings.extend(over.into_iter().map(|(_, finding)| finding));
     }
     Some(findings)
 }
 
-fn over(what: &str, total: &Resources, section: &str, ceilings: Bounds<Quantity>) -> Vec<Finding> {
+fn over(
+    what: &str,
+    total: &Resources,
+    section: &str,
+    ceilings: Bounds<Quantity>,
+) -> Vec<(Dimension, Finding)> {
     let findings = Dimension::BOTH.into_iter().filter_map(|dimension| {
         let (key, requested) = (dimension.key(), total.get(dimension.key()));
         let ceiling = ceilings.of(dimension).filter(|ceiling| requested > *ceiling)?;
@@ -86,7 +97,10 @@ fn over(what: &str, total: &Resources, section: &str, ceilings: Bounds<Quantity>
         let problem = format!(
             "{what} would request {key}={requested}, over ceilings.{section}.{key} of {ceiling}"
         );
-        Some(Finding::advising(problem, "Make it smaller.").comparing(&requested, &ceiling))
+        Some((
+            dimension,
+            Finding::advising(problem, "Make it smaller.").comparing(&requested, &ceiling),
+        ))
     });
     findings.collect()
 }

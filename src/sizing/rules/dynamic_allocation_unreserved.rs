@@ -48,13 +48,21 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
             let advice = match settings.reserve_annotations.as_slice() {
                 [] => "Turn dynamic allocation off.".to_owned(),
                 // A site lists its operator's key after ours, and without a group only the operator reserves.
-                [.., key] if scheduler.group().is_none() => annotate(key),
-                [key, ..] => annotate(key),
+                [.., key] if scheduler.group().is_none() => annotate(key, case),
+                [key, ..] => annotate(key, case),
             };
-            vec![Finding::advising(problem, advice)]
+            vec![Finding::advising(problem, advice).advisory_if(case.is_streaming())]
         })
 }
 
-fn annotate(key: &str) -> String {
-    format!("Add the annotation {}: \"true\" to reserve the maximum.", text::name(key))
+fn annotate(key: &str, case: &Case) -> String {
+    // A schedule's own annotations do not reach its runs.
+    let root = case.planned().find_map(|pod| pod.plan.as_ref()).map(|plan| plan.root);
+    let place =
+        root.filter(|root| *root != "spec").map(|root| format!(" to {root}.driver.annotations"));
+    format!(
+        "Add the annotation {}: \"true\"{} to reserve the maximum.",
+        text::name(key),
+        place.unwrap_or_default()
+    )
 }

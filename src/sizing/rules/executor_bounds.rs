@@ -40,7 +40,7 @@ fn check(case: &Case, _: &Settings) -> Option<Vec<Finding>> {
         let problem =
             format!("{initial} starts more executors than {maximum} allows, so the driver exits");
         Finding::advising(problem, "Lower the one or raise the other.")
-    } else if maximum.value == 0 {
+    } else if maximum.value == 0 && !case.is_streaming() {
         Finding::advising(format!("{maximum} allows no executor, so the driver exits"), "Raise it.")
     } else {
         return None;

@@ -1,11 +1,11 @@
 use super::Rule;
 use super::reservation;
-use super::shared::SMALLEST_HEAP;
 use crate::sizing::model::annotations;
 use crate::sizing::model::case::Case;
 use crate::sizing::model::finding::Finding;
 use crate::sizing::model::queueing::{Group, Sizing, Stage};
 use crate::sizing::settings::{Action, Settings};
+use crate::sizing::spark::startup::SMALLEST_HEAP;
 
 pub(crate) static RULE: Rule = Rule {
     id: "gang-unsized",

@@ -1,8 +1,9 @@
 use super::Rule;
-use super::shared::{SMALLEST_HEAP, is_only_declared};
+use super::shared::is_only_declared;
 use crate::sizing::model::case::Case;
 use crate::sizing::model::finding::Finding;
 use crate::sizing::settings::{Action, Settings};
+use crate::sizing::units::Mebibytes;
 
 pub(crate) static RULE: Rule = Rule {
     id: "heap-too-small",
@@ -13,7 +14,10 @@ pub(crate) static RULE: Rule = Rule {
     manual: super::Manual {
         summary: "A driver's or executor's heap is under the least that Spark starts with.",
         details: "
-That least is 450m.
+That least is 450m, which is one and a half times `spark.testing.reservedMemory`. Most garbage collectors report less
+than the heap that they were given, so the advice is 512m.
+
+A pod that Spark submitted does not show that setting. Its conf is judged instead.
 ",
         settings: "",
         example: "
@@ -31,13 +35,15 @@ That least is 450m.
 fn check(case: &Case, _: &Settings) -> Option<Vec<Finding>> {
     case.each_pod(|pod| {
         let heap = pod.process.memory.stated().filter(|_| !pod.role.is_standalone_daemon());
-        let heap = heap.filter(|heap| heap.value < SMALLEST_HEAP)?;
-        let least = SMALLEST_HEAP.spark_spelling();
+        let (heap, least) =
+            heap.zip(pod.context.least_heap).filter(|(heap, least)| heap.value < *least)?;
+        // Most collectors report less than -Xmx, and Spark goes by what they report.
+        let safe = Mebibytes(least.0.saturating_add(least.0 / 8).checked_next_multiple_of(64)?);
         let finding = Finding::advising(
-            format!("{heap} is under the {least} that Spark needs to start"),
-            format!("Raise it to {least} or more."),
+            format!("{heap} is under the {} that Spark needs to start", least.spark_spelling()),
+            format!("Raise it to {} or more.", safe.spark_spelling()),
         );
         let is_declared = is_only_declared(case, &heap.setting);
-        Some(finding.comparing(&heap.value, &SMALLEST_HEAP).advisory_if(is_declared))
+        Some(finding.comparing(&heap.value, &least).advisory_if(is_declared))
     })
 }

@@ -5,6 +5,7 @@ use crate::sizing::model::field::{Change, Field};
 use crate::sizing::model::finding::{Finding, Severity};
 use crate::sizing::model::pod::Pod;
 use crate::sizing::settings::{Action, Settings};
+use crate::sizing::spark::role::Launcher;
 
 pub(crate) static RULE: Rule = Rule {
     id: "limit-below-request",
@@ -49,10 +50,10 @@ fn short_limit(pod: &Pod, dimension: Dimension) -> Option<Finding> {
     let amounts = pod.amounts(dimension);
     let request = amounts.request.as_ref()?;
     let limit = amounts.final_limit().filter(|limit| limit.value < request.value)?;
-    let (launcher, noun, wanted) = (pod.context.launcher, dimension.noun(), &request.text);
+    let (noun, wanted) = (dimension.noun(), &request.text);
     let lowered = match dimension {
-        Dimension::Cpu if pod.context.is_built_by_spark => launcher.request_cores(pod.role),
-        Dimension::Memory if pod.is_planned() => launcher.memory(pod.role),
+        Dimension::Cpu if pod.context.is_built_by_spark => pod.term(Launcher::request_cores),
+        Dimension::Memory if pod.is_planned() => pod.term(Launcher::memory),
         _ => Field::Request(dimension).to_string(),
     };
     let problem = |whose: &str| {
@@ -71,7 +72,7 @@ fn short_limit(pod: &Pod, dimension: Dimension) -> Option<Finding> {
         Finding::changing(problem("the LimitRange's default"), vec![change])
     } else {
         let raised = match dimension {
-            Dimension::Cpu if pod.context.is_built_by_spark => launcher.limit_cores(pod.role),
+            Dimension::Cpu if pod.context.is_built_by_spark => pod.term(Launcher::limit_cores),
             _ => Field::Limit(dimension).to_string(),
         };
         let advice = format!("Raise {raised} to {wanted}, or lower {lowered} to {}.", limit.text);

@@ -6,8 +6,9 @@ use crate::sizing::model::field::{Change, Field};
 use crate::sizing::model::finding::Finding;
 use crate::sizing::model::pod::Pod;
 use crate::sizing::settings::{Action, Settings};
-use crate::sizing::spark::role::Role;
-use crate::sizing::spark::scratch::LOCAL_DIRS_ON_TMPFS;
+use crate::sizing::spark::role::{Launcher, Role};
+use crate::sizing::spark::role_pod::RolePod;
+use crate::sizing::spark::scratch::{LOCAL_DIRS_ON_TMPFS, Scratch};
 use crate::sizing::text;
 use crate::sizing::units::{Mebibytes, Quantity};
 
@@ -31,7 +32,9 @@ Some shortfalls only warn:
 
 - A driver's thin overhead, since the driver's pod does not show its heap.
 - An executor whose limit is large enough only because of off-heap or PySpark memory, which is spoken for.
-- An overhead that depends on a Spark version which cannot be seen.
+- tmpfs that Kubeflow's operator mounts after this policy, which is any volume not named `spark-local-dir-*`.
+- An overhead that depends on a Spark version which cannot be seen. Without `lookups` a driver's ConfigMap does not
+  show its version, so such an executor can still be denied late.
 - A pool that the policy set at the floor. Making room for that pool never takes a pod over `ceilings.pod` either.
 
 Kubeflow's `memoryLimit` does not count as an executor's headroom, because the operator applies it after this policy
@@ -50,10 +53,14 @@ has judged the pod.
     ..Rule::PLAIN
 };
 
+const LIMIT_IT: &str = "Give the volume a sizeLimit.";
+
 fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
     case.each_pod(|pod| {
         let thin = short_limit(pod, case, settings).or_else(|| unseen_shortfall(pod, settings));
-        thin.into_iter().chain(unlimited_scratch(pod))
+        let later = pod.later_scratch().and_then(|scratch| unlimited(pod, scratch));
+        let later = later.map(|problem| Finding::advising(problem, LIMIT_IT).advisory_if(true));
+        thin.into_iter().chain(unlimited_scratch(pod)).chain(later)
     })
 }
 
@@ -110,12 +117,11 @@ fn raised(pod: &Pod, need: Mebibytes, raises_request: bool) -> Vec<Change> {
 }
 
 /// What only the conf shows, and so never denies a pod: a driver's heap, the memory that off-heap
-/// storage and PySpark take, and a smaller overhead if Spark turns out to be older.
+/// storage and PySpark take, volumes that an operator mounts later, and a smaller overhead if Spark turns out to be older.
 fn unseen_shortfall(pod: &Pod, settings: &Settings) -> Option<Finding> {
     let built = pod.built()?;
     let (heap, need) = (built.heap.stated()?, shared::need(pod, settings)?);
-    let spoken_for =
-        built.off_heap.value_or(Mebibytes(0))?.plus(built.pyspark.value_or(Mebibytes(0))?);
+    let (spoken_for, need) = (spoken_for(built)?, need.plus(pod.later_scratch()?.sized));
     // A limit under the request is `limit-below-request`'s to report.
     let limit = pod.memory.final_limit().filter(|it| it.value >= pod.memory.requested_value())?;
     let limit = limit.value.floor_mebibytes();
@@ -142,8 +148,19 @@ fn limit_if_older(pod: &Pod) -> Option<Mebibytes> {
 }
 
 fn raise_overhead(pod: &Pod, need: Mebibytes) -> Option<String> {
-    let overhead = need.0.saturating_sub(pod.process.memory.value()?.0);
-    Some(format!("Raise {} to {overhead}m.", pod.context.launcher.memory_overhead(pod.role)))
+    let heap = pod.built().map_or(&pod.process.memory, |built| &built.heap).value()?;
+    let overhead = Mebibytes(need.0.saturating_sub(heap.0));
+    let request = pod.built().and_then(spoken_for).unwrap_or_default().plus(need);
+    let short_limit = pod.memory.later_limit.as_ref().filter(|limit| limit.value < request.into());
+    let and_limit = short_limit.and_then(|limit| limit.setting.as_ref()).map(|setting| {
+        format!(", and {} to {}", text::name(&setting.name), request.spark_spelling())
+    });
+    let (term, overhead) = (pod.term(Launcher::memory_overhead), overhead.spark_spelling());
+    Some(format!("Raise {term} to {overhead}{}.", and_limit.unwrap_or_default()))
+}
+
+fn spoken_for(built: &RolePod) -> Option<Mebibytes> {
+    Some(built.off_heap.value_or(Mebibytes(0))?.plus(built.pyspark.value_or(Mebibytes(0))?))
 }
 
 /// Making room for a pool that the policy chose must not get the pod denied.
@@ -152,12 +169,15 @@ fn own_pool_breaks_ceiling(pod: &Pod, case: &Case, need: Mebibytes, settings: &S
         && breaks_ceiling(pod, Dimension::Memory, need.into(), settings)
 }
 
-fn unlimited_scratch(pod: &Pod) -> Option<Finding> {
-    let volumes = Some(pod.scratch.unlimited.iter().take(3).cloned().collect::<Vec<_>>());
+fn unlimited(pod: &Pod, scratch: &Scratch) -> Option<String> {
+    let volumes = Some(scratch.unlimited.iter().take(3).cloned().collect::<Vec<_>>());
     let volumes = text::listed(&volumes.filter(|volumes| !volumes.is_empty())?);
     let whose = if pod.is_planned() { pod.whose() } else { "the".to_owned() };
-    let problem =
-        format!("{whose} tmpfs scratch {volumes} has no size limit, and counts as memory");
+    Some(format!("{whose} tmpfs scratch {volumes} has no size limit, and counts as memory"))
+}
+
+fn unlimited_scratch(pod: &Pod) -> Option<Finding> {
+    let problem = unlimited(pod, &pod.scratch)?;
     Some(match pod.plan.as_ref().filter(|plan| plan.has_sparks_own_tmpfs) {
         Some(plan) => {
             let advice = format!(
@@ -166,6 +186,6 @@ fn unlimited_scratch(pod: &Pod) -> Option<Finding> {
             // A template file may mount such a volume.
             Finding::advising(problem, advice).advisory_if(plan.has_template_file)
         }
-        None => Finding::advising(problem, "Give the volume a sizeLimit."),
+        None => Finding::advising(problem, LIMIT_IT),
     })
 }

@@ -1,10 +1,11 @@
 use super::Rule;
-use super::shared::{self, is_pool_at_floor};
+use super::shared::{self, is_no_worse, is_pool_at_floor};
 use crate::sizing::model::case::Case;
 use crate::sizing::model::finding::Finding;
+use crate::sizing::model::pod::Pod;
 use crate::sizing::reading::Source;
 use crate::sizing::settings::{Action, Settings};
-use crate::sizing::spark::role::Role;
+use crate::sizing::spark::role::{Launcher, Role};
 use crate::sizing::text;
 use crate::sizing::units::Quantity;
 
@@ -12,6 +13,7 @@ pub(crate) static RULE: Rule = Rule {
     id: "memory-over-limit",
     default: Action::Deny,
     check,
+    judges_resizes: true,
     #[cfg(not(target_arch = "wasm32"))]
     manual: super::Manual {
         summary: "A heap or pool that a person set is larger than the memory limit.",
@@ -38,13 +40,18 @@ defaulted the limit.
 };
 
 fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
-    let pod = case.observed()?;
+    case.each_pod(|pod| over_limit(pod, case, settings).unwrap_or_default())
+}
+
+fn over_limit(pod: &Pod, case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
     let limit = pod.memory.enforced_limit()?;
     let memory = pod.process.memory.stated().filter(|_| !is_pool_at_floor(pod, settings));
     let sizes = [(memory, pod.role == Role::Worker), (pod.process.daemon.stated(), false)];
     // The downward API rounds up.
     let most =
         if pod.context.follows_memory { limit.value.ceil_mebibytes().into() } else { limit.value };
+    let was_as_tight =
+        |before: &Pod| before.memory.enforced_limit().is_some_and(|it| it.value <= limit.value);
     let findings = sizes.into_iter().filter_map(|(size, is_pool)| {
         let size = size.filter(|size| {
             size.setting.source != Source::Default && Quantity::from(size.value) > most
@@ -54,6 +61,8 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
         let name = text::name(&size.setting.name);
         let advice = if is_pool {
             format!("Raise the limit to {need}, or remove {name} to have it derived.")
+        } else if pod.is_planned() {
+            format!("Remove {name}, and set {}.", pod.term(Launcher::memory))
         } else if pod.context.is_built_by_spark {
             format!(
                 "Raise the limit to {need}, or lower {}.",
@@ -68,7 +77,11 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
             format!("{size} is more than {whose} memory limit of {}{origin}", limit.text),
             advice,
         );
-        Some(finding.comparing(&limit.text, &need).advisory_if(limit.is_defaulted))
+        Some(
+            finding
+                .comparing(&limit.text, &need)
+                .advisory_if(limit.is_defaulted || is_no_worse(case, was_as_tight)),
+        )
     });
     Some(findings.collect())
 }

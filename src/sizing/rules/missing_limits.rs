@@ -6,6 +6,7 @@ use crate::sizing::model::field::Field;
 use crate::sizing::model::finding::Finding;
 use crate::sizing::model::pod::Pod;
 use crate::sizing::settings::{Action, Settings};
+use crate::sizing::spark::role::Launcher;
 use crate::sizing::units::Quantity;
 
 pub(crate) static RULE: Rule = Rule {
@@ -52,7 +53,7 @@ fn unlimited(pod: &Pod, dimension: Dimension) -> Option<Finding> {
         .then(|| vec![change(Field::Limit(dimension), request)]);
     if pod.is_planned() {
         // Spark always limits memory. A LimitRange or a template file may yet limit the CPU.
-        let advice = format!("Set {}.", pod.context.launcher.limit_cores(pod.role));
+        let advice = format!("Set {}.", pod.term(Launcher::limit_cores));
         let finding = Finding::advising(problem, advice).advisory_if(true);
         return Some(finding.foreseeing(pod.role, changes.unwrap_or_default()));
     }

@@ -12,6 +12,7 @@ listed! {
     RULE: Rule = [
         size_syntax,
         heap_too_small,
+        conf_refused,
         worker_env,
         missing_requests,
         worker_unsized,
@@ -25,6 +26,7 @@ listed! {
         ceiling,
         executor_too_large,
         conf_ignored,
+        setting_ignored,
         executor_bounds,
         reservation_too_small,
         reservation_unbounded,
@@ -45,6 +47,8 @@ pub(crate) struct Rule {
     /// It returns `None` as soon as it finds that it does not apply.
     pub check: fn(&Case, &Settings) -> Option<Vec<Finding>>,
     pub judges: Judges,
+    /// It also judges a change to a running pod's resources.
+    pub judges_resizes: bool,
     /// Its findings stop a pod from starting, or guard a limit that a forged owner must not lift.
     /// Any other rule only warns about a replica.
     pub denies_replicas: bool,
@@ -82,6 +86,7 @@ impl Rule {
         has_fix: false,
         check: |_, _| None,
         judges: Judges::Sizes,
+        judges_resizes: false,
         denies_replicas: false,
         needs_joined_group: false,
         #[cfg(not(target_arch = "wasm32"))]

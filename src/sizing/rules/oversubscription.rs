@@ -1,17 +1,19 @@
 use super::Rule;
-use super::shared::is_pool_at_floor;
+use super::shared::{is_no_worse, is_pool_at_floor};
 use crate::sizing::kubernetes::resources::Dimension;
 use crate::sizing::model::case::Case;
 use crate::sizing::model::field::Field;
 use crate::sizing::model::finding::Finding;
 use crate::sizing::model::pod::Pod;
 use crate::sizing::settings::{Action, Settings};
+use crate::sizing::spark::role::Launcher;
 use crate::sizing::units::{Quantity, Ratio};
 
 pub(crate) static RULE: Rule = Rule {
     id: "oversubscription",
     default: Action::Deny,
     check,
+    judges_resizes: true,
     denies_replicas: true,
     #[cfg(not(target_arch = "wasm32"))]
     manual: super::Manual {
@@ -38,14 +40,19 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
     for dimension in Dimension::BOTH {
         let Some(ratio) = settings.ratios.of(dimension) else { continue };
         for pod in case.pods().filter(|pod| !pod.amounts(dimension).is_unreadable) {
-            let is_blameless = dimension == Dimension::Memory && is_pool_at_floor(pod, settings);
-            findings.extend(excess(pod, dimension, ratio).map(|it| it.advisory_if(is_blameless)));
+            let request = |pod: &Pod| pod.amounts(dimension).requested_value();
+            let is_blameless = (dimension == Dimension::Memory && is_pool_at_floor(pod, settings))
+                || is_no_worse(case, |before| request(before) <= request(pod));
+            findings.extend(
+                excess(pod, dimension, ratio, case.resized_from.is_some())
+                    .map(|it| it.advisory_if(is_blameless)),
+            );
         }
     }
     Some(findings)
 }
 
-fn excess(pod: &Pod, dimension: Dimension, ratio: Ratio) -> Option<Finding> {
+fn excess(pod: &Pod, dimension: Dimension, ratio: Ratio, is_resize: bool) -> Option<Finding> {
     let (setting, offered) = match dimension {
         Dimension::Cpu => {
             // Spark cannot express less than one core, so one is never too many.
@@ -61,8 +68,8 @@ fn excess(pod: &Pod, dimension: Dimension, ratio: Ratio) -> Option<Finding> {
         (amounts.requested_value(), amounts.limit.as_ref().map(|limit| limit.value));
     (offered > ratio.of(request)).then(|| {
         let request_name = match dimension {
-            Dimension::Cpu if pod.context.is_built_by_spark => {
-                pod.context.launcher.request_cores(pod.role)
+            Dimension::Cpu if pod.context.is_built_by_spark && !is_resize => {
+                pod.term(Launcher::request_cores)
             }
             _ => Field::Request(dimension).to_string(),
         };

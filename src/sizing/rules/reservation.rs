@@ -40,3 +40,9 @@ pub(crate) fn dynamic_queueing(case: &Case) -> Option<(&Queueing, &Allocation)> 
     let queueing = case.queueing.as_ref().filter(|queueing| queueing.includes(Role::Executor))?;
     Some((queueing, case.allocation().filter(|allocation| allocation.is_dynamic())?))
 }
+
+/// Whether the reservation is for a streaming job's maximum. A job has one only if it starts a
+/// StreamingContext, so a shortfall there never denies.
+pub(crate) fn rests_on_streaming(case: &Case, settings: &Settings) -> bool {
+    case.is_streaming() && case.queueing.as_ref().is_some_and(|it| reserves_maximum(it, settings))
+}

@@ -64,7 +64,7 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
             _ => format!("Declare the same sizes in its {}.", annotations::CONF),
         };
         let finding = Finding::advising(problem, advice).comparing(held, needed);
-        vec![finding.advisory_if(!is_authors(group))]
+        vec![finding.advisory_if(!is_authors(group) || reservation::rests_on_streaming(case, settings))]
     })
 }
 

@@ -73,7 +73,11 @@ fn resources(group: &Group, case: &Case, settings: &Settings) -> Option<Finding>
     } else {
         Finding::changing(problem, changes)
     };
-    Some(finding.comparing(held, needed))
+    Some(
+        finding
+            .comparing(held, needed)
+            .advisory_if(reservation::rests_on_streaming(case, settings)),
+    )
 }
 
 fn members(group: &Group) -> Option<Finding> {

@@ -3,7 +3,6 @@ use super::reservation;
 use crate::sizing::model::case::Case;
 use crate::sizing::model::finding::Finding;
 use crate::sizing::settings::{Action, Settings};
-use crate::sizing::spark::allocation::MAX_EXECUTORS;
 
 pub(crate) static RULE: Rule = Rule {
     id: "reservation-unbounded",
@@ -34,9 +33,12 @@ pub(crate) static RULE: Rule = Rule {
 
 fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
     let (queueing, allocation) = reservation::dynamic_queueing(case)?;
+    let maximum = case.job?.allocation_keys.maximum;
     (reservation::reserves_maximum(queueing, settings) && allocation.most().is_none()).then(|| {
-        let problem =
-            format!("the maximum is to be reserved, but {MAX_EXECUTORS} is unset or unlimited");
-        vec![Finding::advising(problem, "Set it to the most executors that the job may have.")]
+        let problem = format!("the maximum is to be reserved, but {maximum} is unset or unlimited");
+        vec![
+            Finding::advising(problem, "Set it to the most executors that the job may have.")
+                .advisory_if(case.is_streaming()),
+        ]
     })
 }

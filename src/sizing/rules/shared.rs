@@ -5,13 +5,10 @@ use crate::sizing::model::case::Case;
 use crate::sizing::model::field::{Change, Field};
 use crate::sizing::model::finding::Finding;
 use crate::sizing::model::pod::Pod;
-use crate::sizing::reading::Setting;
+use crate::sizing::reading::{Fault, Setting};
 use crate::sizing::settings::Settings;
 use crate::sizing::spark::role::Role;
 use crate::sizing::units::{Mebibytes, Quantity};
-
-/// Spark's memory manager refuses a smaller heap.
-pub(crate) const SMALLEST_HEAP: Mebibytes = Mebibytes(450);
 
 pub(crate) fn worker(case: &Case) -> Option<&Pod> {
     case.observed().filter(|pod| pod.role == Role::Worker)
@@ -88,4 +85,14 @@ pub(crate) fn breaks_ceiling(
 /// Whether a replica would start in spite of this setting, which Spark never sees.
 pub(crate) fn is_only_declared(case: &Case, setting: &Setting) -> bool {
     case.is_replica() && setting.source.is_annotation()
+}
+
+/// Whether this is a resize that leaves the fault no worse than the pod has been running with.
+pub(crate) fn is_no_worse(case: &Case, than: impl Fn(&Pod) -> bool) -> bool {
+    case.resized_from.as_deref().is_some_and(than)
+}
+
+/// One that is not certain is never a denial.
+pub(crate) fn of_fault(fault: &Fault) -> Finding {
+    Finding::advising(fault.problem.clone(), &fault.advice).advisory_if(!fault.is_certain)
 }

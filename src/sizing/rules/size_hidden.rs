@@ -46,12 +46,12 @@ pool are known:
 };
 
 fn check(case: &Case, _: &Settings) -> Option<Vec<Finding>> {
-    let findings = case.notes.hidden.iter().take(limits::FINDINGS).map(|hidden| {
-        Finding::advising(
-            format!("{} may come from {}", text::listed(&hidden.names), hidden.cause),
-            advice(hidden),
-        )
-    });
+    let finding = |hidden: &Hidden| {
+        let problem = format!("{} may come from {}", text::listed(&hidden.names), hidden.cause);
+        Finding::advising(problem, advice(hidden))
+    };
+    let missing = case.missing.hidden.iter().map(|hidden| finding(hidden).advisory_if(true));
+    let findings = case.notes.hidden.iter().take(limits::FINDINGS).map(finding).chain(missing);
     Some(findings.collect())
 }
 

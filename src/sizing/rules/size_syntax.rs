@@ -1,5 +1,6 @@
 use super::Rule;
 use super::reservation;
+use super::shared::of_fault;
 use crate::sizing::limits;
 use crate::sizing::model::case::Case;
 use crate::sizing::model::finding::Finding;
@@ -56,12 +57,7 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
     // The certain ones first, so that a flood of warnings cannot crowd out a denial.
     let faults =
         |is_certain| case.notes.faults.iter().filter(move |fault| fault.is_certain == is_certain);
-    let mut findings: Vec<Finding> = faults(true)
-        .chain(faults(false))
-        .map(|fault| {
-            Finding::advising(fault.problem.clone(), &fault.advice).advisory_if(!fault.is_certain)
-        })
-        .collect();
+    let mut findings: Vec<Finding> = faults(true).chain(faults(false)).map(of_fault).collect();
     let too_large = |what: &str| {
         Finding::advising(format!("{what} is too large to represent"), "Lower the sizes.")
     };

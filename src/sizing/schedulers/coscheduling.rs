@@ -14,6 +14,7 @@ pub(crate) static SCHEDULER: Scheduler = Scheduler {
             kind: GROUP,
             joined_by: Mark::Label("scheduling.x-k8s.io/pod-group"),
             is_its_own: |_| false,
+            is_made_once: false,
             is_made_by_spark: |_| false,
         }),
     }),

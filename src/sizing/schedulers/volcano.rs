@@ -18,6 +18,7 @@ pub(crate) static SCHEDULER: Scheduler = Scheduler {
             is_its_own: |name| {
                 name.strip_prefix("podgroup-").is_some_and(|uid| text::is_hex_id(uid, 36))
             },
+            is_made_once: true,
             is_made_by_spark: has_feature_step,
         }),
     }),

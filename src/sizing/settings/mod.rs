@@ -7,6 +7,7 @@ pub use action::Action;
 
 use section::Section;
 
+use crate::sizing::kubernetes::json::Entries;
 use crate::sizing::kubernetes::resources::Dimension;
 use crate::sizing::spark::headroom::Headroom;
 use crate::sizing::spark::reader::LARGEST_INT;
@@ -129,6 +130,11 @@ impl Settings {
             application_ceiling: ceiling(&application)?,
             executor_ceiling: application.count("executors", 0)?,
         })
+    }
+
+    pub(crate) fn is_asked_to_reserve(&self, annotations: &Entries) -> bool {
+        let is_true = |value: &str| value.trim_ascii().eq_ignore_ascii_case("true");
+        self.reserve_annotations.iter().any(|key| annotations.get(key).is_some_and(is_true))
     }
 
     /// `None` where the site leaves the rule at its default.

@@ -10,6 +10,30 @@ pub const INITIAL_EXECUTORS: &str = "spark.dynamicAllocation.initialExecutors";
 pub const MAX_EXECUTORS: &str = "spark.dynamicAllocation.maxExecutors";
 pub const INSTANCES: &str = "spark.executor.instances";
 
+/// One family of settings for dynamic allocation.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Keys {
+    pub enabled: &'static str,
+    pub minimum: &'static str,
+    pub maximum: &'static str,
+}
+
+pub(crate) const CORE: Keys =
+    Keys { enabled: ENABLED, minimum: MIN_EXECUTORS, maximum: MAX_EXECUTORS };
+/// DStreams have an allocator of their own.
+pub(crate) const STREAMING: Keys = Keys {
+    enabled: "spark.streaming.dynamicAllocation.enabled",
+    minimum: "spark.streaming.dynamicAllocation.minExecutors",
+    maximum: "spark.streaming.dynamicAllocation.maxExecutors",
+};
+
+/// The family that bounds this conf's executors.
+pub(crate) fn keys(conf: &Conf) -> &'static Keys {
+    let is_streaming =
+        conf.switch(STREAMING.enabled) == Some(true) && conf.switch(ENABLED) == Some(false);
+    if is_streaming { &STREAMING } else { &CORE }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Allocation {
     Static(Stated<u64>),
@@ -24,13 +48,25 @@ pub enum Allocation {
 impl Allocation {
     /// `None` where a setting cannot be read.
     pub fn read(conf: &Conf, reader: &mut Reader) -> Option<Self> {
-        let instances = reader.count(conf.get(INSTANCES), 0, None);
         if !reader.switch(conf.get(ENABLED)).value_or(false)? {
-            return instances.or_default(2, INSTANCES, "2").stated().cloned().map(Self::Static);
+            let instances =
+                reader.count(conf.get(INSTANCES), 0, None).or_default(2, INSTANCES, "2");
+            let instances = instances.stated()?.clone();
+            return match reader.switch(conf.get(STREAMING.enabled)).value_or(false)? {
+                true => Self::streaming(instances, conf, reader),
+                false => Some(Self::Static(instances)),
+            };
         }
+        // Spark takes the largest of three, so a negative one merely loses.
+        let unless_negative = |key| {
+            conf.get(key).filter(|_| {
+                !conf.text(key).is_some_and(|it| it.parse::<i32>().is_ok_and(i32::is_negative))
+            })
+        };
+        let instances = reader.count(unless_negative(INSTANCES), 0, None);
         let minimum =
             reader.count(conf.get(MIN_EXECUTORS), 0, None).or_default(0, MIN_EXECUTORS, "0");
-        let initial = reader.count(conf.get(INITIAL_EXECUTORS), 0, None);
+        let initial = reader.count(unless_negative(INITIAL_EXECUTORS), 0, None);
         let maximum = reader.count(conf.get(MAX_EXECUTORS), 0, None);
         if [&instances, &minimum, &initial, &maximum].contains(&&Reading::Unknown) {
             return None;
@@ -41,6 +77,19 @@ impl Allocation {
             initial: candidates.max_by_key(|count| count.value)?.clone(),
             maximum: maximum.stated().filter(|maximum| maximum.value < LARGEST_INT).cloned(),
         })
+    }
+
+    /// It starts with the instances whatever its bounds, and may grow to the largest of the three.
+    fn streaming(initial: Stated<u64>, conf: &Conf, reader: &mut Reader) -> Option<Self> {
+        let [minimum, maximum] =
+            [STREAMING.minimum, STREAMING.maximum].map(|key| reader.count(conf.get(key), 0, None));
+        minimum.value_or(0).and(maximum.value_or(0))?;
+        let maximum =
+            maximum.stated().filter(|maximum| maximum.value < LARGEST_INT).and_then(|maximum| {
+                let candidates = [Some(&initial), minimum.stated(), Some(maximum)];
+                candidates.into_iter().flatten().max_by_key(|count| count.value).cloned()
+            });
+        Some(Self::Dynamic { initial, maximum })
     }
 
     pub fn is_dynamic(&self) -> bool {

@@ -2,13 +2,14 @@
 
 use super::allocation::Allocation;
 use super::conf::Conf;
-use super::reader::Reader;
+use super::reader::{Reader, Version};
 use super::role::{Launcher, Role};
 use super::role_pod::{Additions, Language, Mode, RolePod, Submission};
 use crate::sizing::reading::{Notes, Reading};
 
 pub const DEPLOY_MODE: &str = "spark.submit.deployMode";
 pub const MASTER: &str = "spark.master";
+pub(crate) const DRIVER_MASTER: &str = "spark.kubernetes.driver.master";
 pub const RESOURCE_TYPE: &str = "spark.kubernetes.resource.type";
 
 /// What every source of an application is reduced to.
@@ -46,6 +47,16 @@ pub struct Application {
 
 impl Application {
     pub fn read(declaration: Declaration, reader: &mut Reader) -> Self {
+        Self::read_with(declaration, [reader.version; 2], reader)
+    }
+
+    /// An operator's own Spark builds the driver, and may be either of `builders`. The first decides
+    /// what is refused, and the driver is as large as either would make it.
+    pub(crate) fn read_with(
+        declaration: Declaration,
+        builders: [Version; 2],
+        reader: &mut Reader,
+    ) -> Self {
         let Declaration { conf, launcher, driver, executor } = declaration;
         let mode = reader
             .choice(conf.get(DEPLOY_MODE), &[("cluster", Mode::Cluster), ("client", Mode::Client)]);
@@ -57,8 +68,27 @@ impl Application {
             mode: mode.value().unwrap_or(Mode::Cluster),
             language: language.value().unwrap_or(Language::Jvm),
         };
-        let driver = (submission.mode == Mode::Cluster)
-            .then(|| RolePod::read(Role::Driver, submission, driver, reader));
+        let driver = (submission.mode == Mode::Cluster).then(|| {
+            let read = |version, notes: &mut Notes| {
+                RolePod::read(
+                    Role::Driver,
+                    submission,
+                    driver.clone(),
+                    &mut Reader { version, notes },
+                )
+            };
+            let [first, second] = builders;
+            let mut pod = read(first, reader.notes);
+            if second != first
+                && let Some(overhead) = pod.overhead.value()
+            {
+                let other = read(second, &mut Notes::default()).overhead;
+                if other.value() > Some(overhead) {
+                    pod.overhead = other;
+                }
+            }
+            pod
+        });
         let has_executor_pods = has_executor_pods(submission, reader.notes);
         let executor = (has_executor_pods == Some(true))
             .then(|| RolePod::read(Role::Executor, submission, executor, reader));
@@ -78,7 +108,7 @@ fn has_executor_pods(submission: Submission, notes: &mut Notes) -> Option<bool> 
     let is_elsewhere = |master: &str| {
         ["local", "spark://", "yarn", "mesos://"].iter().any(|kind| master.starts_with(kind))
     };
-    let in_driver_pod = submission.conf.get("spark.kubernetes.driver.master").filter(|master| {
+    let in_driver_pod = submission.conf.get(DRIVER_MASTER).filter(|master| {
         submission.mode == Mode::Cluster
             || master.text.as_ref().is_ok_and(|url| url.starts_with("local"))
     });

@@ -83,6 +83,20 @@ impl Conf {
         self.find(key)?.text.as_deref().ok()
     }
 
+    pub(crate) fn remove(&mut self, key: &str) {
+        self.0.retain(|(name, _)| name != key);
+    }
+
+    /// False where the key is unset, and `None` where it cannot be read.
+    pub(crate) fn switch(&self, key: &str) -> Option<bool> {
+        match self.find(key) {
+            Some(setting) => {
+                setting.text.as_ref().ok()?.trim_ascii().to_ascii_lowercase().parse().ok()
+            }
+            None => Some(false),
+        }
+    }
+
     /// What follows `prefix` in each key that has it, with its value if that can be read.
     pub(crate) fn under<'c>(
         &'c self,

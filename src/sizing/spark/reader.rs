@@ -20,6 +20,10 @@ impl Version {
         Self(parts.and_then(|(major, rest)| Some((number(major)?, number(rest)?))))
     }
 
+    pub(crate) fn is_known(self) -> bool {
+        self.0.is_some()
+    }
+
     /// An unknown version counts as the newest.
     pub fn is_at_least(self, major: u32, minor: u32) -> bool {
         self.0.is_none_or(|version| version >= (major, minor))
@@ -55,8 +59,12 @@ fn complaint<T>(problem: &str, advice: &str) -> Result<T, Complaint> {
     Err((problem.to_owned(), advice.to_owned()))
 }
 
-fn spelling_advice(text: &str) -> String {
+fn spelling_advice(text: &str, place: MemorySyntax) -> String {
+    let is_heap = matches!(place, MemorySyntax::DriverHeap | MemorySyntax::ExecutorHeap);
+    let is_tiny =
+        |spelling: &str| spark_size::parse(spelling).is_some_and(|it| it.amount < 512 << 20);
     match spark_size::respell(text) {
+        Some(spelling) if is_heap && is_tiny(&spelling) => "Write 512m or more.".to_owned(),
         Some(spelling) => format!("Write {spelling}."),
         None => "Write a whole number and a unit, such as 4g or 512m.".to_owned(),
     }
@@ -84,7 +92,7 @@ impl Reader<'_> {
         };
         self.notes.add(Fault {
             problem: format!("{setting} {problem}"),
-            advice: spelling_advice(text),
+            advice: spelling_advice(text, place),
             is_certain,
         });
         reading
@@ -213,7 +221,7 @@ fn not_a_count<T>(text: &str, fraction_advice: Option<&str>) -> Result<T, Compla
 }
 
 fn memory(text: &str, place: MemorySyntax, version: Version) -> Result<Mebibytes, Complaint> {
-    let refuse = |problem: &str| complaint(problem, &spelling_advice(text));
+    let refuse = |problem: &str| complaint(problem, &spelling_advice(text, place));
     let reaches_jvm = matches!(place, MemorySyntax::Jvm | MemorySyntax::DriverHeap);
     let Some(size) = spark_size::parse(text) else {
         return refuse(if reaches_jvm {

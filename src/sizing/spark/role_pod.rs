@@ -1,18 +1,17 @@
 //! The driver or executor pod that Spark builds from a conf.
 
 use super::conf::Conf;
-use super::headroom::Headroom;
-use super::reader::{LARGEST_INT, MemorySyntax, Reader, Version};
+use super::overhead::overhead;
+use super::reader::{MemorySyntax, Reader, Version};
 use super::role::{Launcher, Role};
 use super::scratch::{Scratch, add_tmpfs_volumes};
 use crate::sizing::kubernetes::resources::RestOfPod;
-use crate::sizing::reading::{Notes, Reading, Source};
+use crate::sizing::reading::{Notes, Reading, Setting};
 use crate::sizing::text;
 use crate::sizing::units::{Mebibytes, Quantity};
 
 /// Names an overhead that no setting gives outright.
 pub const FORMULA: &str = "overhead";
-const NON_JVM_FACTOR: f64 = 0.4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Language {
@@ -71,17 +70,7 @@ impl RolePod {
     ) -> Self {
         let Submission { conf, launcher, mode, language } = submission;
         let name = role.name();
-        let fraction_place = launcher.request_cores(role);
-        let cores = reader
-            .count(conf.get(&format!("spark.{name}.cores")), 1, Some(&fraction_place))
-            .or_default(1, &launcher.cores(role), "1");
-        let cpu_request = reader
-            .quantity(conf.get(&format!("spark.kubernetes.{name}.request.cores")))
-            .or_else(|| {
-                cores
-                    .stated()
-                    .map_or(Reading::Unknown, |cores| cores.with(Quantity::from_units(cores.value)))
-            });
+        let (cores, cpu_request) = cpu(role, submission, reader);
         additions.cpu_limit = reader
             .quantity(conf.get(&format!("spark.kubernetes.{name}.limit.cores")))
             .or_else(|| additions.cpu_limit.clone());
@@ -91,12 +80,20 @@ impl RolePod {
             (_, Mode::Cluster) => MemorySyntax::DriverHeap,
             (_, Mode::Client) => MemorySyntax::Jvm,
         };
-        let heap = reader.memory(conf.get(&format!("spark.{name}.memory")), place).or_default(
+        let heap = reader.memory(heap_setting(role, submission), place).or_default(
             Mebibytes(1024),
             &launcher.memory(role),
             "1g",
         );
-        let overhead_if_older = (reader.version == Version::default()).then(|| {
+        // Before 3.1 an executor's heap reaches -Xmx as it is written.
+        if let Some(heap) =
+            heap.stated().filter(|_| role == Role::Executor && !reader.version.is_at_least(3, 1))
+        {
+            let has_unit =
+                heap.setting.text.as_ref().is_ok_and(|it| it.ends_with(char::is_alphabetic));
+            reader.memory(has_unit.then(|| heap.setting.clone()), MemorySyntax::Jvm);
+        }
+        let overhead_if_older = (!reader.version.is_known()).then(|| {
             let (version, notes) = (Version::parse(Some("3.5")), &mut Notes::default());
             overhead(name, heap.value(), submission, &mut Reader { version, notes }).value()
         });
@@ -107,13 +104,16 @@ impl RolePod {
         let (mut off_heap, mut pyspark) = (Reading::Unset, Reading::Unset);
         if role == Role::Executor {
             off_heap = read_off_heap(conf, reader);
+            // Spark parses it in every language.
+            let size =
+                reader.memory(conf.get("spark.executor.pyspark.memory"), MemorySyntax::Mebibytes);
             if language == Language::Python {
-                pyspark = reader
-                    .memory(conf.get("spark.executor.pyspark.memory"), MemorySyntax::Mebibytes);
+                pyspark = size;
             }
         }
         add_tmpfs_volumes(name, conf, &mut additions.scratch, reader.notes);
-        let is_complete = add_extended_resources(name, conf, &mut additions.rest, reader).is_some();
+        let is_complete = !reader.version.is_at_least(3, 0)
+            || add_extended_resources(name, conf, &mut additions.rest, reader).is_some();
         Self {
             role,
             cores,
@@ -136,47 +136,60 @@ impl RolePod {
     }
 }
 
-fn overhead(
-    role: &str,
-    heap: Option<Mebibytes>,
+/// The cores and the CPU request.
+fn cpu(
+    role: Role,
     submission: Submission,
     reader: &mut Reader,
-) -> Reading<Mebibytes> {
-    let conf = submission.conf;
-    let version = reader.version;
-    let since =
-        |major, minor, key: String| conf.get(&key).filter(|_| version.is_at_least(major, minor));
-    let given =
-        reader.memory(conf.get(&format!("spark.{role}.memoryOverhead")), MemorySyntax::Mebibytes);
-    let minimum = reader
-        .memory(since(4, 0, format!("spark.{role}.minMemoryOverhead")), MemorySyntax::Mebibytes);
-    let factor = reader
-        .factor(since(3, 3, format!("spark.{role}.memoryOverheadFactor")), |factor| factor > 0.0)
-        .or_else(|| {
-            reader.factor(conf.get("spark.kubernetes.memoryOverheadFactor"), |factor| factor >= 0.0)
-        });
+) -> (Reading<u64>, Reading<Quantity>) {
+    let (Submission { conf, launcher, mode, .. }, name) = (submission, role.name());
+    let setting = conf.get(&format!("spark.{name}.cores"));
+    let default = |cores: Reading<u64>| cores.or_default(1, &launcher.cores(role), "1");
+    let whole = |cores: &Reading<u64>| {
+        cores
+            .stated()
+            .map_or(Reading::Unknown, |cores| cores.with(Quantity::from_units(cores.value)))
+    };
+    // Spark 2 passes a driver's cores to its pod as a quantity, and has no other way to ask.
+    if role == Role::Driver && mode == Mode::Cluster && !reader.version.is_at_least(3, 0) {
+        let request = reader.quantity(setting).or_else(|| whole(&default(Reading::Unset)));
+        let cores = request.stated().map_or(Reading::Unknown, |it| it.with(it.value.ceil_units()));
+        return (cores, request);
+    }
+    let setting = or_from_driver_env(setting, role, "SPARK_EXECUTOR_CORES", submission);
+    let cores = default(reader.count(setting, 1, Some(&launcher.request_cores(role))));
+    let request = reader.quantity(conf.get(&format!("spark.kubernetes.{name}.request.cores")));
+    let request = request.or_else(|| whole(&cores));
+    (cores, request)
+}
 
-    let is_non_jvm = submission.language != Language::Jvm && submission.mode == Mode::Cluster;
-    let default_factor = if is_non_jvm { NON_JVM_FACTOR } else { Headroom::SPARK.factor };
-    let source =
-        if factor.is_unset() && minimum.is_unset() { Source::Default } else { Source::Formula };
-    given.or_else(|| {
-        match (heap, factor.value_or(default_factor), minimum.value_or(Headroom::SPARK.minimum)) {
-            (Some(heap), Some(factor), Some(minimum)) => {
-                // Spark narrows the product to an `int`.
-                let value = heap.scaled(factor).min(Mebibytes(LARGEST_INT)).max(minimum);
-                Reading::known(value, FORMULA, &format!("max({factor} x heap, {minimum})"), source)
-            }
-            _ => Reading::Unknown,
-        }
-    })
+fn heap_setting(role: Role, submission: Submission) -> Option<Setting> {
+    let setting = submission.conf.get(&format!("spark.{}.memory", role.name()));
+    or_from_driver_env(setting, role, "SPARK_EXECUTOR_MEMORY", submission)
+}
+
+/// `spark-submit` runs again in the driver's pod, where it falls back on these variables.
+fn or_from_driver_env(
+    setting: Option<Setting>,
+    role: Role,
+    variable: &str,
+    submission: Submission,
+) -> Option<Setting> {
+    let applies = role == Role::Executor && submission.mode == Mode::Cluster;
+    let from_env = || submission.conf.get(&format!("spark.kubernetes.driverEnv.{variable}"));
+    setting.or_else(|| applies.then(from_env)?)
 }
 
 fn read_off_heap(conf: &Conf, reader: &mut Reader) -> Reading<Mebibytes> {
     const SIZE: &str = "spark.memory.offHeap.size";
     let size = reader.memory(conf.get(SIZE), MemorySyntax::Bytes);
-    match reader.switch(conf.get("spark.memory.offHeap.enabled")).value_or(false) {
-        Some(true) if size.value_or(Mebibytes(0)) == Some(Mebibytes(0)) => {
+    let switch =
+        conf.get("spark.memory.offHeap.enabled").or_else(|| conf.get("spark.unsafe.offHeap"));
+    // Before 3.1 a single byte will do.
+    let is_too_small = size.value_or(Mebibytes(0)) == Some(Mebibytes(0))
+        && (reader.version.is_at_least(3, 1) || conf.text(SIZE).is_none_or(|size| size == "0"));
+    match reader.switch(switch).value_or(false) {
+        Some(true) if is_too_small => {
             let shown = size.stated().map_or(format!("the unset {SIZE}"), ToString::to_string);
             let problem =
                 format!("{shown} is under 1 MiB, which Spark refuses with off-heap memory enabled");

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::conf::Conf;
 use super::role::Role;
-use crate::sizing::kubernetes::view::{Container, PodSpec, Volume};
+use crate::sizing::kubernetes::view::{Container, Mount, PodSpec, Volume};
 use crate::sizing::reading::Notes;
 use crate::sizing::text;
 use crate::sizing::units::{Mebibytes, Quantity};
@@ -39,14 +39,21 @@ impl Scratch {
 }
 
 pub fn mounted(spec: &PodSpec, container: &Container) -> Scratch {
+    among(&spec.volumes, container.volume_mounts.iter())
+}
+
+pub(crate) fn among<'m>(
+    volumes: &[Volume],
+    mounts: impl DoubleEndedIterator<Item = &'m Mount<'m>>,
+) -> Scratch {
     let is_tmpfs =
         |volume: &&Volume| volume.empty_dir.as_ref().is_some_and(|dir| dir.medium == "Memory");
     let mut scratch = Scratch::default();
-    let mut tmpfs = spec.volumes.iter().filter(is_tmpfs).peekable();
+    let mut tmpfs = volumes.iter().filter(is_tmpfs).peekable();
     if tmpfs.peek().is_none() {
         return scratch;
     }
-    let mounts = container.volume_mounts.iter().filter(|mount| mount.read_only != Some(true));
+    let mounts = mounts.filter(|mount| mount.read_only != Some(true));
     // Reversed, so that a volume's first mount is the one that stays.
     let writable: HashMap<&str, _> = mounts.rev().map(|mount| (&*mount.name, mount)).collect();
     for volume in tmpfs {
@@ -74,8 +81,7 @@ pub(crate) fn add_tmpfs_volumes(role: &str, conf: &Conf, scratch: &mut Scratch, 
 /// Whether Spark adds a tmpfs volume of its own, as it does where the container has no local
 /// directory. That volume never has a size limit.
 pub(crate) fn adds_own_tmpfs(role: Role, conf: &Conf, template: Option<&Container>) -> bool {
-    let is_on =
-        conf.text(LOCAL_DIRS_ON_TMPFS).is_some_and(|on| on.trim().eq_ignore_ascii_case("true"));
+    let is_on = conf.switch(LOCAL_DIRS_ON_TMPFS) == Some(true);
     let is_in_conf = || {
         let prefix = format!("spark.kubernetes.{}.volumes.", role.name());
         let mut volumes = conf.under(&prefix).filter_map(|(key, _)| key.split_once('.'));

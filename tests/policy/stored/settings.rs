@@ -97,8 +97,9 @@ fn breaking(rule: &str) -> Admission {
         "gang-unsized" => bare_group("etl").annotated(RESERVE, "true"),
         "autoscaled-in-queue" => {
             let workers = json!({"instanceConfig": {"minWorkers": 1, "maxWorkers": 3}});
-            apache("SparkCluster", json!({"clusterTolerations": workers}))
-                .labelled("kueue.x-k8s.io/queue-name", "q")
+            let queued =
+                json!({"statefulSetMetadata": {"labels": {"kueue.x-k8s.io/queue-name": "q"}}});
+            apache("SparkCluster", json!({"clusterTolerations": workers, "workerSpec": queued}))
         }
         "gang-deadlock" => group("").merged(json!({"spec": {"minMember": 3}})),
         _ => panic!("{rule} was not released"),

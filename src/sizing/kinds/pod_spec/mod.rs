@@ -31,7 +31,9 @@ use crate::sizing::spark::daemon::Daemon;
 use crate::sizing::spark::process::{IgnoredConf, Process};
 use crate::sizing::spark::reader::{Reader, Version};
 use crate::sizing::spark::role::{Launcher, Role};
+use crate::sizing::spark::startup::SMALLEST_HEAP;
 use crate::sizing::spark::{driver, scratch, several};
+use crate::sizing::units::Mebibytes;
 
 const KUBEFLOW_LABEL: &str = "sparkoperator.k8s.io/app-name";
 
@@ -123,6 +125,7 @@ impl SparkPodSpec<'_> {
                 counted_by: schedulers::having_counted(&marks).or(self.holder.counted_by),
                 queued_in: self.holder.queued_in,
                 is_template: self.holder.is_template,
+                least_heap: self.least_heap(container),
                 are_cores_filled: is_filled(Dimension::Cpu),
                 is_pool_filled: is_filled(Dimension::Memory),
                 follows_memory,
@@ -136,6 +139,19 @@ impl SparkPodSpec<'_> {
     fn is_built_by_spark(&self, container: &Container) -> bool {
         let role = self.recognised.role;
         role == Role::Executor || recognise::is_built_by_spark(container, role)
+    }
+
+    /// A conf can lower it. A pod that Spark submitted does not show its conf, which is judged itself.
+    fn least_heap(&self, container: &Container) -> Option<Mebibytes> {
+        let metadata = &self.pod.metadata;
+        let is_submitted = metadata.labels.get("spark-app-selector").is_some();
+        let is_lowered = |text: &str| text.contains("spark.testing");
+        let may_be_lowered = (is_submitted && self.is_built_by_spark(container))
+            || container
+                .command_line()
+                .chain(metadata.annotations.get(annotations::CONF))
+                .any(is_lowered);
+        (!may_be_lowered).then_some(SMALLEST_HEAP)
     }
 
     fn visible_sizes(&self, container: &Container, cluster: &Cluster) -> Sizes {

@@ -1,0 +1,70 @@
+//! An application's spec, as Kubeflow's operator reads it.
+
+mod conf;
+mod spec;
+mod webhook;
+
+pub(crate) use conf::{set_dynamic_allocation, typed};
+pub(crate) use spec::Spec;
+
+use super::operator::{self, OperatorApplication};
+use super::planned::{DriverBuilder, InlineTemplate, Outline};
+use crate::sizing::kubernetes::view::{Metadata, Workload};
+use crate::sizing::reading::Notes;
+use crate::sizing::settings::Settings;
+use crate::sizing::spark::application::Declaration;
+use crate::sizing::spark::reader::Version;
+use crate::sizing::spark::role::{Launcher, Role};
+
+pub(crate) const GROUP: &str = "sparkoperator.k8s.io";
+
+/// Where a spec stands.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin {
+    /// The path to it, such as `spec`.
+    pub root: &'static str,
+    /// Whether the operator's webhook has yet to give it its defaults.
+    pub gets_defaults: bool,
+}
+
+pub(crate) fn read(
+    spec: &Spec,
+    origin: Origin,
+    metadata: &Metadata,
+    settings: &Settings,
+) -> OperatorApplication {
+    let (mut notes, mut ignored) = (Notes::default(), Vec::new());
+    let conf = conf::submitted(spec, origin, &mut ignored);
+    let mut additions = |role| webhook::additions(&conf, spec, role, origin, &mut notes);
+    let (driver, executor) = (additions(Role::Driver), additions(Role::Executor));
+    let outline = Outline {
+        declaration: Declaration { conf: &conf, launcher: Launcher::Kubeflow, driver, executor },
+        driver_template: template(Role::Driver, spec.driver.template.as_ref()),
+        executor_template: template(Role::Executor, spec.executor.template.as_ref()),
+        driver_builder: DriverBuilder::MaybeNewer,
+        root: origin.root,
+        counted_by: None,
+    };
+    let version = Version::parse(Some(&spec.spark_version));
+    let mut case =
+        operator::case_of(outline, version, metadata, &spec.batch_scheduler, notes, settings);
+    case.ignored.append(&mut ignored);
+    webhook::complete(&mut case, spec, origin);
+    // A schedule passes none of its own annotations on to its runs, but its spec reaches them.
+    if let Some(queueing) =
+        case.queueing.as_mut().filter(|_| settings.is_asked_to_reserve(&spec.driver.annotations))
+    {
+        queueing.is_annotated = Some(true);
+    }
+    let options = spec.batch_scheduler_options.as_ref();
+    let has_chosen_resources = options.is_some_and(|options| !options.resources.0.is_empty());
+    OperatorApplication { case, has_chosen_resources, version }
+}
+
+pub(crate) fn container_name(role: Role) -> &'static str {
+    if role == Role::Driver { "spark-kubernetes-driver" } else { "spark-kubernetes-executor" }
+}
+
+pub(crate) fn template<'a>(role: Role, pod: Option<&'a Workload>) -> Option<InlineTemplate<'a>> {
+    Some(InlineTemplate::new(pod?, Some(container_name(role))))
+}

@@ -1,0 +1,33 @@
+//! Kubeflow's ScheduledSparkApplication, judged as the application of each run.
+
+use super::context::{Context, parse};
+use super::kubeflow::{self, Origin, Spec};
+use super::{ObjectKind, Read};
+use crate::sizing::kubernetes::json::{Entries, records};
+use crate::sizing::kubernetes::view::Metadata;
+
+pub(crate) static KIND: ObjectKind = ObjectKind {
+    is_named: |group, kind| group == kubeflow::GROUP && kind == "ScheduledSparkApplication",
+    read,
+    sized_by: &["spec", "template"],
+    ..ObjectKind::SPARKS_OWN
+};
+
+records! {
+    struct Scheduled<'a> {
+        metadata: Metadata<'a>,
+        spec: Schedule<'a>,
+    }
+
+    struct Schedule<'a> {
+        template: Spec<'a>,
+    }
+}
+
+fn read(json: &str, context: &Context) -> Read {
+    let Scheduled { metadata, spec } = parse(json)?;
+    // A run gets the schedule's labels, and none of its annotations.
+    let metadata = Metadata { annotations: Entries::default(), ..metadata };
+    let origin = Origin { root: "spec.template", gets_defaults: true };
+    Ok(Some(kubeflow::read(&spec.template, origin, &metadata, context.settings()?).case))
+}

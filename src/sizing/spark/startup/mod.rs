@@ -1,0 +1,56 @@
+//! The checks on sizing that Spark makes as it starts, and with which it exits.
+
+mod allocation;
+mod java_options;
+mod memory;
+mod tasks;
+
+pub(crate) use memory::{SMALLEST_HEAP, least_heap};
+
+use super::application::Application;
+use super::conf::Conf;
+use super::reader::Version;
+use crate::sizing::reading::{Fault, Setting};
+
+struct Checks<'c> {
+    conf: &'c Conf,
+    application: &'c Application,
+    /// That of the image, in which the driver makes these checks.
+    version: Version,
+    faults: Vec<Fault>,
+}
+
+pub(crate) fn refusals(conf: &Conf, application: &Application, version: Version) -> Vec<Fault> {
+    let mut checks = Checks { conf, application, version, faults: Vec::new() };
+    checks.task_cpus();
+    checks.task_resources();
+    checks.java_options();
+    checks.memory();
+    checks.allocation();
+    checks.faults
+}
+
+impl Checks<'_> {
+    fn refuse(&mut self, problem: String, advice: impl Into<String>) {
+        self.report(problem, advice, true);
+    }
+
+    fn report(&mut self, problem: String, advice: impl Into<String>, is_certain: bool) {
+        self.faults.push(Fault { problem, advice: advice.into(), is_certain });
+    }
+
+    /// A setting that is there and can be read as a number.
+    fn number(&self, key: &str) -> Option<(Setting, f64)> {
+        let value = self.conf.text(key)?.trim_ascii().parse().ok()?;
+        Some((self.conf.get(key)?, value))
+    }
+
+    fn is_on(&self, key: &str) -> bool {
+        self.conf.switch(key) == Some(true)
+    }
+
+    /// In client mode the image's spark-defaults.conf may supply what the conf lacks.
+    fn is_whole(&self) -> bool {
+        self.application.driver.is_some()
+    }
+}
