@@ -36,6 +36,8 @@ spec:
   settings:
     mutate: true
     lookups: false
+    enforce: true
+    repairConf: false
     rules: {}
     oversubscription:
       maxCpuRatio: null
@@ -45,6 +47,7 @@ spec:
       reserveAnnotations: [spark-sizing/reserve-max-executors]
     headroom:
       factor: 0.1
+      nonJvmFactor: null
       minimum: 384Mi
     standalone:
       executorMemory: 1Gi

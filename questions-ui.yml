@@ -12,6 +12,18 @@ questions:
     group: General
     type: boolean
     default: false
+  - variable: enforce
+    label: Enforce
+    description: When off, each fix and denial becomes a warning that says what would happen.
+    group: General
+    type: boolean
+    default: true
+  - variable: repairConf
+    label: Repair Spark settings
+    description: Let a fix write Spark settings, in a driver's ConfigMap or an operator's application.
+    group: General
+    type: boolean
+    default: false
   - variable: oversubscription.maxCpuRatio
     label: Maximum CPU ratio
     description: Spark's cores over the CPU request, 1 or more. Unset allows any.
@@ -41,6 +53,11 @@ questions:
     group: Headroom
     type: float
     default: 0.1
+  - variable: headroom.nonJvmFactor
+    label: Headroom factor for Python and R
+    description: The same share for Python and R applications. Unset, the headroom factor applies.
+    group: Headroom
+    type: float
   - variable: headroom.minimum
     label: Minimum headroom
     description: The least non-heap memory of each JVM, as a Kubernetes quantity.

@@ -13,7 +13,7 @@ fn valid(#[case] settings: Value) {
 
 #[rstest]
 #[case(json!([]), "settings: must be a map")]
-#[case(json!({"headroom": {"min": 1}}), "headroom.min: unknown key; allowed: factor, minimum")]
+#[case(json!({"headroom": {"min": 1}}), "headroom.min: unknown key; allowed: factor, nonJvmFactor, minimum")]
 #[case(json!({"standalone": {"defaultWorker": {"cpu": 1}}}), "standalone.defaultWorker.cpu: unknown key; allowed: cores, memory")]
 #[case(json!({"mutate": "false"}), "mutate: must be true or false, not \"false\"")]
 #[case(json!({"rules": []}), "rules: must be a map, not []")]
@@ -23,6 +23,7 @@ fn valid(#[case] settings: Value) {
 #[case(json!({"dynamicAllocation": {"reserve": "all"}}), "dynamicAllocation.reserve: must be one of annotated, max, initial, not \"all\"")]
 #[case(json!({"dynamicAllocation": {"reserveAnnotations": ["a b"]}}), "dynamicAllocation.reserveAnnotations: must be a list of annotation keys, not [\"a b\"]")]
 #[case(json!({"headroom": {"factor": -0.1}}), "headroom.factor: must be a number from 0 to 10, not -0.1")]
+#[case(json!({"headroom": {"nonJvmFactor": 11}}), "headroom.nonJvmFactor: must be a number from 0 to 10, not 11")]
 #[case(json!({"headroom": {"minimum": 384}}), "headroom.minimum: must be a Kubernetes quantity of at least 1Mi, such as 512Mi or 4Gi, not 384")]
 #[case(json!({"headroom": {"minimum": "384m"}}), "headroom.minimum: 384m means thousandths of a byte; write 384Mi")]
 #[case(json!({"standalone": {"executorMemory": "4g"}}), "standalone.executorMemory: must be a Kubernetes quantity of at least 1Mi, such as 512Mi or 4Gi, not \"4g\"")]

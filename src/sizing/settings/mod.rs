@@ -46,11 +46,15 @@ impl<T: Copy> Bounds<T> {
 pub struct Settings {
     pub mutate: bool,
     pub lookups: bool,
+    pub(crate) enforce: bool,
+    pub(crate) repair_conf: bool,
     actions: Vec<(&'static str, Action)>,
     pub ratios: Bounds<Ratio>,
     pub reserve: Reserve,
     pub reserve_annotations: Vec<String>,
     pub headroom: Headroom,
+    /// Takes the place of `headroom.factor` for Python and R applications.
+    pub(crate) non_jvm_factor: Option<f64>,
     pub executor_memory: Mebibytes,
     pub default_worker_cores: u64,
     pub default_worker_memory: Mebibytes,
@@ -73,6 +77,8 @@ impl Settings {
             &[
                 "mutate",
                 "lookups",
+                "enforce",
+                "repairConf",
                 "rules",
                 "oversubscription",
                 "dynamicAllocation",
@@ -83,7 +89,7 @@ impl Settings {
         )?;
         let ratios = root.section("oversubscription", &["maxCpuRatio", "maxMemoryRatio"])?;
         let dynamic = root.section("dynamicAllocation", &["reserve", "reserveAnnotations"])?;
-        let headroom = root.section("headroom", &["factor", "minimum"])?;
+        let headroom = root.section("headroom", &["factor", "nonJvmFactor", "minimum"])?;
         let standalone = root.section("standalone", &["executorMemory", "defaultWorker"])?;
         let worker = standalone.section("defaultWorker", &["cores", "memory"])?;
         let ceilings = root.section("ceilings", &["pod", "application"])?;
@@ -108,6 +114,8 @@ impl Settings {
         Ok(Self {
             mutate: root.switch("mutate")?.unwrap_or(true),
             lookups: root.switch("lookups")?.unwrap_or(false),
+            enforce: root.switch("enforce")?.unwrap_or(true),
+            repair_conf: root.switch("repairConf")?.unwrap_or(false),
             actions: actions(&root, rules)?,
             ratios: Bounds {
                 cpu: ratios.ratio("maxCpuRatio")?,
@@ -123,6 +131,7 @@ impl Settings {
                     .memory_or_zero("minimum")?
                     .map_or(Headroom::SPARK.minimum, Quantity::ceil_mebibytes),
             },
+            non_jvm_factor: headroom.factor("nonJvmFactor")?,
             executor_memory: size(&standalone, "executorMemory")?,
             default_worker_cores: worker.count("cores", 1)?.unwrap_or(1),
             default_worker_memory,
