@@ -21,7 +21,7 @@ impl Judged {
     }
 
     /// A newer rule's finding goes under the nearest released id, and names its own.
-    fn frozen(judge::Judged { rule, disposition, mut finding }: judge::Judged) -> Self {
+    fn frozen(judge::Judged { rule, disposition, mut finding, .. }: judge::Judged) -> Self {
         let released = Rule::ALL.iter().copied().find(|released| released.id() == rule.id);
         let rule = released.unwrap_or_else(|| {
             finding.problem = format!("{} ({})", finding.problem, rule.id);
@@ -32,7 +32,7 @@ impl Judged {
 
     fn thawed(&self) -> judge::Judged {
         let (rule, finding) = (self.rule.thawed(), self.finding.thawed());
-        judge::Judged { rule, disposition: self.disposition, finding }
+        judge::Judged { rule, disposition: self.disposition, finding, if_enforced: None }
     }
 }
 

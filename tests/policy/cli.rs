@@ -203,7 +203,10 @@ fn each_shipped_policy_is_a_valid_policy_file() {
 }
 
 #[rstest]
-#[case::bare("headroom: {factr: 1}", "headroom.factr: unknown key; allowed: factor, nonJvmFactor, minimum")]
+#[case::bare(
+    "headroom: {factr: 1}",
+    "headroom.factr: unknown key; allowed: factor, nonJvmFactor, minimum"
+)]
 #[case::second_resource(
     "kind: ClusterAdmissionPolicy\n---\nkind: AdmissionPolicy\nmetadata: {name: b}\nspec: {settings: {mutate: 2}}",
     "spec.settings of \"b\": mutate: must be true or false, not 2"

@@ -20,6 +20,7 @@ use crate::sizing::model::filled::{Entry, Filled};
 use crate::sizing::model::site::Site;
 
 /// A field that has been set, perhaps back to the request's value.
+#[derive(Clone)]
 struct Touched {
     field: Field,
     original: Option<String>,
@@ -88,6 +89,14 @@ impl<'a, 'r> Draft<'a, 'r> {
         self.touched.clear();
         self.annotations.clear();
         self.positions.clear();
+    }
+
+    /// Lets `work` write values, and then forgets them.
+    pub(crate) fn on_trial<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let before = (self.filled.clone(), self.touched.clone());
+        let result = work(self);
+        (self.filled, self.touched) = before;
+        result
     }
 
     pub(crate) fn has_record(&self) -> bool {

@@ -31,6 +31,8 @@ pub(crate) struct Judged {
     pub rule: &'static Rule,
     pub disposition: Disposition,
     pub finding: Finding,
+    /// What it would have been, where `enforce: false` made it a warning.
+    pub if_enforced: Option<Disposition>,
 }
 
 pub(crate) fn is_denied(findings: &[Judged]) -> bool {
@@ -84,7 +86,7 @@ pub(crate) struct Foreseen {
     pub case: Case,
     /// The case without those fixes, where a template file may keep them from being made.
     in_doubt: Option<Case>,
-    /// Without `mutate`, a warning of each fix that only another policy can make.
+    /// A warning of each fix that this policy will not make itself.
     warnings: Vec<Judged>,
 }
 
@@ -105,7 +107,7 @@ pub(crate) fn foresee(mut case: Case, settings: &Settings) -> Foreseen {
             {
                 changes.iter().for_each(|change| set.pod.foresee(change));
             }
-            if !settings.mutate {
+            if !settings.mutate || !settings.enforce {
                 warnings.push(on(&case, rule, Disposition::Warned, finding));
             }
         }
@@ -113,12 +115,13 @@ pub(crate) fn foresee(mut case: Case, settings: &Settings) -> Foreseen {
     Foreseen { case, in_doubt, warnings }
 }
 
-pub(crate) fn fix_and_judge(
+/// Writes to the draft each fix that `is_wanted`, and gives the case that results.
+pub(crate) fn fix(
     draft: &mut Draft,
     case: Case,
-    judged: &[Judges],
+    is_wanted: &dyn Fn(&Rule, &Finding) -> bool,
     settings: &Settings,
-) -> Result<(Case, Vec<Judged>), Unread> {
+) -> Result<(Foreseen, Vec<Judged>), Unread> {
     let mut foreseen = foresee(case, settings);
     let mut fixes = Vec::new();
     // Without `mutate` a replica is admitted as it stands, and so is judged as it stands.
@@ -132,9 +135,10 @@ pub(crate) fn fix_and_judge(
             for finding in rule.findings(case, settings) {
                 if !finding.changes().is_empty()
                     && (settings.mutate || finding.severity != Severity::Advisory)
+                    && is_wanted(rule, &finding)
                 {
                     finding.changes().iter().for_each(|change| draft.write(change));
-                    fixes.push(on(case, rule, fix(rule, case, settings), finding));
+                    fixes.push(on(case, rule, of_fix(rule, case, settings), finding));
                 }
             }
             if fixes.len() > before {
@@ -151,8 +155,16 @@ pub(crate) fn fix_and_judge(
     if patching == Some(Patching::Never) {
         fixes.clear();
     }
+    Ok((foreseen, fixes))
+}
 
-    let Foreseen { case, in_doubt, warnings } = foreseen;
+pub(crate) fn fix_and_judge(
+    draft: &mut Draft,
+    case: Case,
+    judged: &[Judges],
+    settings: &Settings,
+) -> Result<(Case, Vec<Judged>), Unread> {
+    let (Foreseen { case, in_doubt, warnings }, fixes) = fix(draft, case, &|_, _| true, settings)?;
     let mut findings = judge(&case, judged, settings);
     if let Some(unfixed) = in_doubt {
         keep_certain_denials(&mut findings, &judge(&unfixed, judged, settings));
@@ -162,7 +174,7 @@ pub(crate) fn fix_and_judge(
     Ok((case, findings))
 }
 
-fn fix(rule: &Rule, case: &Case, settings: &Settings) -> Disposition {
+fn of_fix(rule: &Rule, case: &Case, settings: &Settings) -> Disposition {
     let is_later = case.site.as_ref().is_some_and(|site| site.patching == Patching::Later);
     match (is_later, settings.mutate) {
         (false, true) => Disposition::Fixed,
@@ -193,5 +205,5 @@ pub(crate) fn merge(findings: &mut Vec<Judged>, firsts: Vec<Judged>) {
 fn on(case: &Case, rule: &'static Rule, disposition: Disposition, finding: Finding) -> Judged {
     let container =
         case.observed().filter(|_| rule.judges == Judges::Sizes).map(|pod| pod.container.clone());
-    Judged { rule, disposition, finding: Finding { container, ..finding } }
+    Judged { rule, disposition, finding: Finding { container, ..finding }, if_enforced: None }
 }

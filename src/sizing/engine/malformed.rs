@@ -1,7 +1,7 @@
 //! An object whose fields have the wrong types: denied if it is Spark's, and untouched if not.
 
 use super::request::Request;
-use super::{Environment, Outcome, judge};
+use super::{Environment, Outcome, judge, unenforced};
 use crate::sizing::kinds::ObjectKind;
 use crate::sizing::kubernetes::json::Node;
 use crate::sizing::model::case::Case;
@@ -27,7 +27,11 @@ pub(crate) fn review<'a>(
         "Correct that field.",
     );
     let case = Case::of_notes(notes);
-    let findings = judge::judge(&case, &[Judges::Sizes], around.parsed()?);
+    let settings = around.parsed()?;
+    let mut findings = judge::judge(&case, &[Judges::Sizes], settings);
+    if !settings.enforce {
+        unenforced::soften(&mut findings);
+    }
     Ok(Outcome { cases: vec![case], findings, patched: None })
 }
 

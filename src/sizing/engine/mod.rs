@@ -9,6 +9,7 @@ mod reader;
 pub(crate) mod request;
 pub(crate) mod response;
 mod surroundings;
+mod unenforced;
 mod update;
 
 pub(crate) use surroundings::Environment;
@@ -17,7 +18,7 @@ use draft::Draft;
 use judge::{Disposition, Judged};
 use reader::{Reader, Sizing};
 use request::{Object, Request};
-use update::{Comparison, Stored};
+use update::{Comparison, Stored, Unfilled};
 
 use super::kinds::ObjectKind;
 use super::kinds::context::Unread;
@@ -142,7 +143,12 @@ fn admit_update<'a>(
     };
     let mut draft = Draft::new(document, new.case.site.clone(), reader);
     match update::compare(new, &mut draft, old, reader)? {
-        Comparison::Unchanged(outcome) => Ok(outcome),
+        Comparison::Unchanged(mut outcome) => {
+            if judge::is_denied(&outcome.findings) && !reader.settings()?.enforce {
+                unenforced::soften(&mut outcome.findings);
+            }
+            Ok(outcome)
+        }
         Comparison::Resized(case, stored) => size(draft, *case, Operation::Update(stored), reader),
     }
 }
@@ -170,16 +176,18 @@ fn size<'a>(
 
     let patching = case.site.as_ref().map(|site| site.patching);
     let follows = patching == Some(Patching::Always) && settings.mutate;
-    let (case, removed) = if follows && (is_update || draft.is_filled()) {
-        let unfilled = update::unfill(&mut draft, stored.as_deref_mut(), reader)?;
-        (unfilled.case, unfilled.overriding)
+    let Unfilled { case, followed, overriding } = if follows && (is_update || draft.is_filled()) {
+        update::unfill(&mut draft, stored.as_deref_mut(), reader)?
     } else {
-        (if is_update { draft.read()? } else { Some(case) }, Vec::new())
+        Unfilled { case: if is_update { draft.read()? } else { Some(case) }, ..Unfilled::default() }
     };
     let Some(case) = case else { return Ok(Outcome::default()) };
 
-    let (case, mut findings) = judge::fix_and_judge(&mut draft, case, judged, settings)?;
-    update::report_removal(&removed, &mut findings);
+    let (case, mut findings) = match settings.enforce {
+        true => judge::fix_and_judge(&mut draft, case, judged, settings)?,
+        false => unenforced::keep_up_and_judge(&mut draft, case, judged, &followed, settings)?,
+    };
+    update::report_removal(&overriding, &mut findings);
     let mut patched = None;
     match patching.filter(|_| !judge::is_denied(&findings)) {
         Some(Patching::Once) if settings.mutate => {
@@ -191,8 +199,11 @@ fn size<'a>(
         Some(Patching::Always)
             if draft.is_filled() && case.standing == Standing::New && case.observed().is_some() =>
         {
-            let stale =
+            let mut stale =
                 update::out_of_date(draft, stored.as_deref_mut(), Disposition::Denied, reader)?;
+            if !settings.enforce {
+                unenforced::soften(&mut stale);
+            }
             judge::merge(&mut findings, stale);
         }
         _ => {}

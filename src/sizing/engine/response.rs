@@ -39,10 +39,15 @@ impl Judged {
             (Remedy::Changes(changes), Disposition::FixedLater) => {
                 format!("The policy will set {}.", Change::list(changes))
             }
+            (Remedy::Changes(changes), _) if self.if_enforced.is_some_and(Disposition::is_fix) => {
+                format!("If enforced, the policy would set {}.", Change::list(changes))
+            }
             (Remedy::Changes(changes), _) => format!("Set {}.", Change::list(changes)),
         };
-        let line =
-            text::printable(&format!("[{}] {place}{}.", self.rule.id, finding.problem), limit);
+        let is_spared = self.if_enforced == Some(Disposition::Denied);
+        let verdict = if is_spared { "would be denied if enforced: " } else { "" };
+        let line = format!("[{}] {verdict}{place}{}.", self.rule.id, finding.problem);
+        let line = text::printable(&line, limit);
         // Where something must be cut, the remedy is the part to keep.
         let remedy = text::printable(
             &remedy,

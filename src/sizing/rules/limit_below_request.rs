@@ -12,6 +12,7 @@ pub(crate) static RULE: Rule = Rule {
     default: Action::Fix,
     check,
     has_fix: true,
+    fixes_unenforced: true,
     denies_replicas: true,
     #[cfg(not(target_arch = "wasm32"))]
     manual: super::Manual {

@@ -44,6 +44,8 @@ pub(crate) struct Rule {
     pub id: &'static str,
     pub default: Action,
     pub has_fix: bool,
+    /// Its fix is made even under `enforce: false`, since Kubernetes would refuse the object without.
+    pub fixes_unenforced: bool,
     /// It returns `None` as soon as it finds that it does not apply.
     pub check: fn(&Case, &Settings) -> Option<Vec<Finding>>,
     pub judges: Judges,
@@ -84,6 +86,7 @@ impl Rule {
         id: "",
         default: Action::Warn,
         has_fix: false,
+        fixes_unenforced: false,
         check: |_, _| None,
         judges: Judges::Sizes,
         judges_resizes: false,

@@ -20,7 +20,7 @@ pub(super) fn put_back(
     reader: &Reader,
 ) -> Result<Unfilled, Unread> {
     let mut overriding = Vec::new();
-    let Some(case) = draft.read()? else { return Ok(Unfilled { case: None, overriding }) };
+    let Some(case) = draft.read()? else { return Ok(Unfilled::default()) };
     let mut vacant = earlier.0.clone();
     vacant.retain(|entry| draft.is_vacant(entry));
 
@@ -36,7 +36,7 @@ pub(super) fn put_back(
         overriding = put_back_in_pod(draft, vacant, old)?;
     }
     let case = if draft.is_filled() { draft.read()? } else { Some(case) };
-    Ok(Unfilled { case, overriding })
+    Ok(Unfilled { case, overriding, ..Unfilled::default() })
 }
 
 /// Returns the variables that stay out because they would override a hidden source.

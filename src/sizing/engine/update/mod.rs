@@ -142,8 +142,11 @@ fn findings_on_unchanged(
 }
 
 /// An object whose filled values are ready to be derived again.
+#[derive(Default)]
 pub(crate) struct Unfilled {
     pub case: Option<Case>,
+    /// The fields that held the policy's values, and that no person has set since.
+    pub followed: Vec<Field>,
     /// Variables that stay out only because they would override a source that is now hidden.
     pub overriding: Vec<Field>,
 }
@@ -166,7 +169,10 @@ pub(crate) fn unfill(
     if !reader.settings()?.mutate {
         earlier = None;
     }
-    kept::put_back(draft, &own, earlier.as_ref().unwrap_or(&own), old, reader)
+    let earlier = earlier.as_ref().unwrap_or(&own);
+    let vacant = earlier.0.iter().chain(&own.0).filter(|entry| draft.is_vacant(entry));
+    let followed = vacant.map(|entry| entry.field.clone()).collect();
+    Ok(Unfilled { followed, ..kept::put_back(draft, &own, earlier, old, reader)? })
 }
 
 /// A finding for each filled value that would now be derived differently.
