@@ -1,5 +1,6 @@
 //! The released model of a job's queue.
 
+use crate::sizing::cause;
 use crate::sizing::model::queueing::{self, Minimums};
 use crate::sizing::model::scheduler;
 use crate::sizing::schedulers::{coscheduling, kueue, volcano};
@@ -105,7 +106,9 @@ impl Sizing {
             queueing::Sizing::ChosenByPerson => Self::ChosenByPerson,
             queueing::Sizing::Absent => Self::Absent,
             queueing::Sizing::NotLookedUp => Self::NotLookedUp,
-            queueing::Sizing::Unreachable(cause) => Self::Unreachable(cause.clone()),
+            queueing::Sizing::Unreachable(cause) => {
+                Self::Unreachable(cause::origin(cause).to_owned())
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::group::Queueing;
 use super::pod::SparkPod;
+use crate::sizing::cause;
 use crate::sizing::kinds::planned;
 use crate::sizing::model::case::{Case, Count, PodSet, Standing};
 use crate::sizing::model::pod::{Pod, PodContext};
@@ -17,6 +18,15 @@ pub struct Subject {
     pub queueing: Option<Queueing>,
     pub queued_workers: Option<(u64, u64)>,
     pub notes: Notes,
+}
+
+/// The released causes say only where a value may come from.
+fn without_advice(notes: &Notes) -> Notes {
+    let mut released = Notes { faults: notes.faults.clone(), hidden: Vec::new() };
+    for hidden in &notes.hidden {
+        hidden.names.iter().for_each(|name| released.hide(name, cause::origin(&hidden.cause)));
+    }
+    released
 }
 
 impl Subject {
@@ -39,7 +49,7 @@ impl Subject {
             }),
             queueing: case.queueing.as_ref().map(Queueing::frozen),
             queued_workers: None,
-            notes: case.notes.clone(),
+            notes: without_advice(&case.notes),
         }
     }
 

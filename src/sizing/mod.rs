@@ -15,6 +15,8 @@ pub(crate) mod limits;
 
 pub(crate) mod text;
 
+pub(crate) mod cause;
+
 pub(crate) mod reading;
 
 pub(crate) mod units;

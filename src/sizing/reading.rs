@@ -19,13 +19,15 @@ pub enum Source {
     Elsewhere(String),
 }
 
-const CONTINUED: &str = "a continued line in ";
+/// Begins the place of a continued value, since the released `Source` can gain no variant. No
+/// printable text holds it.
+const CONTINUED: char = '\u{1e}';
 
 impl Source {
     /// The same place, for a value that a backslash carries on to another line.
     pub(crate) fn continued(&self) -> Self {
         let article = if matches!(self, Self::Elsewhere(_)) { "" } else { "the " };
-        Self::Elsewhere(format!("{CONTINUED}{article}{self}"))
+        Self::Elsewhere(format!("{CONTINUED}a continued line in {article}{self}"))
     }
 
     fn is_continued(&self) -> bool {
@@ -46,7 +48,7 @@ impl fmt::Display for Source {
             Self::CommandLine => "command line",
             Self::Annotation => "annotation",
             Self::Object => "conf",
-            Self::Elsewhere(place) => place,
+            Self::Elsewhere(place) => place.trim_start_matches(CONTINUED),
         })
     }
 }
@@ -95,7 +97,7 @@ impl fmt::Display for Setting {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(&self.without_source())?;
         match &self.source {
-            Source::Elsewhere(place) => write!(formatter, " (from {place})"),
+            place @ Source::Elsewhere(_) => write!(formatter, " (from {place})"),
             _ => Ok(()),
         }
     }
@@ -183,7 +185,7 @@ pub struct Fault {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hidden {
     pub names: Vec<String>,
-    /// Completes "may come from ...".
+    /// Completes "may come from ...". Advice may follow, after a unit separator (U+001F).
     pub cause: String,
 }
 

@@ -75,7 +75,7 @@ fn a_launcher_is_not_judged_as_the_driver_that_it_submits() {
     assert_eq!(
         create(&launcher).run().warnings(),
         [
-            "[size-hidden] container \"spark\": spark.submit.deployMode may come from ConfigMap \"conf\" (lookups is off). Turn on the policy's lookups setting."
+            "[size-hidden] container \"spark\": spark.submit.deployMode may come from ConfigMap \"conf\" (lookups is off). Turn on the policy's lookups setting. Or end Spark's options with --deploy-mode."
         ]
     );
     let either = limited(
@@ -96,4 +96,48 @@ fn executors_count_only_where_the_masters_scheme_can_be_read() {
     );
     assert_eq!(under_a_ceiling("spark://$HOST").rules(), ["missing-requests"]);
     assert_eq!(under_a_ceiling("$MASTER").rules(), ["missing-requests", "size-hidden"]);
+}
+
+/// The rule that denies, else those that warn.
+fn verdict(outcome: &Outcome) -> String {
+    match outcome.response.message.as_deref().and_then(|message| message.split_once(']')) {
+        Some((rule, _)) => format!("denied by {}", &rule[1..]),
+        None => outcome.rules().join(" "),
+    }
+}
+
+#[rstest]
+#[case::heap_option(
+    "spark-submit --driver-memory 2g --driver-java-options -Xmx2g a.py",
+    "denied by conf-refused"
+)]
+#[case::in_a_shell("pyspark --conf spark.driver.extraJavaOptions=-Xmx2g", "denied by conf-refused")]
+#[case::misspelled("pyspark --conf spark.driver.memroy=2g", "setting-ignored")]
+#[case::any_task_fits("pyspark --conf spark.task.cpus=2 --num-executors 50", "")]
+#[case::no_launcher(
+    "java -Xmx1g org.apache.spark.deploy.SparkSubmit --deploy-mode client --driver-java-options -Xmx2g a.jar",
+    ""
+)]
+fn a_driver_with_no_master_has_its_conf_checked(#[case] script: &str, #[case] expected: &str) {
+    let driver = scripted(script).with_container(resources(["1", "3Gi"], ["1", "3Gi"]));
+    let outcome =
+        create(&driver).with(json!({"ceilings": {"application": {"executors": 1}}})).run();
+    assert_eq!(verdict(&outcome), expected);
+}
+
+#[rstest]
+#[case::lowered("spark.testing.reservedMemory=104857600", "")]
+#[case::not_far_enough("spark.testing.reservedMemory=262144000", "denied by heap-too-small")]
+#[case::only_mentioned("spark.app.name=spark.testing", "denied by heap-too-small")]
+fn the_least_heap_follows_the_conf_wherever_that_is(#[case] setting: &str, #[case] expected: &str) {
+    let driver = |options: &str| {
+        scripted(&format!("pyspark --driver-memory 300m {options}"))
+            .with_container(resources(["1", "1Gi"], ["1", "1Gi"]))
+    };
+    assert_eq!(verdict(&create(&driver(&format!("--conf {setting}"))).run()), expected);
+    let defaults = config_map(json!({"spark-defaults.conf": setting}));
+    let mounting = driver("").mounting_conf("/opt/spark/conf");
+    assert_eq!(verdict(&create(&mounting).among(&[defaults]).run()), expected);
+    let executor = executor("1", "300m", ["1", "1Gi"], ["1", "1Gi"]);
+    assert_eq!(verdict(&create(&executor.annotated("spark-sizing/conf", setting)).run()), expected);
 }

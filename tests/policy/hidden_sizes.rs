@@ -40,9 +40,20 @@ const MOUNT_INSTEAD: &str = "Mount Spark's files from a ConfigMap instead, with 
 #[case(with_a_secret("START"), "Give each a plain value, in env or where it is assigned.", with_a_secret("START").with_container(env(&SIZES)))]
 #[case(
     with_a_secret("pyspark"),
-    "End Spark's options with a plain --driver-memory.",
+    "Or end Spark's options with --driver-memory.",
     with_a_secret("pyspark --driver-memory 2g")
 )]
+#[case(
+    with_a_secret("pyspark"),
+    "SPARK_DRIVER_MEMORY may come from Secret \"s\". Give each a plain value, in env or where it is assigned. Or end Spark's options with --driver-memory.",
+    with_a_secret("pyspark").with_container(env(&[("SPARK_DRIVER_MEMORY", "2g")]))
+)]
+#[case::no_option_helps_a_mounted_launcher(
+    script("/s/pyspark --driver-memory 2g").mounting_conf("/s").labelled("spark-role", "driver"),
+    "Move the script into the container's command.",
+    script("pyspark --driver-memory 2g").mounting_conf("/s").labelled("spark-role", "driver")
+)]
+#[case::a_name_with_a_separator(mounting(json!({"secret": {"secretName": "a\u{1f}b"}})), "\"a?b\", which is mounted. Mount Spark's files from a ConfigMap instead, with lookups on.", mounted())]
 #[case(script("cp /x/spark-env.sh conf; START"), MOUNT_INSTEAD, mounted())]
 #[case(mounting(json!({"secret": {"secretName": "s"}})), MOUNT_INSTEAD, mounted())]
 #[case(mounting(json!({"hostPath": {"path": "/x"}})), MOUNT_INSTEAD, mounted())]

@@ -99,7 +99,7 @@ pub(crate) fn case_of(
                 joined = schedulers::group_joined_by(&pod.metadata).or(joined);
             }
             Err(error) if joined.is_none() && conf.has("spark.kubernetes.scheduler.name") => {
-                case.notes.hide(GROUP_SIZE, &Kind::POD.unread(&driver.name, error));
+                case.notes.hide(GROUP_SIZE, &Kind::POD.cause(&driver.name, error));
             }
             Err(_) => {}
         }
@@ -156,7 +156,7 @@ fn fetch_group(
     let Some(kind) = scheduler.group().map(|group| group.kind) else { return Ok(None) };
     let fetched = cluster.object(kind, name);
     let view: PodGroup = parsed(&fetched)
-        .map_err(|error| (kind.unread(name, error), error == LookupError::NotFound))?;
+        .map_err(|error| (kind.cause(name, error), error == LookupError::NotFound))?;
     let source = GroupOwner::of(&view.metadata)
         .and_then(|owner| GroupSource::read(&view.metadata, &owner, settings, cluster));
     let source = source.unwrap_or_else(|| GroupSource::declared(&view.metadata, settings));

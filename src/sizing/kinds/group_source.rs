@@ -112,7 +112,7 @@ impl GroupSource {
             Err(_) if !owner.is_proof(metadata) => return None,
             Err(LookupError::NotFound) if matches!(owner, GroupOwner::Suggested(_)) => {}
             Err(LookupError::Disabled) => source.sizing = Sizing::NotLookedUp,
-            Err(error) => source.sizing = Sizing::Unreachable(operator.kind.unread(name, error)),
+            Err(error) => source.sizing = Sizing::Unreachable(operator.kind.cause(name, error)),
         }
         Some(source)
     }

@@ -1,6 +1,7 @@
 //! Plans the pods that a conf will produce, as this policy will see them at their own admission.
 
 use super::template_resources;
+use crate::sizing::cause;
 use crate::sizing::kubernetes::json::{Entries, Text};
 use crate::sizing::kubernetes::resources::Dimension;
 use crate::sizing::kubernetes::view::{Container, Metadata, Workload};
@@ -239,7 +240,10 @@ pub(crate) fn note_template_file(conf: &Conf, role: Role, notes: &mut Notes) {
     if has_template_file(conf, role) {
         notes.hide(
             &format!("the {}'s sidecars", role.name()),
-            "a podTemplateFile, and are not counted",
+            &cause::new(
+                "a podTemplateFile, and are not counted",
+                "Give an operator the template inline, or check their size yourself.",
+            ),
         );
     }
 }

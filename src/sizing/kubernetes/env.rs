@@ -6,6 +6,7 @@ use super::env_index::EnvIndex;
 use super::lookup::{Cluster, Kind, LookupError};
 use super::unknowns::Unknowns;
 use super::view::{Container, EnvSource, FieldSelector, Selector, Workload};
+use crate::sizing::cause;
 use crate::sizing::reading::{Setting, Source};
 use crate::sizing::units::Quantity;
 use crate::sizing::{limits, text};
@@ -116,7 +117,7 @@ impl<'a> Env<'a> {
     }
 
     fn referenced(&self, name: &str, end: usize, depth: usize) -> Variable {
-        let over_limit = || Variable { value: None, doubt: Some(Unknowns::over_limit()) };
+        let over_limit = || Variable { value: None, doubt: Some(Unknowns::spent()) };
         for position in self.positions(name, end) {
             if depth > limits::NESTING || !self.unknowns.afford(REFERENCE_BYTES) {
                 return over_limit();
@@ -132,7 +133,8 @@ impl<'a> Env<'a> {
             }
             let Some(key) = name.strip_prefix(&*source.prefix) else { continue };
             if let Some(secret) = &source.secret_ref {
-                doubt.get_or_insert_with(|| secret_named(secret));
+                let advice = "Give each a plain value, in env or where it is assigned.";
+                doubt.get_or_insert_with(|| cause::new(&secret_named(secret), advice));
             }
             let Some(config_map) = &source.config_map_ref else { continue };
             match self.config_value(config_map, key, &format!("{}*", &*source.prefix)) {
@@ -195,7 +197,7 @@ impl<'a> Env<'a> {
 
     /// Pays for work that is about to be done.
     fn pay(&self, bytes: usize) -> Result<(), String> {
-        if self.unknowns.afford(bytes) { Ok(()) } else { Err(Unknowns::over_limit()) }
+        if self.unknowns.afford(bytes) { Ok(()) } else { Err(Unknowns::spent()) }
     }
 
     fn copy(&self, text: &str) -> Result<String, String> {
@@ -206,19 +208,20 @@ impl<'a> Env<'a> {
         self.pay(SOURCE_BYTES)?;
         if let Some(selector) = &source.config_map_key_ref {
             return match self.config_value(selector, &selector.key, &selector.key)? {
-                None if selector.optional != Some(true) => Err(format!(
-                    "key {} of {}",
-                    text::quoted(&selector.key),
-                    Kind::CONFIG_MAP.unread(&selector.name, LookupError::NotFound)
-                )),
+                None if selector.optional != Some(true) => {
+                    let missing = Kind::CONFIG_MAP.cause(&selector.name, LookupError::NotFound);
+                    Err(format!("key {} of {missing}", text::quoted(&selector.key)))
+                }
                 value => Ok(value),
             };
         }
         let text = match source {
-            EnvSource { secret_key_ref: Some(secret), .. } => Err(secret_named(secret)),
+            EnvSource { secret_key_ref: Some(secret), .. } => {
+                Err(cause::replaceable(&secret_named(secret)))
+            }
             EnvSource { field_ref: Some(field), .. } => self.pod_field(&field.field_path),
             EnvSource { resource_field_ref: Some(field), .. } => self.resource_field(field),
-            _ => Err("a valueFrom source that the policy cannot read".to_owned()),
+            _ => Err(cause::replaceable("a valueFrom source that the policy cannot read")),
         };
         Ok(Some((text?, elsewhere("the downward API"))))
     }
@@ -237,7 +240,7 @@ impl<'a> Env<'a> {
                 data.text(key).map(|value| Ok((self.copy(value)?, source()))).transpose()
             }
             Err(LookupError::NotFound) if selector.optional == Some(true) => Ok(None),
-            Err(error) => Err(Kind::CONFIG_MAP.unread(&selector.name, error)),
+            Err(error) => Err(Kind::CONFIG_MAP.cause(&selector.name, error)),
         }
     }
 
@@ -253,7 +256,9 @@ impl<'a> Env<'a> {
             let key = path.strip_prefix(prefix)?.strip_suffix("']")?;
             map.get(key)
         });
-        self.copy(value.ok_or_else(|| format!("the pod's {}", text::name(path)))?)
+        self.copy(
+            value.ok_or_else(|| cause::replaceable(&format!("the pod's {}", text::name(path))))?,
+        )
     }
 
     fn resource_field(&self, field: &FieldSelector) -> Result<String, String> {
@@ -281,10 +286,14 @@ impl<'a> Env<'a> {
             Some(amount) => {
                 Ok(amount.millis().div_ceil(divisor.map_or(1000, Quantity::millis)).to_string())
             }
-            None if side == "limits" => {
-                Err(format!("the node's size, as {} is unset", text::name(&field.resource)))
+            None => {
+                let name = text::name(&field.resource);
+                let origin = match side {
+                    "limits" => format!("the node's size, as {name} is unset"),
+                    _ => format!("{name}, which is unset"),
+                };
+                Err(cause::new(&origin, "Give the container that resource."))
             }
-            None => Err(format!("{}, which is unset", text::name(&field.resource))),
         }
     }
 }

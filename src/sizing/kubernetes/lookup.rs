@@ -6,6 +6,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use super::config_keys::ConfigKeys;
+use crate::sizing::cause;
 use crate::sizing::{limits, text};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,6 +28,11 @@ impl Kind {
     pub fn unread(self, name: &str, error: LookupError) -> String {
         format!("{} {} ({error})", self.kind, text::quoted(name))
     }
+
+    /// As `unread`, with what would let the policy read it.
+    pub(crate) fn cause(self, name: &str, error: LookupError) -> String {
+        cause::new(&self.unread(name, error), error.advice())
+    }
 }
 
 pub(crate) fn api_group(api_version: &str) -> &str {
@@ -43,6 +49,16 @@ pub enum LookupError {
 }
 
 impl LookupError {
+    fn advice(self) -> &'static str {
+        match self {
+            Self::Disabled => "Turn on the policy's lookups setting.",
+            Self::NotGranted => "Let the policy get it, as deploy/lookups does.",
+            Self::NotFound => "Create that first.",
+            Self::TooMany => "Name fewer ConfigMaps in the pod.",
+            Self::Failed => "Try again, and see the PolicyServer's log.",
+        }
+    }
+
     /// Kubewarden's errors are only text.
     pub fn from_host(message: &str) -> Self {
         if message.contains("Cannot find") || message.contains("error finding resource") {

@@ -4,6 +4,7 @@ use super::env::{Env, secret_named};
 use super::lookup::{Kind, LookupError};
 use super::unknowns::Unknowns;
 use super::view::{Container, Mount, Selector, Volume};
+use crate::sizing::cause;
 use crate::sizing::{limits, text};
 
 /// What an init container is taken to write into a volume that it shares.
@@ -49,7 +50,7 @@ pub(crate) fn holds_configuration(volume: &Volume) -> bool {
 pub(crate) fn read(env: &Env, path: &str, init: InitWrites) -> File {
     let Some((mount, rest)) = covering(env, path) else { return File::Absent };
     if !env.unknowns.afford(env.container.volume_mounts.len()) {
-        return File::Hidden(Unknowns::over_limit());
+        return File::Hidden(Unknowns::spent());
     }
     let sources = match sources(env, mount, init) {
         Ok(sources) => sources,
@@ -68,10 +69,11 @@ pub(crate) fn sources<'a>(
     init: InitWrites,
 ) -> Result<&'a [Volume<'a>], String> {
     if !env.unknowns.afford(env.pod.spec.volumes.len()) {
-        return Err(Unknowns::over_limit());
+        return Err(Unknowns::spent());
     }
     let Some(volume) = volume(env, mount) else { return Ok(&[]) };
-    let unreadable = || format!("the volume {}", text::quoted(&volume.name));
+    let unreadable =
+        || cause::unreadable_file(&format!("the volume {}", text::quoted(&volume.name)));
     match volume {
         _ if !mount.sub_path_expr.is_empty() => Err(unreadable()),
         Volume { projected: Some(projection), .. }
@@ -97,7 +99,7 @@ fn copied_by_init_container<'a>(
     let init_containers = &env.pod.spec.init_containers;
     let mounts = init_containers.iter().map(|container| container.volume_mounts.len());
     if !env.unknowns.afford(mounts.fold(init_containers.len(), usize::saturating_add)) {
-        return Err(Unknowns::over_limit());
+        return Err(Unknowns::spent());
     }
     let overlaps = |other: &Mount| {
         other.name == mount.name
@@ -109,7 +111,8 @@ fn copied_by_init_container<'a>(
         init_containers.iter().filter(|container| container.volume_mounts.iter().any(overlaps));
     let Some(first) = writers.clone().next() else { return Ok(&[]) };
     if init == InitWrites::Anything {
-        return Err(format!("files that init container {} writes", text::quoted(&first.name)));
+        let origin = format!("files that init container {} writes", text::quoted(&first.name));
+        return Err(cause::unreadable_file(&origin));
     }
     let config_map = |container: &'a Container| {
         let mut volumes = container
@@ -123,7 +126,7 @@ fn copied_by_init_container<'a>(
     match writers.by_ref().take(limits::PLACES_SEARCHED).find_map(config_map) {
         Some(volume) => Ok(std::slice::from_ref(volume)),
         None if env.unknowns.afford(0) => Ok(&[]),
-        None => Err(Unknowns::over_limit()),
+        None => Err(Unknowns::spent()),
     }
 }
 
@@ -142,10 +145,11 @@ pub(crate) fn key_at<'a>(selector: &'a Selector, path: &'a str) -> Option<&'a st
 fn read_source(env: &Env, source: &Volume, path: &str) -> File {
     let selectors = source.secret.iter().chain(&source.config_map);
     if !env.unknowns.afford(selectors.map(|selector| selector.items.len()).sum()) {
-        return File::Hidden(Unknowns::over_limit());
+        return File::Hidden(Unknowns::spent());
     }
     if let Some(secret) = source.secret.as_ref().filter(|secret| key_at(secret, path).is_some()) {
-        return File::Hidden(format!("{}, which is mounted", secret_named(secret)));
+        let origin = format!("{}, which is mounted", secret_named(secret));
+        return File::Hidden(cause::unreadable_file(&origin));
     }
     let Some((selector, key)) =
         source.config_map.as_ref().and_then(|selector| Some((selector, key_at(selector, path)?)))
@@ -158,16 +162,18 @@ fn read_source(env: &Env, source: &Volume, path: &str) -> File {
             Some(text) if env.unknowns.afford_file(text.len()) => {
                 File::Text { text: text.to_owned(), place }
             }
-            Some(_) => File::Hidden(format!(
-                "mounted files past the limit of {} bytes",
-                limits::FILE_BYTES
-            )),
+            Some(_) => {
+                let origin =
+                    format!("mounted files past the limit of {} bytes", limits::FILE_BYTES);
+                File::Hidden(cause::new(&origin, "Use fewer or shorter files."))
+            }
             None if keys.is_binary(key) => {
-                File::Hidden(format!("{place}, which is under binaryData"))
+                let origin = format!("{place}, which is under binaryData");
+                File::Hidden(cause::new(&origin, "Move it under data."))
             }
             None => File::Absent,
         },
         Err(LookupError::NotFound) if selector.optional == Some(true) => File::Absent,
-        Err(error) => File::Hidden(Kind::CONFIG_MAP.unread(&selector.name, error)),
+        Err(error) => File::Hidden(Kind::CONFIG_MAP.cause(&selector.name, error)),
     }
 }

@@ -6,6 +6,7 @@
 
 use std::cell::{Cell, RefCell};
 
+use crate::sizing::cause;
 use crate::sizing::reading::{Setting, Source};
 use crate::sizing::{limits, text};
 
@@ -40,6 +41,11 @@ impl Unknowns {
         )
     }
 
+    /// As `over_limit`, with its advice.
+    pub(crate) fn spent() -> String {
+        cause::new(&Self::over_limit(), "Shorten the script and its variables.")
+    }
+
     /// Takes `bytes` from the budget. False once that is spent.
     pub fn afford(&self, bytes: usize) -> bool {
         self.bytes_left.update(|left| left.saturating_sub(bytes));
@@ -65,10 +71,12 @@ impl Unknowns {
     /// The limit that has cut the reading short, if one has.
     pub(crate) fn exceeded(&self) -> Option<String> {
         if !self.afford(0) {
-            return Some(Self::over_limit());
+            return Some(Self::spent());
         }
-        (!self.has_steps())
-            .then(|| format!("a script past the limit of {} words", limits::SCRIPT_STEPS))
+        (!self.has_steps()).then(|| {
+            let origin = format!("a script past the limit of {} words", limits::SCRIPT_STEPS);
+            cause::new(&origin, "Shorten the script.")
+        })
     }
 
     /// Records nothing, since a script can ask for any number of these.
@@ -86,7 +94,8 @@ impl Unknowns {
             return Self::mark_over_limit();
         }
         let name = text::name(variable);
-        self.record(format!("${name}, which the pod does not set"), Some(name))
+        let origin = format!("${name}, which the pod does not set");
+        self.record(cause::new(&origin, "Set that variable in env."), Some(name))
     }
 
     /// The variable that is the first unreadable part of `text`, if one is.
@@ -107,7 +116,7 @@ impl Unknowns {
     pub fn cause(&self, text: &str) -> Option<String> {
         let causes = self.causes.borrow();
         let index = text.chars().find_map(mark_index)?;
-        Some(causes.get(index).map_or_else(Self::over_limit, |(cause, _)| cause.clone()))
+        Some(causes.get(index).map_or_else(Self::spent, |(cause, _)| cause.clone()))
     }
 
     pub fn setting(&self, name: &str, text: &str, source: Source) -> Setting {

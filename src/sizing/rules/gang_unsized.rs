@@ -1,5 +1,6 @@
 use super::Rule;
 use super::reservation;
+use crate::sizing::cause;
 use crate::sizing::model::annotations;
 use crate::sizing::model::case::Case;
 use crate::sizing::model::finding::Finding;
@@ -61,9 +62,10 @@ fn unsized_group(group: &Group) -> Option<Finding> {
     let too_little = || format!("minResources holds {held}, too little for any Spark pod, and");
     let annotate = || format!("Add the annotation {} with the job's sizes.", annotations::CONF);
     Some(match &group.sizing {
-        Sizing::Unreachable(cause) => {
-            Finding::advising(format!("it cannot be sized from {cause}"), annotate())
-        }
+        Sizing::Unreachable(cause) => Finding::advising(
+            format!("it cannot be sized from {}", cause::origin(cause)),
+            annotate(),
+        ),
         Sizing::NotLookedUp if is_useless => Finding::advising(
             format!("{} lookups is off", too_little()),
             "Turn lookups on to size it from its SparkApplication.",

@@ -5,6 +5,7 @@ use std::str::Chars;
 
 use super::arguments::{self, Arguments, WORD_BREAK};
 use super::variables::Variables;
+use crate::sizing::cause;
 use crate::sizing::kubernetes::unknowns::Unknowns;
 use crate::sizing::limits;
 use crate::sizing::reading::Source;
@@ -146,6 +147,6 @@ impl<'e, 's, 'v> Expander<'e, 's, 'v> {
     }
 
     fn expression(&self) -> String {
-        self.variables.env.unknowns.mark("a shell expression".to_owned())
+        self.variables.env.unknowns.mark(cause::replaceable("a shell expression"))
     }
 }

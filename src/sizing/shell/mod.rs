@@ -20,12 +20,11 @@ use chain::Chain;
 use lexer::{Command, Joint, Lexer};
 use program::{Found, Invocation};
 
+use crate::sizing::cause;
 use crate::sizing::kubernetes::env::Env;
 use crate::sizing::kubernetes::unknowns::{self, Unknowns};
 use crate::sizing::limits;
 use crate::sizing::reading::Source;
-
-pub(crate) const LOGIN_SHELL: &str = "a login shell, which drops the container's environment";
 
 /// One command that starts a program that is sought.
 #[derive(Clone)]
@@ -41,6 +40,8 @@ pub(crate) struct Start<'a, P> {
     /// Inside an `if`, a `case` or the like.
     pub is_conditional: bool,
     pub is_in_background: bool,
+    /// Its arguments and variables stand for others that cannot be read.
+    pub is_obscured: bool,
 }
 
 /// It gives one more than [`limits::LAUNCHES`] to show that there may be others.
@@ -69,14 +70,15 @@ pub(crate) fn source<'a, S: Sought>(
     if shell.variables.env.unknowns.afford(script.len()) {
         shell.run_script(script, &[]);
     } else {
-        shell.variables.cast_doubt(Unknowns::over_limit());
+        shell.variables.cast_doubt(Unknowns::spent());
     }
     if script
         .strip_prefix('\u{feff}')
         .and_then(|rest| rest.lines().next())
         .is_some_and(|line| line.contains('=') && !line.starts_with('#'))
     {
-        shell.variables.cast_doubt(format!("{place}, whose byte-order mark breaks its first line"));
+        let origin = format!("{place}, whose byte-order mark breaks its first line");
+        shell.variables.cast_doubt(cause::new(&origin, "Save the file without that mark."));
     }
     shell.variables
 }
@@ -106,7 +108,7 @@ impl<'a, S: Sought> Shell<'a, S> {
     /// The first of `arguments` becomes `$0`.
     fn run_script(&mut self, script: &str, arguments: &[String]) {
         if self.nesting >= limits::NESTING {
-            return self.variables.cast_doubt(Unknowns::over_limit());
+            return self.variables.cast_doubt(Unknowns::spent());
         }
         self.nesting = self.nesting.saturating_add(1);
         let unknowns = self.variables.env.unknowns;
@@ -169,7 +171,7 @@ impl<'a, S: Sought> Shell<'a, S> {
     fn run(&mut self, command: &Command, is_conditional: bool, arguments: &mut Arguments) {
         let words = command.words.as_slice();
         if let Some(cause) = S::doubt_from(words, &command.redirections) {
-            self.variables.cast_doubt(cause.to_owned());
+            self.variables.cast_doubt(cause);
         }
         let Some((program, operands)) = words.split_first() else { return };
         match program.as_str() {
@@ -200,7 +202,9 @@ impl<'a, S: Sought> Shell<'a, S> {
             }
             "." | "source" if operands.first().is_some_and(|file| S::is_harmless(file)) => {}
             "." | "source" | "eval" => {
-                self.variables.cast_doubt(format!("a `{program}` command in {}", self.place()))
+                let origin = format!("a `{program}` command in {}", self.place());
+                let advice = "Export each with a plain value, after that command.";
+                self.variables.cast_doubt(cause::new(&origin, advice))
             }
             _ => self.start(words, is_conditional),
         }
@@ -216,7 +220,7 @@ impl<'a, S: Sought> Shell<'a, S> {
                     self.variables.set(name, value, self.source.clone(), is_exported)
                 }
                 None if unknowns::starts_unknown(word) => {
-                    self.variables.cast_doubt(format!("a shell expression in {}", self.place()));
+                    self.variables.cast_doubt(self.unsure_assignment());
                 }
                 None if is_exported => self.variables.export(word),
                 None => {}
@@ -225,9 +229,13 @@ impl<'a, S: Sought> Shell<'a, S> {
     }
 
     fn assign_unknown(&mut self, name: &str) {
-        let mark =
-            self.variables.env.unknowns.mark(format!("a shell expression in {}", self.place()));
+        let mark = self.variables.env.unknowns.mark(self.unsure_assignment());
         self.variables.set(name, &mark, self.source.clone(), true);
+    }
+
+    fn unsure_assignment(&self) -> String {
+        let advice = "Give it a plain value there, outside any branch or parentheses.";
+        cause::new(&format!("a shell expression in {}", self.place()), advice)
     }
 
     fn place(&self) -> &str {
@@ -246,7 +254,8 @@ impl<'a, S: Sought> Shell<'a, S> {
         };
         let env = self.variables.env;
         let mut variables = if is_after_login {
-            Variables::cleared(env, LOGIN_SHELL.to_owned())
+            let origin = "a login shell, which drops the container's environment";
+            Variables::cleared(env, cause::new(origin, "Leave out the -, -l or --login."))
         } else {
             self.variables.exported()
         };
@@ -263,6 +272,7 @@ impl<'a, S: Sought> Shell<'a, S> {
                     runtime_options: runtime_options.map(<[_]>::to_vec),
                     is_conditional,
                     is_in_background: false,
+                    is_obscured: false,
                 });
             }
             // A shell within a script reads its text a second time.

@@ -11,7 +11,7 @@ pub(crate) trait Sought {
     fn sight<'w>(word: &'w str, tail: &'w [String]) -> Sighting<'w, Self::Program>;
 
     /// Why a command with these words and redirections may change any of the program's variables.
-    fn doubt_from(words: &[String], redirections: &[String]) -> Option<&'static str>;
+    fn doubt_from(words: &[String], redirections: &[String]) -> Option<String>;
 
     /// Whether sourcing this file is known to set nothing that matters.
     fn is_harmless(path: &str) -> bool;

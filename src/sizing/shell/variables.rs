@@ -95,7 +95,7 @@ impl<'a> Variables<'a> {
     /// What a child process inherits.
     pub(super) fn exported(&self) -> Self {
         if !self.env.unknowns.afford(self.bytes) {
-            return Self { doubts: 1, doubt: Some(Unknowns::over_limit()), ..Self::new(self.env) };
+            return Self { doubts: 1, doubt: Some(Unknowns::spent()), ..Self::new(self.env) };
         }
         let mut child = self.clone();
         for (name, assigned) in &mut child.assigned {

@@ -1,6 +1,7 @@
 //! Spark's settings by key, each with the name and place under which the user gave it.
 
 use super::properties;
+use crate::sizing::cause;
 use crate::sizing::reading::{Notes, Setting, Source};
 use crate::sizing::units::spark_size;
 use crate::sizing::{limits, text};
@@ -56,7 +57,8 @@ impl Conf {
             return;
         }
         if setting.text.as_ref().is_ok_and(|text| telling_part(key, text).contains("${")) {
-            setting.text = Err("a ${...} reference that Spark resolves as it runs".to_owned());
+            setting.text =
+                Err(cause::replaceable("a ${...} reference that Spark resolves as it runs"));
         }
         self.0.push((key.to_owned(), setting));
     }

@@ -3,6 +3,7 @@
 use super::conf::Conf;
 use super::launch;
 use super::process::IgnoredConf;
+use crate::sizing::cause;
 use crate::sizing::kubernetes::env::Env;
 use crate::sizing::kubernetes::lookup::Cluster;
 use crate::sizing::kubernetes::mounts::{self, File, InitWrites, within};
@@ -56,7 +57,8 @@ impl<'a> ConfDir<'a> {
         }
         let doubt = env.pod.spec.volumes.iter().any(mounts::holds_configuration).then(|| {
             let cause = env.unknowns.cause(variables.get(CONF_DIR_VARIABLE).text()?)?;
-            Some(format!("a conf directory named by {cause}"))
+            let origin = format!("a conf directory named by {}", cause::origin(&cause));
+            Some(cause::new(&origin, "Give SPARK_CONF_DIR a plain value."))
         });
         Self { env, directories, doubt: doubt.flatten(), properties_file }
     }
@@ -100,16 +102,18 @@ impl<'a> ConfDir<'a> {
         let file = match path {
             None => self.read(SPARK_DEFAULTS),
             Some(path) => match mounts::read(self.env, path, self.init_writes()) {
-                File::Absent => {
-                    File::Hidden("a --properties-file that no ConfigMap supplies".to_owned())
-                }
+                File::Absent => File::Hidden(cause::new(
+                    "a --properties-file that no ConfigMap supplies",
+                    "Mount that file from a ConfigMap, with lookups on.",
+                )),
                 file => file,
             },
         };
         match file {
             File::Absent => Ok(Conf::default()),
             File::Text { text, place } => {
-                Conf::parse(&text, &place, &Source::Elsewhere(place.clone()), notes).ok_or(place)
+                Conf::parse(&text, &place, &Source::Elsewhere(place.clone()), notes)
+                    .ok_or_else(|| cause::new(&place, "Correct that file."))
             }
             File::Hidden(cause) => Err(cause),
         }

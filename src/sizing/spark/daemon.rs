@@ -8,6 +8,7 @@ use super::process::Process;
 use super::reader::{MemorySyntax, Reader};
 use super::role::Role;
 use super::worker::{CORES_VARIABLE, DAEMON_VARIABLE, POOL_VARIABLE};
+use crate::sizing::cause;
 use crate::sizing::kubernetes::env::Env;
 use crate::sizing::kubernetes::unknowns;
 use crate::sizing::reading::{Notes, Reading, Setting, Source};
@@ -192,7 +193,8 @@ impl<'a> Daemon<'a> {
     fn several_workers(&self) -> Option<String> {
         let instances = self.variables.get(INSTANCES_VARIABLE);
         instances.text().filter(|count| self.is_scripted && !["", "1"].contains(count))?;
-        Some(format!("several workers at once, as {INSTANCES_VARIABLE} is set"))
+        let origin = format!("several workers at once, as {INSTANCES_VARIABLE} is set");
+        Some(cause::new(&origin, "Remove that variable, and run more pods instead."))
     }
 
     fn executor_conf(&self, given: Conf, declared: Conf, notes: &mut Notes) -> Conf {

@@ -10,14 +10,16 @@ use super::program::Program;
 use super::reader::{MemorySyntax, Reader};
 use super::role::{Launcher, Role};
 use super::role_pod::{Additions, Language, Mode, RolePod, Submission};
-use super::several::SEVERAL_COMMANDS;
+use super::startup;
 use super::submit::{DRIVER_MEMORY, Submitted};
 use super::worker::DAEMON_VARIABLE;
+use crate::sizing::cause;
 use crate::sizing::kubernetes::env::{Env, Variable};
 use crate::sizing::kubernetes::unknowns::Unknowns;
 use crate::sizing::limits;
 use crate::sizing::reading::{Notes, Reading, Setting, Source};
 use crate::sizing::shell::Variables;
+use crate::sizing::units::Mebibytes;
 
 const MEMORY_VARIABLE: &str = "SPARK_DRIVER_MEMORY";
 const OLD_MEMORY_VARIABLE: &str = "SPARK_MEM";
@@ -42,19 +44,21 @@ pub(crate) fn executor(env: &Env, declared: &Conf, reader: &mut Reader) -> Proce
     }
 }
 
-pub(crate) fn built_driver(env: &Env, declared: Conf, reader: &mut Reader) -> Process {
+/// Also gives as much of its conf as the pod shows.
+pub(crate) fn built_driver(env: &Env, declared: Conf, reader: &mut Reader) -> (Process, Conf) {
     let arguments = env.expand_all(env.container.args.iter().skip(1).map(|word| &**word));
     let mut conf = Submitted::default().with_arguments(&arguments, env.unknowns).conf;
     conf.fall_back_on(declared);
     let readable = |key| conf.get(key).filter(|setting| setting.text.is_ok());
     let heap = readable(DRIVER_MEMORY)
         .or_else(|| shown(MEMORY_VARIABLE, &env.get(MEMORY_VARIABLE), env.unknowns));
-    Process {
+    let process = Process {
         cores: reader.count(readable("spark.driver.cores"), 1, None),
         memory: reader
             .memory(heap.filter(|heap| heap.text.as_deref() != Ok("")), MemorySyntax::Jvm),
         ..Process::default()
-    }
+    };
+    (process, conf)
 }
 
 /// What a client-mode driver shows beside its own size.
@@ -62,8 +66,9 @@ pub(crate) fn built_driver(env: &Env, declared: Conf, reader: &mut Reader) -> Pr
 pub(crate) struct ClientJob {
     /// Its conf, if the whole of that can be seen.
     pub conf: Option<Conf>,
-    /// Something unread may set a server's heap. That alone is no finding, but is worth a look-up.
-    pub has_unread_heap: bool,
+    /// Something unread may set a server's heap, or allow a small one. That alone is no finding.
+    pub is_worth_a_lookup: bool,
+    pub least_heap: Option<Mebibytes>,
 }
 
 /// Merges the properties files into the conf, and gives the variables that the launcher sees.
@@ -75,8 +80,8 @@ fn load_files<'a>(
     let conf_dir = ConfDir::locate(&launch.variables, None);
     let (extra, named) = (&submitted.extra_properties_files, submitted.properties_file.as_deref());
     if extra.len() > limits::PLACES_SEARCHED {
-        submitted.doubt =
-            Some(format!("properties files past the limit of {}", limits::PLACES_SEARCHED));
+        let origin = format!("properties files past the limit of {}", limits::PLACES_SEARCHED);
+        submitted.doubt = Some(cause::new(&origin, "Use fewer files."));
     }
     let extra = extra.iter().rev().take(limits::PLACES_SEARCHED).map(String::as_str);
     let defaults = (named.is_none() || submitted.loads_defaults).then_some(None);
@@ -118,16 +123,26 @@ pub(crate) fn client_driver<'a>(
     let can_only_be_client = submitted.can_only_be_client();
     let Submitted { mut conf, doubt, is_server, .. } = submitted;
     let doubt = doubt.or_else(|| launch.and(env.unknowns.exceeded()));
+    // An option beats every file and variable, but only on a command line that can be read.
+    let is_obscured = launch.is_some_and(|launch| launch.is_obscured);
+    let or_pass = |option: &str, cause: &str| {
+        if is_obscured || env.unknowns.exceeded().is_some() {
+            return cause.to_owned();
+        }
+        let (origin, advice) = cause::parts(cause);
+        cause::new(origin, &format!("{advice} Or end Spark's options with {option}."))
+    };
     if !is_marked && launch.is_some_and(|launch| launch.program == Program::Submit) {
         match (conf.text(DEPLOY_MODE), doubt.as_deref()) {
-            (_, Some(SEVERAL_COMMANDS)) => return hidden(DRIVER_MEMORY, SEVERAL_COMMANDS, reader),
+            (_, Some(cause)) if is_obscured => return hidden(DRIVER_MEMORY, cause, reader),
             (Some("cluster"), _) => return Default::default(),
             (None, Some(cause)) if !can_only_be_client => {
-                return hidden(DEPLOY_MODE, cause, reader);
+                return hidden(DEPLOY_MODE, &or_pass("--deploy-mode", cause), reader);
             }
             _ => {}
         }
     }
+    let has_unread_conf = doubt.is_some();
     let is_whole = is_declared || (launch.is_some() && doubt.is_none());
 
     // The launcher takes the first of these that is not empty.
@@ -138,6 +153,9 @@ pub(crate) fn client_driver<'a>(
     if let Some(options) = launch.and_then(|launch| launch.runtime_options.as_ref()) {
         let heap = java::heap(options, &variables).setting(java::HEAP_OPTION, env.unknowns);
         heap.into_iter().for_each(|heap| conf.set(DRIVER_MEMORY, heap));
+        // Only Spark's launcher reads these.
+        conf.remove("spark.driver.extraJavaOptions");
+        conf.remove("spark.driver.defaultJavaOptions");
     } else if is_server {
         let variable = variables.get(DAEMON_VARIABLE);
         has_unread_heap = variable.doubt.is_some();
@@ -149,11 +167,14 @@ pub(crate) fn client_driver<'a>(
         let variable = variables.get(MEMORY_VARIABLE);
         let heap = heap_in(MEMORY_VARIABLE, &variable)
             .or_else(|| heap_in(OLD_MEMORY_VARIABLE, &variables.get(OLD_MEMORY_VARIABLE)));
-        match (heap, doubt.or(variable.doubt)) {
+        let in_variable = variable.doubt.map(|cause| (MEMORY_VARIABLE, cause));
+        match (heap, doubt.map(|cause| (DRIVER_MEMORY, cause)).or(in_variable)) {
             (Some(heap), _) => conf.set(DRIVER_MEMORY, heap),
             _ if is_declared => {}
             _ if launch.is_none() => return Default::default(),
-            (None, Some(cause)) => return hidden(DRIVER_MEMORY, &cause, reader),
+            (None, Some((name, cause))) => {
+                return hidden(name, &or_pass("--driver-memory", &cause), reader);
+            }
             (None, None) => {}
         }
     }
@@ -175,9 +196,14 @@ pub(crate) fn client_driver<'a>(
         ..Process::default()
     };
     // Without a master, spark-submit runs everything in the driver.
-    let has_master = conf.has(MASTER) || launch.is_none();
+    if launch.is_some() && !conf.has(MASTER) {
+        conf.set(MASTER, Setting::new(MASTER, "local[*]", Source::Default));
+    }
+    let least_heap = startup::least_heap(&conf, Role::Driver);
+    let is_too_small = process.memory.value().is_some_and(|heap| Some(heap) < least_heap);
+    let is_worth_a_lookup = has_unread_heap || (has_unread_conf && is_too_small);
     conf.set(DEPLOY_MODE, Setting::new(DEPLOY_MODE, "client", Source::Default));
-    (process, ClientJob { conf: (is_whole && has_master).then_some(conf), has_unread_heap })
+    (process, ClientJob { conf: is_whole.then_some(conf), is_worth_a_lookup, least_heap })
 }
 
 fn hidden(key: &str, cause: &str, reader: &mut Reader) -> (Process, ClientJob) {

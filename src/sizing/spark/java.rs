@@ -1,13 +1,12 @@
 //! A `java` command that runs one of Spark's classes with none of Spark's scripts.
 
+use crate::sizing::cause;
 use crate::sizing::kubernetes::env::Variable;
 use crate::sizing::kubernetes::unknowns;
 use crate::sizing::reading::Source;
 use crate::sizing::shell::Variables;
 
 pub(crate) const HEAP_OPTION: &str = "-Xmx";
-pub(crate) const ARGUMENT_FILE: &str = "an @argfile of java";
-pub(crate) const DEFAULT_HEAP: &str = "the JVM's default, a share of the memory that it sees";
 
 /// The options whose value is the next word.
 const VALUED_OPTIONS: [&str; 11] = [
@@ -43,13 +42,15 @@ pub(crate) fn split(words: &[String]) -> Option<(&[String], &str, &[String])> {
 
 /// The last `-Xmx`, and whatever unreadable may hold a later one. With none, the doubt says so.
 pub(crate) fn heap(options: &[String], variables: &Variables) -> Variable {
-    let mut heap = Variable { value: None, doubt: Some(DEFAULT_HEAP.to_owned()) };
+    let doubt = |origin| Some(cause::new(origin, "Put -Xmx just before the class name."));
+    let by_default = doubt("the JVM's default, a share of the memory that it sees");
+    let mut heap = Variable { value: None, doubt: by_default };
     let mut read = |word: &str, source: &Source| {
         if let Some(size) = word.strip_prefix(HEAP_OPTION).or(word.strip_prefix("-XX:MaxHeapSize="))
         {
             heap = Variable { value: Some((size.to_owned(), source.clone())), doubt: None };
         } else if word.starts_with('@') {
-            heap.doubt = Some(ARGUMENT_FILE.to_owned());
+            heap.doubt = doubt("an @argfile of java");
         } else if unknowns::starts_unknown(word) {
             heap.doubt = variables.env.unknowns.cause(word);
         }

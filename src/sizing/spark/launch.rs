@@ -4,6 +4,7 @@ use super::program::Program;
 use super::role::Role;
 use super::submit;
 use super::worker::{CORES_VARIABLE, DAEMON_VARIABLE, POOL_VARIABLE};
+use crate::sizing::cause;
 use crate::sizing::kubernetes::env::Env;
 use crate::sizing::kubernetes::mounts;
 use crate::sizing::limits;
@@ -68,12 +69,15 @@ pub(crate) struct Launches<'a> {
 
 pub(crate) fn of<'a>(role: Role, env: &'a Env<'a>) -> Launches<'a> {
     let mut seen = all(env);
-    let too_many = (seen.len() > limits::LAUNCHES)
-        .then(|| format!("commands past the limit of {} that start Spark", limits::LAUNCHES));
+    let too_many = (seen.len() > limits::LAUNCHES).then(|| {
+        let origin = format!("commands past the limit of {} that start Spark", limits::LAUNCHES);
+        cause::new(&origin, "Spread them over more pods.")
+    });
     seen.retain(|launch| launch.program.role() == role && !submit::is_errand(launch));
-    for Launch { script, arguments, variables, .. } in &mut seen {
+    for Launch { script, arguments, variables, is_obscured, .. } in &mut seen {
         if let Some(cause) = script.as_deref().and_then(|path| mounted_script(env, path)) {
             obscure(arguments, variables, cause);
+            *is_obscured = true;
         }
     }
     Launches { seen, cut_short: too_many.or_else(|| env.unknowns.exceeded()) }
@@ -86,7 +90,12 @@ pub(crate) fn doubt_without_one(env: &Env) -> Option<String> {
     scripts.find_map(|path| mounted_script(env, path)).or_else(|| {
         (mentions(env, &[CORES_VARIABLE, POOL_VARIABLE, DAEMON_VARIABLE])
             || mentions_size_option(env))
-        .then(|| "a command line that the policy cannot follow".to_owned())
+        .then(|| {
+            cause::new(
+                "a command line that the policy cannot follow",
+                "Start Spark there by its own script or by spark-class.",
+            )
+        })
     })
 }
 
@@ -100,5 +109,8 @@ fn mentions(env: &Env, signs: &[&str]) -> bool {
 }
 
 fn mounted_script(env: &Env, path: &str) -> Option<String> {
-    mounts::is_configured(env, path).then(|| format!("the mounted script {}", text::name(path)))
+    mounts::is_configured(env, path).then(|| {
+        let origin = format!("the mounted script {}", text::name(path));
+        cause::new(&origin, "Move the script into the container's command.")
+    })
 }

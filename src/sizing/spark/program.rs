@@ -2,6 +2,7 @@
 
 use super::java;
 use super::role::Role;
+use crate::sizing::cause;
 use crate::sizing::shell::{Sighted, Sighting, Sought, file_name};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,11 +80,11 @@ impl Sought for Program {
         }
     }
 
-    fn doubt_from(words: &[String], redirections: &[String]) -> Option<&'static str> {
+    fn doubt_from(words: &[String], redirections: &[String]) -> Option<String> {
         let is_spark_env =
             |word: &String| word.ends_with("spark-env.sh") && !word.ends_with("load-spark-env.sh");
         (words.iter().chain(redirections).any(is_spark_env) || copies_into_conf_directory(words))
-            .then_some("a spark-env.sh that the script writes or reads")
+            .then(|| cause::unreadable_file("a spark-env.sh that the script writes or reads"))
     }
 
     /// Spark's own launchers source these, which set no size themselves.

@@ -6,11 +6,10 @@ use super::reader::Reader;
 use super::role::Role;
 use super::submit::{self, DRIVER_MEMORY};
 use super::worker::{DAEMON_VARIABLE, POOL_VARIABLE};
+use crate::sizing::cause;
 use crate::sizing::kubernetes::env::Env;
 use crate::sizing::kubernetes::resources::Dimension;
 use crate::sizing::reading::{Fault, Notes};
-
-pub(crate) const SEVERAL_COMMANDS: &str = "any of several commands that start it";
 
 struct Candidate<'l, 'a, T> {
     launch: &'l Launch<'a>,
@@ -61,11 +60,16 @@ pub(crate) fn read<'a, T>(
             reader.notes.add(Fault { is_certain, ..fault });
         }
     }
-    let cause = cut_short.unwrap_or_else(|| SEVERAL_COMMANDS.to_owned());
+    let cause = cut_short.unwrap_or_else(|| {
+        cause::new(
+            "any of several commands that start it",
+            "Give each its own pod, or give all one size and run one at a time.",
+        )
+    });
     let Some(chosen) = chosen.and_then(|position| candidates.into_iter().nth(position)) else {
         let mut unknown = first.clone();
         launch::obscure(&mut unknown.arguments, &mut unknown.variables, cause);
-        unknown.runtime_options = None;
+        (unknown.runtime_options, unknown.is_obscured) = (None, true);
         return read(Some(&unknown), reader);
     };
     for hidden in &chosen.notes.hidden {

@@ -31,8 +31,7 @@ use crate::sizing::spark::daemon::Daemon;
 use crate::sizing::spark::process::{IgnoredConf, Process};
 use crate::sizing::spark::reader::{Reader, Version};
 use crate::sizing::spark::role::{Launcher, Role};
-use crate::sizing::spark::startup::SMALLEST_HEAP;
-use crate::sizing::spark::{driver, scratch, several};
+use crate::sizing::spark::{driver, scratch, several, startup};
 use crate::sizing::units::Mebibytes;
 
 const KUBEFLOW_LABEL: &str = "sparkoperator.k8s.io/app-name";
@@ -64,6 +63,7 @@ struct Sizes {
     planned: Case,
     ignored_conf: Vec<IgnoredConf>,
     follows_memory: bool,
+    least_heap: Option<Mebibytes>,
     is_worth_a_lookup: bool,
 }
 
@@ -96,7 +96,7 @@ impl SparkPodSpec<'_> {
         let Some(container) = self.pod.spec.containers.get(self.recognised.container) else {
             return Case::default();
         };
-        let Sizes { process, planned: mut case, ignored_conf, follows_memory, .. } =
+        let Sizes { process, planned: mut case, ignored_conf, follows_memory, least_heap, .. } =
             self.visible_sizes(container, cluster);
         let notes = &mut case.notes;
         let is_filled = |dimension| {
@@ -125,7 +125,7 @@ impl SparkPodSpec<'_> {
                 counted_by: schedulers::having_counted(&marks).or(self.holder.counted_by),
                 queued_in: self.holder.queued_in,
                 is_template: self.holder.is_template,
-                least_heap: self.least_heap(container),
+                least_heap,
                 are_cores_filled: is_filled(Dimension::Cpu),
                 is_pool_filled: is_filled(Dimension::Memory),
                 follows_memory,
@@ -141,17 +141,10 @@ impl SparkPodSpec<'_> {
         role == Role::Executor || recognise::is_built_by_spark(container, role)
     }
 
-    /// A conf can lower it. A pod that Spark submitted does not show its conf, which is judged itself.
-    fn least_heap(&self, container: &Container) -> Option<Mebibytes> {
-        let metadata = &self.pod.metadata;
-        let is_submitted = metadata.labels.get("spark-app-selector").is_some();
-        let is_lowered = |text: &str| text.contains("spark.testing");
-        let may_be_lowered = (is_submitted && self.is_built_by_spark(container))
-            || container
-                .command_line()
-                .chain(metadata.annotations.get(annotations::CONF))
-                .any(is_lowered);
-        (!may_be_lowered).then_some(SMALLEST_HEAP)
+    /// A pod that Spark submitted does not show its conf, which is judged itself.
+    fn least_heap_if_built(&self, shown: &Conf) -> Option<Mebibytes> {
+        let is_submitted = self.pod.metadata.labels.get("spark-app-selector").is_some();
+        startup::least_heap(shown, self.recognised.role).filter(|_| !is_submitted)
     }
 
     fn visible_sizes(&self, container: &Container, cluster: &Cluster) -> Sizes {
@@ -196,9 +189,16 @@ impl SparkPodSpec<'_> {
         let mut sizes = Sizes::default();
         let reader = &mut Reader { version: self.version, notes: &mut notes };
         sizes.process = match self.recognised.role {
-            Role::Executor => driver::executor(&env, &declared.unwrap_or_default(), reader),
+            Role::Executor => {
+                let declared = declared.unwrap_or_default();
+                sizes.least_heap = self.least_heap_if_built(&declared);
+                driver::executor(&env, &declared, reader)
+            }
             Role::Driver if self.is_built_by_spark(container) => {
-                driver::built_driver(&env, declared.unwrap_or_default(), reader)
+                let (process, conf) =
+                    driver::built_driver(&env, declared.unwrap_or_default(), reader);
+                sizes.least_heap = self.least_heap_if_built(&conf);
+                process
             }
             Role::Driver => {
                 let is_marked = recognise::is_marked(&self.pod.metadata);
@@ -208,7 +208,8 @@ impl SparkPodSpec<'_> {
                 if let Some(conf) = job.conf {
                     sizes.planned = Outline::from(&conf).plan(reader);
                 }
-                sizes.is_worth_a_lookup = job.has_unread_heap;
+                sizes.is_worth_a_lookup = job.is_worth_a_lookup;
+                sizes.least_heap = job.least_heap;
                 process
             }
             role => {

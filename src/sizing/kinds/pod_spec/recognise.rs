@@ -1,6 +1,7 @@
 //! Decides whether a pod is Spark's, in which role, and which container is the Spark one.
 
 use super::signs;
+use crate::sizing::cause;
 use crate::sizing::kubernetes::env::Env;
 use crate::sizing::kubernetes::json::Node;
 use crate::sizing::kubernetes::lookup::Cluster;
@@ -17,6 +18,7 @@ use crate::sizing::text;
 
 const SPARK_ROLE_LABEL: &str = "spark-role";
 const CONNECT_SERVER: &str = "connect-server";
+const ANNOTATE: &str = "Add that annotation.";
 
 /// Labels whose value is the role: Spark's and both operators', oshinko's, and radanalytics'.
 pub const ROLE_LABELS: [&str; 3] = [SPARK_ROLE_LABEL, "oshinko-type", RADANALYTICS_LABEL];
@@ -152,9 +154,9 @@ fn container_for(pod: &Workload, role: Role, notes: &mut Notes) -> Option<usize>
     let found =
         containers.iter().position(shows_role).or_else(by_name).or(is_connect_server.then_some(0));
     if found.is_none() {
-        let cause =
+        let origin =
             format!("any of the pod's containers; {} can name the one", annotations::CONTAINER);
-        notes.hide(&format!("the {}'s size", role.name()), &cause);
+        notes.hide(&format!("the {}'s size", role.name()), &cause::new(&origin, ANNOTATE));
     }
     found
 }
@@ -188,10 +190,9 @@ fn by_command(pod: &Workload, only: Option<usize>, notes: &mut Notes) -> Option<
             *is_conditional && roles.iter().any(|(other, _)| other != role)
         };
         if roles.iter().any(is_either) && !roles.contains(&(Role::Worker, false)) {
-            notes.hide(
-                "the role",
-                &format!("a branch in the container's script; {} can name it", annotations::ROLE),
-            );
+            let origin =
+                format!("a branch in the container's script; {} can name it", annotations::ROLE);
+            notes.hide("the role", &cause::new(&origin, ANNOTATE));
             return None;
         }
         if roles.is_empty()
