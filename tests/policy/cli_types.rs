@@ -17,11 +17,24 @@ fn resource(kind: &str, spec: Value) -> Value {
 #[case::template(stateful_set(&sized().merged(json!({"metadata": {"annotations": {"pin": 271828}}}))), "spec.template.metadata.annotations.pin is a number")]
 #[case::replicas(stateful_set(&sized()).merged(json!({"spec": {"replicas": "2"}})), "spec.replicas is a string, and Kubernetes needs a whole number")]
 #[case::conf(resource("SparkApplication", json!({"sparkConf": {"spark.executor.cores": 2}})), "spec.sparkConf.spark.executor.cores is a number")]
+#[case::cores(resource("SparkApplication", json!({"driver": {"cores": 0.5}})), "spec.driver.cores is a number")]
 fn a_wrong_type_is_an_error_and_is_written_unchanged(#[case] object: Value, #[case] cause: &str) {
     let run = check("--fix -", &[("stdin", object.to_string())]);
     assert!(run.status == 2 && run.stderr.contains(cause), "{}", run.stderr);
     assert!(!run.stderr.contains("271828") && !run.stderr.contains("FIXED"), "{}", run.stderr);
     assert_eq!(serde_saphyr::from_str::<Value>(&run.stdout).unwrap(), object);
+}
+
+#[rstest]
+#[case::operators_restart_policy(resource("SparkApplication", json!({"restartPolicy": {"type": "Never"}})))]
+#[case::old_fractional_cores(
+    resource("SparkApplication", json!({"sparkVersion": "2.4.5", "driver": {"cores": 0.2}}))
+        .merged(json!({"apiVersion": "sparkoperator.k8s.io/v1beta1"}))
+)]
+#[case::image_volume(sized().with_pod(json!({"spec": {"volumes": [{"name": "jars", "image": {"reference": "acme/jars"}}]}})))]
+fn a_name_with_another_type_elsewhere_is_no_error(#[case] object: Value) {
+    let run = check("-", &[("stdin", object.to_string())]);
+    assert_eq!(run.status, 0, "{}{}", run.stdout, run.stderr);
 }
 
 #[rstest]

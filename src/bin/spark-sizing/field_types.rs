@@ -10,7 +10,7 @@ const TEXT: &[&str] = &[
     "name", "generateName", "namespace", "image", "imagePullPolicy", "workingDir", "command", "args",
     "env.value", "tolerations.value", "httpHeaders.value", "sysctls.value", "options.value",
     "key", "values", "prefix", "path", "mountPath", "subPath", "serviceName", "serviceAccountName",
-    "schedulerName", "priorityClassName", "nodeName", "hostname", "restartPolicy", "queue",
+    "schedulerName", "priorityClassName", "nodeName", "hostname", "queue",
     // The operators' resources.
     "arguments", "driverArgs", "sparkVersion", "memoryOverheadFactor", "driver.memory",
     "executor.memory", "server.memory", "memoryOverhead", "memoryLimit", "coreRequest", "coreLimit",
@@ -28,9 +28,16 @@ const WHOLE_NUMBERS: &[&str] = &[
     "replicas", "containerPort", "hostPort", "runAsUser", "runAsGroup", "fsGroup", "defaultMode",
     "items.mode", "terminationGracePeriodSeconds", "activeDeadlineSeconds", "initialDelaySeconds",
     "periodSeconds", "timeoutSeconds", "failureThreshold", "successThreshold", "tolerationSeconds",
-    "minMember", "driver.cores", "executor.cores", "server.cores", "executor.instances",
+    "minMember", "server.cores", "executor.instances",
     "initialExecutors", "minExecutors", "maxExecutors", "initWorkers", "minWorkers", "maxWorkers",
 ];
+
+/// Whole numbers, except in Kubeflow's API for Spark 2.
+const CORES: &[&str] = &["driver.cores", "executor.cores"];
+const WITH_FRACTIONAL_CORES: &str = "sparkoperator.k8s.io/v1beta1";
+
+/// Named like a field of another type.
+const RECORDS: &[&str] = &["volumes.image"];
 
 #[rustfmt::skip]
 const BOOLEANS: &[&str] = &[
@@ -54,12 +61,14 @@ enum Expected {
 }
 
 impl Expected {
-    fn of(parent: &str, key: &str) -> Self {
+    fn of(parent: &str, key: &str, cores: Self) -> Self {
         let is_named = |name: &&str| {
             name.strip_suffix(key)
                 .is_some_and(|start| start.is_empty() || start.strip_suffix('.') == Some(parent))
         };
         let tables = [
+            (RECORDS, Self::Fields),
+            (CORES, cores),
             (TEXT, Self::Text),
             (MAPS_OF_TEXT, Self::MapOfText),
             (WHOLE_NUMBERS, Self::WholeNumber),
@@ -73,15 +82,17 @@ impl Expected {
 
 /// Each refusal names the field but not its value, which may be a secret.
 pub fn refusals(object: &Value) -> Vec<String> {
-    let found = within(object, "", Expected::Fields);
+    let has_fractions = object["apiVersion"] == WITH_FRACTIONAL_CORES;
+    let cores = if has_fractions { Expected::Anything } else { Expected::WholeNumber };
+    let found = within(object, "", Expected::Fields, cores);
     found.iter().map(|refusal| refusal.trim_start_matches('.').to_owned()).collect()
 }
 
-fn within(value: &Value, key: &str, expected: Expected) -> Vec<String> {
+fn within(value: &Value, key: &str, expected: Expected, cores: Expected) -> Vec<String> {
     let needed = match (expected, value) {
         (_, Value::Array(items)) => {
             let of_item = |(index, item)| {
-                let found = within(item, key, expected).into_iter();
+                let found = within(item, key, expected, cores).into_iter();
                 found.map(move |refusal| format!("[{index}]{refusal}"))
             };
             return items.iter().enumerate().flat_map(of_item).collect();
@@ -91,9 +102,9 @@ fn within(value: &Value, key: &str, expected: Expected) -> Vec<String> {
             for (name, field) in fields {
                 let expected = match expected {
                     Expected::MapOfText => Expected::Text,
-                    _ => Expected::of(key, name),
+                    _ => Expected::of(key, name, cores),
                 };
-                let refusals = within(field, name, expected);
+                let refusals = within(field, name, expected, cores);
                 found.extend(refusals.iter().map(|refusal| format!(".{name}{refusal}")));
             }
             return found;
