@@ -1,4 +1,4 @@
-//! Writes each target's starting corpus, from the examples and the captures.
+//! Writes each target's starting corpus, from the examples, the captures and objects.yaml.
 
 use std::error::Error;
 use std::fs;
@@ -14,7 +14,10 @@ const SETTINGS: &str = r#"{"mutate": true, "lookups": true,
     "standalone": {"executorMemory": "2Gi", "defaultWorker": {"cores": 2, "memory": "4Gi"}},
     "ceilings": {"pod": {"cpu": 64, "memory": "1Ti"}, "application": {"executors": 100}}}"#;
 
-const SCRIPTS: [&str; 3] = [
+const SCRIPTS: [&str; 6] = [
+    r#"su app -c 'exec "$@"' -- sh java -Xmx$A org.apache.spark.deploy.worker.Worker spark://m~~1g"#,
+    "pyspark --driver-java-options -Xmx2g -c spark.task.cpus=2 -c spark.executor.memroy=1g",
+    "spark-submit --master local --driver-memory $A a.py & spark-sql --driver-memory $B~~2g~4g",
     r#"export N=${A:-2}; start-worker.sh spark://m -c "$N" -m $(B) >log 2>&1~X=`id`~4~$(A)g~"#,
     r#"spark-submit --driver-memory $A --conf 'spark.master=k8s://x' a.jar~~2g~~{"version":1,"values":{"requests.memory":"2Gi"}}"#,
     "if [ -z $S ]; then cat <<E\nx\nE\nfi; exec start-worker.sh m~SPARK_WORKER_MEMORY=${L}\n",
@@ -35,17 +38,22 @@ fn main() -> Result<(), Box<dyn Error>> {
             requests.extend(capture["requests"].as_array().into_iter().flatten().cloned());
         }
     }
+    let mut objects: Vec<Value> = serde_saphyr::from_multiple(include_str!("objects.yaml"))?;
     for entry in fs::read_dir(fuzz.join("../examples"))? {
-        let objects: Vec<Value> =
-            serde_saphyr::from_multiple(&fs::read_to_string(entry?.path())?).unwrap_or_default();
-        for object in objects {
-            let group = object["apiVersion"].as_str().and_then(|version| version.split_once('/'));
-            let kind =
-                json!({"group": group.map_or("", |(group, _)| group), "kind": object["kind"]});
-            requests.push(json!({"kind": kind, "operation": "CREATE", "object": object}));
-            requests.push(
-                json!({"kind": kind, "operation": "UPDATE", "object": object, "oldObject": object}),
-            );
+        let text = fs::read_to_string(entry?.path())?;
+        objects.extend(serde_saphyr::from_multiple::<Value>(&text).unwrap_or_default());
+    }
+    for object in objects {
+        let group = object["apiVersion"].as_str().and_then(|version| version.split_once('/'));
+        let kind = json!({"group": group.map_or("", |(group, _)| group), "kind": object["kind"]});
+        requests.push(json!({"kind": kind, "operation": "CREATE", "object": object}));
+        requests.push(
+            json!({"kind": kind, "operation": "UPDATE", "object": object, "oldObject": object}),
+        );
+        if object["kind"] == "Pod" {
+            let mut resized = object.clone();
+            resized["spec"]["containers"][0]["resources"]["limits"]["memory"] = "1Gi".into();
+            requests.push(json!({"kind": kind, "subResource": "resize", "operation": "UPDATE", "object": resized, "oldObject": object}));
         }
     }
     for mut request in requests {

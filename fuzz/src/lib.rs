@@ -44,6 +44,7 @@ fn check(payload: &str, policy: &dyn Fn(&str) -> String) {
     let patched: Value = serde_json::from_str(&patched).expect("the patched object is not JSON");
     let request = &payload["request"];
     assert_ne!(payload["settings"]["mutate"], false, "patched without mutate");
+    assert_ne!(request["subResource"], "resize", "patched a resize");
     patch::check(request, &patched);
     if request["operation"] != "CREATE" {
         return;

@@ -10,6 +10,8 @@ const FINDINGS: usize = 21;
 const WARNING_BYTES: usize = 256;
 const MESSAGE_BYTES: usize = FINDINGS * 513;
 
+const MANUAL: &str = include_str!("../../docs/rules.md");
+
 /// Kubewarden's `ValidationResponse`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -57,11 +59,14 @@ fn check_text(text: &str, most_bytes: usize) {
     assert!(!text.contains(char::is_control), "not one printable line: {text:?}");
 }
 
-/// An id is also the key of an audit annotation, so it must be a Kubernetes name.
+/// An id must be in the manual. It is also the key of an audit annotation, so a Kubernetes name.
 fn rule_of(finding: &str) -> &str {
     let id = finding.strip_prefix('[').and_then(|rest| Some(rest.split_once("] ")?.0));
     let is_name = |id: &&str| {
         (1..=63).contains(&id.len()) && id.chars().all(|c| c.is_ascii_lowercase() || c == '-')
     };
-    id.filter(is_name).unwrap_or_else(|| panic!("no rule's id starts {finding:?}"))
+    let is_documented = |id: &&str| MANUAL.lines().any(|line| line.strip_prefix("## ") == Some(id));
+    id.filter(is_name)
+        .filter(is_documented)
+        .unwrap_or_else(|| panic!("no rule's id starts {finding:?}"))
 }

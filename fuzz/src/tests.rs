@@ -44,6 +44,7 @@ fn a_wrong_answer_fails() {
         ("/warnings/0", json!("x".repeat(257)), "too long"),
         ("/warnings/0", json!("[worker-env] a\nb"), "not one printable line"),
         ("/warnings/0", json!("no id"), "no rule's id"),
+        ("/warnings/0", json!("[not-a-rule] a"), "no rule's id"),
         ("/audit_annotations", json!({}), "not in the audit annotations"),
         (&format!("{CONTAINER}/image"), json!("other"), "not the policy's"),
         (&format!("{CONTAINER}/resources/limits/cpu"), json!("5"), "limits.cpu is not recorded"),
@@ -63,6 +64,13 @@ fn a_wrong_answer_fails() {
 fn a_denial_with_a_patch_fails() {
     let denial = json!({"accepted": false, "code": 400, "message": "[a] b", "mutated_object": {}});
     assert!(complaint(|_| denial.clone()).contains("denied and patched"));
+}
+
+#[test]
+#[should_panic(expected = "patched a resize")]
+fn a_patched_resize_fails() {
+    let resize = json!({"request": {"subResource": "resize", "object": {}}});
+    check(&resize.to_string(), &|_| json!({"accepted": true, "mutated_object": {}}).to_string());
 }
 
 #[test]
