@@ -75,3 +75,14 @@ fn a_spark_clusters_workers_are_counted() {
     let findings = rules::check(Rule::AutoscaledInQueue, &subject, &Settings::parse("{}").unwrap());
     assert_eq!(findings[0].required.as_deref(), Some("3"));
 }
+
+#[test]
+fn a_released_cause_says_only_where_the_size_may_come_from() {
+    let secret = json!({"envFrom": [{"secretRef": {"name": "sizes"}}]});
+    let json = worker(&[], NONE, NONE).with_container(secret).to_string();
+    let pod = spark_sizing_policy::json::parse(&json).unwrap();
+    let recognised = recognise(&pod, &mut Notes::default()).unwrap();
+    let subject = Template::new(pod, recognised, false).read(&Filled::default(), &Cluster::off());
+    let causes: Vec<_> = subject.notes.hidden.iter().map(|hidden| &hidden.cause).collect();
+    assert_eq!(causes, ["Secret \"sizes\""]);
+}

@@ -271,3 +271,15 @@ fn streaming_allocation_is_reserved_but_never_denies_a_group() {
     assert_eq!(bounded.with(json!({"mutate": false})).run().rules(), ["reservation-too-small"]);
     assert_eq!(reserving("").run().rules(), ["reservation-too-small", "reservation-unbounded"]);
 }
+
+#[test]
+fn a_remote_shuffle_service_needs_no_shuffle_tracking() {
+    let under = |manager: &str| {
+        let conf = format!(
+            "spark.dynamicAllocation.enabled=true; spark.dynamicAllocation.shuffleTracking.enabled=false; spark.shuffle.manager={manager}"
+        );
+        submitted(&conf, "3.4.1")
+    };
+    under("org.apache.spark.shuffle.celeborn.SparkShuffleManager").assert_untouched();
+    assert!(under("SORT").denial().contains("would lose shuffle files"));
+}

@@ -38,6 +38,7 @@ fn two_signs_give_a_warning_and_nothing_else(#[case] pod: Value, #[case] signs: 
 #[case::one_variable_twice(named("app", "acme/app", &[(POOL, "1g"), (POOL, "2g")]))]
 #[case::notebook(named("lab", "acme/pyspark-notebook", &[MASTER_URL]))]
 #[case::task_queue(named("worker", "acme/airflow", &[MASTER_URL]))]
+#[case::task_queue_with_spark(named("worker", "acme/airflow-spark:2", &[MASTER_URL]))]
 #[case::master(named("spark-master", "acme/spark", &[(CORES, "2"), (POOL, "2g"), MASTER_URL]))]
 #[case::another_word(named("sparkpost-worker", "acme/networker", &[MASTER_URL]))]
 fn anything_less_is_left_alone(#[case] pod: Value) {

@@ -6,6 +6,7 @@ use super::operator::Operator;
 use super::planned::{self, DriverBuilder, Outline};
 use super::pod_group::PodGroup;
 use super::{ObjectKind, Read};
+use crate::sizing::cause;
 use crate::sizing::kubernetes::lookup::{Cluster, Kind, LookupError, parsed};
 use crate::sizing::kubernetes::view::{ConfigMap, Workload};
 use crate::sizing::model::case::Case;
@@ -155,8 +156,13 @@ fn fetch_group(
 ) -> Result<Option<Queueing>, (String, bool)> {
     let Some(kind) = scheduler.group().map(|group| group.kind) else { return Ok(None) };
     let fetched = cluster.object(kind, name);
-    let view: PodGroup = parsed(&fetched)
-        .map_err(|error| (kind.cause(name, error), error == LookupError::NotFound))?;
+    let view: PodGroup = parsed(&fetched).map_err(|error| match error {
+        LookupError::NotFound => {
+            let advice = "Unless the job has ended, create that group.";
+            (cause::new(&kind.unread(name, error), advice), true)
+        }
+        _ => (kind.cause(name, error), false),
+    })?;
     let source = GroupOwner::of(&view.metadata)
         .and_then(|owner| GroupSource::read(&view.metadata, &owner, settings, cluster));
     let source = source.unwrap_or_else(|| GroupSource::declared(&view.metadata, settings));

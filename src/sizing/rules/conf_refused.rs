@@ -20,7 +20,8 @@ Each setting is well written, but Spark refuses it or the combination:
 
 - a task that needs more CPUs, or more of a resource such as a GPU, than an executor has;
 - `-Xmx` among a role's Java options, `-Dspark` among an executor's, or a driver's `-Xms` over its heap;
-- `spark.executor.instances=0` without dynamic allocation, or dynamic allocation with shuffle tracking turned off;
+- `spark.executor.instances=0` without dynamic allocation, or dynamic allocation with shuffle tracking turned off and
+  no other way to keep shuffle files, such as a remote shuffle service;
 - a memory fraction, overhead factor or allocation ratio out of its range;
 - a GPU whose request and limit will differ, which the API server refuses;
 - a driver's memory limit under 64Mi, in which no heap fits.

@@ -21,8 +21,9 @@ two of these signs, and judges nothing else in that pod:
 - a name that says Spark and worker, in the container, its image or its command. Beside a `SPARK_WORKER_*`
   variable, a container called `worker` or an image called `spark` will do.
 
-A container named for another role, such as `spark-master`, is left alone. So is an update that changes neither the
-container's CPU and memory nor its two size variables. If the container is no worker, remove the variables or rename it.
+A container named for another role, such as `spark-master`, is left alone. So is a worker of Airflow, Celery, Dagster
+or Prefect with no `SPARK_WORKER_*` variable, and an update that changes neither the container's CPU and memory nor
+its two size variables. If the container is no worker, remove the variables or rename it.
 ",
         settings: "",
         example: r#"

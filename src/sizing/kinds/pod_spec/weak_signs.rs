@@ -14,6 +14,8 @@ const SIGNS_NEEDED: usize = 2;
 const COMMAND_WORDS: usize = 3;
 /// Charts often give these the workers' variables too.
 const OTHER_ROLES: [&str; 6] = ["master", "history", "driver", "executor", "submit", "exporter"];
+/// Their workers often have Spark in the image, to be its clients.
+const TASK_QUEUES: [&str; 4] = ["airflow", "celery", "dagster", "prefect"];
 
 pub(super) fn likely_worker(pod: &Workload) -> Option<LikelyWorker> {
     let containers = &pod.spec.containers;
@@ -48,7 +50,8 @@ fn signs(container: &Container) -> Option<Vec<String>> {
     }
     let is_another =
         has_word(name, &OTHER_ROLES) || (!names_worker(name) && has_word(image, &OTHER_ROLES));
-    if is_another || container.literal_env(MODE_VARIABLE).is_some() {
+    let is_client = first.is_none() && [name, image].iter().any(|it| has_word(it, &TASK_QUEUES));
+    if is_another || is_client || container.literal_env(MODE_VARIABLE).is_some() {
         return None;
     }
 

@@ -35,7 +35,8 @@ impl Checks<'_> {
         let are_kept_otherwise = is_decommissioning
             || self.is_on("spark.shuffle.service.enabled")
             || self.is_on("spark.dynamicAllocation.testing")
-            || self.conf.has("spark.shuffle.sort.io.plugin.class");
+            || self.conf.has("spark.shuffle.sort.io.plugin.class")
+            || self.has_remote_shuffle();
         let is_declared = self.conf.get(ENABLED).is_some_and(|it| it.source.is_annotation());
         if are_kept_otherwise || is_declared || self.conf.switch(SHUFFLE_TRACKING) != Some(false) {
             return;
@@ -54,6 +55,17 @@ impl Checks<'_> {
             }
             None => {}
         }
+    }
+
+    /// Celeborn and Uniffle come with patches that lift the demand from Spark before 3.5.
+    fn has_remote_shuffle(&self) -> bool {
+        const MANAGER: &str = "spark.shuffle.manager";
+        let is_sparks = |name: &str| {
+            ["sort", "tungsten-sort", "org.apache.spark.shuffle.sort.SortShuffleManager"]
+                .iter()
+                .any(|own| name.eq_ignore_ascii_case(own))
+        };
+        self.conf.has(MANAGER) && !self.conf.text(MANAGER).is_some_and(is_sparks)
     }
 
     /// These are checked only once the job starts a StreamingContext, which a conf cannot show.
