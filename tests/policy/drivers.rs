@@ -112,6 +112,15 @@ fn verdict(outcome: &Outcome) -> String {
     "denied by conf-refused"
 )]
 #[case::in_a_shell("pyspark --conf spark.driver.extraJavaOptions=-Xmx2g", "denied by conf-refused")]
+#[case::beside_an_unread_file(
+    "pyspark --properties-file /a.conf --driver-memory 2g --driver-java-options -Xmx2g",
+    "conf-refused"
+)]
+#[case::initial_heap_over(
+    "pyspark --driver-memory 1g --driver-java-options -Xms2g",
+    "conf-refused"
+)]
+#[case::initial_heap_equal("pyspark --driver-memory 2g --driver-java-options -Xms2g", "")]
 #[case::misspelled("pyspark --conf spark.driver.memroy=2g", "setting-ignored")]
 #[case::any_task_fits("pyspark --conf spark.task.cpus=2 --num-executors 50", "")]
 #[case::no_launcher(

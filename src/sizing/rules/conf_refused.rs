@@ -28,7 +28,8 @@ Each setting is well written, but Spark refuses it or the combination:
 
 It only warns where the job may run all the same. In client mode, the image's `spark-defaults.conf` may supply a
 setting that is missing. Streaming allocation is checked only if the job starts a StreamingContext. A driver's limit
-under 450Mi works if the conf lowers Spark's reserved memory.
+under 450Mi works if the conf lowers Spark's reserved memory. A client-mode driver's `-Xms` only warns too, as do its
+Java options where a part of its conf cannot be read.
 ",
         settings: "",
         example: r#"

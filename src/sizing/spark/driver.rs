@@ -64,8 +64,9 @@ pub(crate) fn built_driver(env: &Env, declared: Conf, reader: &mut Reader) -> (P
 /// What a client-mode driver shows beside its own size.
 #[derive(Default)]
 pub(crate) struct ClientJob {
-    /// Its conf, if the whole of that can be seen.
-    pub conf: Option<Conf>,
+    pub conf: Conf,
+    /// False where only a part of the conf can be seen.
+    pub is_whole: bool,
     /// Something unread may set a server's heap, or allow a small one. That alone is no finding.
     pub is_worth_a_lookup: bool,
     pub least_heap: Option<Mebibytes>,
@@ -203,7 +204,7 @@ pub(crate) fn client_driver<'a>(
     let is_too_small = process.memory.value().is_some_and(|heap| Some(heap) < least_heap);
     let is_worth_a_lookup = has_unread_heap || (has_unread_conf && is_too_small);
     conf.set(DEPLOY_MODE, Setting::new(DEPLOY_MODE, "client", Source::Default));
-    (process, ClientJob { conf: is_whole.then_some(conf), is_worth_a_lookup, least_heap })
+    (process, ClientJob { conf, is_whole, is_worth_a_lookup, least_heap })
 }
 
 fn hidden(key: &str, cause: &str, reader: &mut Reader) -> (Process, ClientJob) {

@@ -205,8 +205,10 @@ impl SparkPodSpec<'_> {
                 let (process, job) = several::read(Role::Driver, &env, reader, |launch, reader| {
                     driver::client_driver(&env, launch, declared.clone(), is_marked, reader)
                 });
-                if let Some(conf) = job.conf {
-                    sizes.planned = Outline::from(&conf).plan(reader);
+                if job.is_whole {
+                    sizes.planned = Outline::from(&job.conf).plan(reader);
+                } else {
+                    sizes.planned.refusals = startup::likely_refusals(&job.conf, self.version);
                 }
                 sizes.is_worth_a_lookup = job.is_worth_a_lookup;
                 sizes.least_heap = job.least_heap;

@@ -1,7 +1,10 @@
 //! A heap is set by its own setting, never among the Java options.
 
 use super::Checks;
+use crate::sizing::reading::Notes;
+use crate::sizing::spark::reader::{MemorySyntax, Reader};
 use crate::sizing::spark::role::Role;
+use crate::sizing::spark::submit::DRIVER_MEMORY;
 use crate::sizing::text;
 use crate::sizing::units::{Mebibytes, spark_size};
 
@@ -46,7 +49,12 @@ impl Checks<'_> {
 
     /// An executor's is harmless, since the image's entrypoint puts its own last.
     fn initial_heap(&mut self, name: &str, options: &str) -> Option<()> {
-        let heap = self.application.driver.as_ref()?.heap.stated()?;
+        let heap = match &self.application.driver {
+            Some(driver) => driver.heap.clone(),
+            None => Reader { version: self.version, notes: &mut Notes::default() }
+                .memory(self.conf.get(DRIVER_MEMORY), MemorySyntax::Jvm),
+        };
+        let heap = heap.stated()?;
         let size = words(options)
             .iter()
             .rev()
@@ -55,7 +63,9 @@ impl Checks<'_> {
         if initial > heap.value && !options.contains("-XX:MaxHeapSize") {
             let problem =
                 format!("{name} starts the heap at {initial}, over {heap}, so the JVM exits");
-            self.refuse(problem, format!("Lower -Xms to {}.", heap.value.spark_spelling()));
+            // A client's JVM may have started before its conf was set.
+            let advice = format!("Lower -Xms to {}.", heap.value.spark_spelling());
+            self.report(problem, advice, self.is_whole());
         }
         Some(())
     }

@@ -10,6 +10,7 @@ pub(crate) use memory::{SMALLEST_HEAP, least_heap};
 use super::application::Application;
 use super::conf::Conf;
 use super::reader::Version;
+use super::role::Launcher;
 use crate::sizing::reading::{Fault, Setting};
 
 struct Checks<'c> {
@@ -28,6 +29,20 @@ pub(crate) fn refusals(conf: &Conf, application: &Application, version: Version)
     checks.memory();
     checks.allocation();
     checks.faults
+}
+
+/// For a client-mode driver of whose conf only a part shows. The rest may replace what does.
+pub(crate) fn likely_refusals(shown: &Conf, version: Version) -> Vec<Fault> {
+    let application = Application {
+        launcher: Launcher::SparkSubmit,
+        driver: None,
+        executor: None,
+        allocation: None,
+        is_shape_known: false,
+    };
+    let mut checks = Checks { conf: shown, application: &application, version, faults: Vec::new() };
+    checks.java_options();
+    checks.faults.into_iter().map(|fault| Fault { is_certain: false, ..fault }).collect()
 }
 
 impl Checks<'_> {
