@@ -30,6 +30,7 @@ annotations:
       operations: [CREATE, UPDATE]
   kubewarden/contextAwareResources: |
     - {apiVersion: v1, kind: ConfigMap}
+    - {apiVersion: v1, kind: Namespace}
     - {apiVersion: v1, kind: Pod}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
@@ -46,7 +47,7 @@ annotations:
         default: true
       - variable: lookups
         label: Look up related objects
-        description: Get ConfigMaps, Pods, PodGroups and SparkApplications by name. Needs RBAC.
+        description: Get ConfigMaps, Namespaces, Pods, PodGroups and SparkApplications by name. Needs RBAC.
         group: General
         type: boolean
         default: false
@@ -145,6 +146,28 @@ annotations:
         description: The most executors that an application may have. Unset allows any.
         group: Ceilings
         type: int
+      - variable: profiles
+        label: Profiles
+        description: Settings for some namespaces. The first match applies. Edit as YAML to write a profile's settings.
+        group: Profiles
+        type: sequence[
+        default: []
+        sequence_questions:
+          - variable: name
+            label: Name
+            description: Unique among the profiles. Denials give it.
+            type: string
+            default: ""
+          - variable: namespaces
+            label: Namespaces
+            description: Names, in which * stands for any text.
+            type: array[
+            default: []
+          - variable: namespaceLabels
+            label: Namespace labels
+            description: Labels that the Namespace must all have. Needs look-ups.
+            type: map[
+            default: {}
       # `make docs` writes the rest of this file from the files in src/sizing/rules.
       - variable: rules.size-syntax
         label: size-syntax
@@ -242,7 +265,7 @@ annotations:
         description: A pod or an application requests more than a set ceiling.
         group: Rules
         type: enum
-        options: [ignore, warn, deny]
+        options: [ignore, warn, fix, deny]
         default: deny
       - variable: rules.executor-too-large
         label: executor-too-large
@@ -291,7 +314,7 @@ annotations:
         description: The conf that was really submitted needs more than its PodGroup holds.
         group: Rules
         type: enum
-        options: [ignore, warn, deny]
+        options: [ignore, warn, fix, deny]
         default: deny
       - variable: rules.dynamic-allocation-unreserved
         label: dynamic-allocation-unreserved

@@ -19,6 +19,7 @@ executionMode: kubewarden-wapc
 # Read only with `lookups: true`.
 contextAwareResources:
   - {apiVersion: v1, kind: ConfigMap}
+  - {apiVersion: v1, kind: Namespace}
   - {apiVersion: v1, kind: Pod}
   - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
   - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}

@@ -55,3 +55,4 @@ spec:
     ceilings:
       pod: {cpu: null, memory: null}
       application: {cpu: null, memory: null, executors: null}
+    profiles: []

@@ -1,4 +1,5 @@
-# Judges the Apache operator's SparkApplications and SparkClusters, which are never patched.
+# Judges the Apache operator's SparkApplications and SparkClusters. An application is patched only
+# under deploy/repairs, and a cluster never.
 # `mutate` stays true: their pods, StatefulSets and PodGroups are fixed later, so what can be
 # fixed is no reason to deny.
 apiVersion: policies.kubewarden.io/v1

@@ -1,6 +1,6 @@
-# Judges the Kubeflow operator's applications, schedules and Connect servers, which are never
-# patched. `mutate` stays true: their pods and PodGroups are fixed later, so what can be fixed is no
-# reason to deny.
+# Judges the Kubeflow operator's applications, schedules and Connect servers, which only
+# deploy/repairs lets it patch. `mutate` stays true: their pods and PodGroups are fixed later, so
+# what can be fixed is no reason to deny.
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:

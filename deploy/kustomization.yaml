@@ -14,6 +14,8 @@ resources:
   # - validate-only/coscheduling.yaml
 components:
   # - lookups
+  # Before you add or remove this one, read the steps in repairs/kustomization.yaml.
+  # - repairs
 patches:
   # Merged into every policy, since they must agree on the settings.
   - target: {kind: ClusterAdmissionPolicy}

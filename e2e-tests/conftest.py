@@ -3,6 +3,7 @@
 import shutil
 import uuid
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import pytest
 
@@ -17,6 +18,7 @@ from harness.tls import Tls, issue
 
 POLICY_SERVER = shutil.which("policy-server")
 KWCTL = shutil.which("kwctl")
+RBAC = f"--filename={ROOT / 'deploy/lookups/rbac.yaml'}"
 
 collect_ignore = [] if KWCTL else ["tests/test_kwctl.py"]
 
@@ -76,7 +78,7 @@ def host_url(
 def cluster(plane: ControlPlane, policies: list[Json], host_url: str, tls: Tls) -> Api:
     """The cluster, with every profile's webhooks in force."""
     admin = plane.admin
-    admin.kubectl("apply", f"--filename={ROOT / 'deploy/lookups/rbac.yaml'}")
+    admin.kubectl("apply", RBAC)
     # The API server loads webhooks in the order of their creation, so the last two prove the rest.
     last = ["spark-sizing-default", "spark-sizing-validate-default"]
     for policy in sorted(policies, key=lambda policy: policy["metadata"]["name"] in last):
@@ -92,16 +94,25 @@ def cluster(plane: ControlPlane, policies: list[Json], host_url: str, tls: Tls) 
 
 
 @pytest.fixture
-def namespace(cluster: Api) -> Iterator[Callable[[str | None], Api]]:
+def namespace(cluster: Api) -> Iterator[Callable[..., Api]]:
     """Makes a namespace under a profile, or under no policy."""
     before = webhooks.ignored_failures(cluster)
-    yield lambda profile: _new_namespace(cluster, profile)
+    yield partial(_new_namespace, cluster)
     assert webhooks.ignored_failures(cluster) == before, "a request got past a failed webhook"
 
 
 @pytest.fixture
 def api(namespace: Callable[[str], Api]) -> Api:
     return namespace("default")
+
+
+@pytest.fixture
+def rbac_withheld(plane: ControlPlane, cluster: Api) -> Iterator[None]:
+    cluster.kubectl("delete", RBAC)
+    wait_for("the grant to end", lambda: not _can_get_config_maps(plane.policy_server))
+    yield
+    cluster.kubectl("apply", RBAC)
+    wait_for("the grant", lambda: _can_get_config_maps(plane.policy_server))
 
 
 @pytest.fixture(scope="session")
@@ -126,9 +137,17 @@ def warm3(spark3: Spark) -> Iterator[Launcher]:
         yield launcher
 
 
-def _new_namespace(cluster: Api, profile: str | None) -> Api:
-    name = f"test-{uuid.uuid4().hex[:8]}"
-    labels = {profiles.LABEL: profile} if profile else {}
+def _can_get_config_maps(api: Api) -> bool:
+    review = manifests.manifest("authorization.k8s.io/v1", "SelfSubjectAccessReview", "")
+    review["spec"] = {"resourceAttributes": {"verb": "get", "resource": "configmaps"}}
+    return bool(api.create(review).object["status"]["allowed"])
+
+
+def _new_namespace(
+    cluster: Api, profile: str | None, prefix: str = "test", labels: Json | None = None
+) -> Api:
+    name = f"{prefix}-{uuid.uuid4().hex[:8]}"
+    labels = (labels or {}) | ({profiles.LABEL: profile} if profile else {})
     cluster.create(
         manifests.with_metadata(manifests.manifest("v1", "Namespace", name), labels=labels)
     )

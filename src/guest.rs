@@ -30,13 +30,14 @@ struct Host;
 
 impl Cluster for Host {
     fn get(&self, wanted: &Wanted) -> Result<String, Unavailable> {
+        let is_namespace = wanted.kind == "Namespace";
         let request = GetResourceRequest {
             api_version: wanted.api_version.to_owned(),
             kind: wanted.kind.to_owned(),
             name: wanted.name.to_owned(),
-            namespace: Some(wanted.namespace.to_owned()),
-            // What is looked up was often written a moment ago, by the same apply or submit.
-            disable_cache: true,
+            namespace: (!is_namespace).then(|| wanted.namespace.to_owned()),
+            // Any other object was often written a moment ago, by the same apply or submit.
+            disable_cache: !is_namespace,
             field_masks: None,
         };
         let request = serde_json::to_vec(&request).map_err(|_| Unavailable::Failed)?;

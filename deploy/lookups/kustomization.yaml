@@ -18,6 +18,7 @@ patches:
         path: /spec/contextAwareResources
         value:
           - {apiVersion: v1, kind: ConfigMap}
+          - {apiVersion: v1, kind: Namespace}
           - {apiVersion: v1, kind: Pod}
           - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
           - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}

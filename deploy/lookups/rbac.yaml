@@ -5,7 +5,7 @@ metadata:
   name: spark-sizing-lookups
 rules:
   - apiGroups: [""]
-    resources: [configmaps, pods]
+    resources: [configmaps, namespaces, pods]
     verbs: [get]
   - apiGroups: [scheduling.volcano.sh, scheduling.x-k8s.io]
     resources: [podgroups]

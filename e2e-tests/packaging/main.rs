@@ -3,6 +3,7 @@
 mod package;
 mod policies;
 mod questions;
+mod repairs;
 
 use std::fs;
 use std::path::{Path, PathBuf};

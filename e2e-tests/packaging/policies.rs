@@ -34,7 +34,7 @@ const SPEC_FIELDS: &[(HasType, &[&str])] = &[
 ];
 
 /// The spec of each policy that deploy/kustomization.yaml lists or offers, by name.
-fn specs() -> BTreeMap<String, Value> {
+pub fn specs() -> BTreeMap<String, Value> {
     let kustomization = parse(&read("deploy/kustomization.yaml").replace("# - ", "- "));
     let mut specs = BTreeMap::new();
     for file in items(&kustomization["resources"]) {
@@ -56,7 +56,7 @@ fn keys(map: &Value) -> Vec<&str> {
 }
 
 /// Each API group and resource that some rules name.
-fn resources(rules: &Value) -> BTreeSet<(String, String)> {
+pub fn resources(rules: &Value) -> BTreeSet<(String, String)> {
     let mut named = BTreeSet::new();
     for rule in items(rules) {
         for group in items(&rule["apiGroups"]) {
@@ -132,7 +132,7 @@ fn each_mutating_policy_has_a_twin_for_all_that_it_patches() {
     for (name, spec) in specs.iter().filter(|(_, spec)| spec["mutating"] == true) {
         let twin = &specs[&format!("{name}-validate")];
         let mut patched = resources(&spec["rules"]);
-        // ConfigMaps are never patched, and their policy's only condition is about them.
+        // A twin leaves out ConfigMaps, and their policy's only condition is about them.
         if !patched.remove(&(String::new(), "configmaps".into())) {
             assert_eq!(twin["matchConditions"], spec["matchConditions"], "{name}");
         }

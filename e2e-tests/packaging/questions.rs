@@ -46,6 +46,21 @@ fn the_other_defaults_are_the_policys() {
     }
 }
 
+/// A profile with an answer to each of its questions.
+fn profile_from(questions: &Value) -> Value {
+    let answer = |question: &Value| {
+        let value = match text(&question["type"]) {
+            "string" => json!("research"),
+            "array[" => json!(["ml-*"]),
+            // Labels would need `lookups`, which is another question.
+            "map[" => json!({}),
+            other => panic!("unknown type {other}"),
+        };
+        (text(&question["variable"]).to_owned(), value)
+    };
+    items(questions).iter().map(answer).collect()
+}
+
 #[test]
 fn each_question_yields_what_its_setting_takes() {
     for question in questions() {
@@ -56,6 +71,7 @@ fn each_question_yields_what_its_setting_takes() {
             "float" => json!([1.5]),
             "string" => json!(["4Gi"]),
             "array[" => json!([["example.com/key"]]),
+            "sequence[" => json!([[profile_from(&question["sequence_questions"])]]),
             other => panic!("unknown type {other}"),
         };
         for answer in items(&answers) {

@@ -2,11 +2,8 @@
 
 import pytest
 
-from harness import ROOT
 from harness.manifests import container_of, env_of, manifest, pod, worker_container
-from harness.processes import wait_for
 
-RBAC = f"--filename={ROOT / 'deploy/lookups/rbac.yaml'}"
 VARIABLES = {"SPARK_WORKER_CORES": "1", "SPARK_WORKER_MEMORY": "2G"}
 CONFIG_MAP = manifest(
     "v1",
@@ -28,21 +25,6 @@ WORKERS = {
         volumes=[{"name": "conf", "configMap": {"name": "size"}}],
     ),
 }
-
-
-def can_get_config_maps(api):
-    review = manifest("authorization.k8s.io/v1", "SelfSubjectAccessReview", "")
-    review["spec"] = {"resourceAttributes": {"verb": "get", "resource": "configmaps"}}
-    return api.create(review).object["status"]["allowed"]
-
-
-@pytest.fixture
-def rbac_withheld(plane, cluster):
-    cluster.kubectl("delete", RBAC)
-    wait_for("the grant to end", lambda: not can_get_config_maps(plane.policy_server))
-    yield
-    cluster.kubectl("apply", RBAC)
-    wait_for("the grant", lambda: can_get_config_maps(plane.policy_server))
 
 
 def assert_hidden(api, cause):

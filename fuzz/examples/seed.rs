@@ -6,13 +6,20 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-const SETTINGS: &str = r#"{"mutate": true, "lookups": true,
-    "rules": {"missing-limits": "fix", "memory-headroom": "fix", "worker-unsized": "fix"},
+const SETTINGS: &str = r#"{"mutate": true, "lookups": true, "repairConf": true,
+    "rules": {"ceiling": "fix", "reservation-mismatch": "fix", "missing-limits": "fix", "memory-headroom": "fix", "worker-unsized": "fix"},
     "oversubscription": {"maxCpuRatio": 4, "maxMemoryRatio": 1.5},
     "dynamicAllocation": {"reserve": "max", "reserveAnnotations": ["a/b"]},
     "headroom": {"factor": 0.2, "minimum": "512Mi"},
     "standalone": {"executorMemory": "2Gi", "defaultWorker": {"cores": 2, "memory": "4Gi"}},
-    "ceilings": {"pod": {"cpu": 64, "memory": "1Ti"}, "application": {"executors": 100}}}"#;
+    "ceilings": {"pod": {"cpu": 64, "memory": "1Ti"}, "application": {"executors": 4}}}"#;
+
+const PROFILES: &str = r#"{"lookups": true, "ceilings": {"pod": {"cpu": 2, "memory": "4Gi"}},
+    "profiles": [
+        {"name": "a", "namespaces": ["etl", "*-prod"], "settings": {"enforce": false}},
+        {"name": "b", "namespaceLabels": {"tier": "web"}, "settings": {"ceilings": null}},
+        {"name": "c", "namespaceLabels": {"tier": "batch"}, "namespaces": ["ml-*"],
+            "settings": {"repairConf": true, "ceilings": {"pod": {"cpu": null, "memory": "8Gi"}}}}]}"#;
 
 const SCRIPTS: [&str; 6] = [
     r#"su app -c 'exec "$@"' -- sh java -Xmx$A org.apache.spark.deploy.worker.Worker spark://m~~1g"#,
@@ -26,7 +33,7 @@ const SCRIPTS: [&str; 6] = [
 fn main() -> Result<(), Box<dyn Error>> {
     let fuzz = Path::new(env!("CARGO_MANIFEST_DIR"));
     let settings: Value = serde_json::from_str(SETTINGS)?;
-    let mut seeds = vec![("settings", SETTINGS.to_owned())];
+    let mut seeds = vec![("settings", SETTINGS.to_owned()), ("settings", PROFILES.to_owned())];
     seeds.extend(["1.5Gi", "500m", "4gb", "1e3"].map(|size| ("sizes", size.to_owned())));
     seeds.extend(SCRIPTS.map(|script| ("shell", script.to_owned())));
 

@@ -3,6 +3,7 @@
 //! The checks see only JSON, as Kubewarden does, and take their bounds from the docs.
 
 mod patch;
+mod repair;
 mod response;
 #[cfg(test)]
 mod tests;
@@ -31,10 +32,14 @@ pub fn admit(payload: &str, lookup: &Answer) {
 
 /// Creates an object with every fix on.
 pub fn create(group: &str, kind: &str, object: &Value, lookup: &Answer) {
-    let rules = json!({"worker-unsized": "fix", "missing-limits": "fix", "memory-headroom": "fix"});
+    let fixes = ["worker-unsized", "missing-limits", "memory-headroom", "ceiling"];
+    let rules: Value = fixes.into_iter().map(|rule| (rule, "fix")).collect();
+    let ceilings = json!({"application": {"executors": 100}});
+    let settings =
+        json!({"lookups": true, "repairConf": true, "rules": rules, "ceilings": ceilings});
     let kind = json!({"group": group, "kind": kind});
     let request = json!({"kind": kind, "operation": "CREATE", "object": object});
-    let payload = json!({"request": request, "settings": {"lookups": true, "rules": rules}});
+    let payload = json!({"request": request, "settings": settings});
     admit(&payload.to_string(), lookup);
 }
 
@@ -45,6 +50,13 @@ fn check(payload: &str, policy: &dyn Fn(&str) -> String) {
     let request = &payload["request"];
     assert_ne!(payload["settings"]["mutate"], false, "patched without mutate");
     assert_ne!(request["subResource"], "resize", "patched a resize");
+    let kind = request["kind"]["kind"].as_str().unwrap_or_default();
+    if repair::KINDS.contains(&kind) && request["operation"] == "CREATE" {
+        assert!(
+            payload["settings"].to_string().contains(r#""repairConf":true"#),
+            "repaired without repairConf"
+        );
+    }
     patch::check(request, &patched);
     if request["operation"] != "CREATE" {
         return;
@@ -60,7 +72,7 @@ fn check(payload: &str, policy: &dyn Fn(&str) -> String) {
         answer.patched.map(|object| serde_json::from_str::<Value>(&object).unwrap())
     };
     assert_eq!(after("CREATE", &patched, None), None, "patched a second time: {patched}");
-    if request["kind"]["kind"] != "Pod" && patch::is_first(request) {
+    if !["Pod", "ConfigMap"].contains(&kind) && patch::is_first(request) {
         let applied = after("UPDATE", &request["object"], Some(&patched));
         assert_eq!(applied.as_ref(), Some(&patched), "applying the manifest again changed it");
     }

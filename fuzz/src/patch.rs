@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
+use crate::repair;
+
 const FILLED: &str = "spark-sizing/filled";
 
 /// An object, parted into what the policy may write and what it may not.
@@ -19,6 +21,7 @@ impl Parts {
         let root = match kind.as_str().unwrap_or_default() {
             "Pod" | "PodGroup" => "",
             "StatefulSet" | "Deployment" | "DaemonSet" => "/spec/template",
+            kind if repair::KINDS.contains(&kind) => "",
             _ => panic!("patched a {kind}"),
         };
         let (mut fields, mut rest) = (BTreeMap::new(), object.clone());
@@ -29,7 +32,10 @@ impl Parts {
         if kind == "Pod" {
             take(&mut rest, &annotations, "spark-sizing/warnings");
         }
-        if kind == "PodGroup" {
+        if let Some(kind) = kind.as_str().filter(|kind| repair::KINDS.contains(kind)) {
+            let settings = repair::take_settings(kind, &mut rest).into_iter();
+            fields.extend(settings.map(|(name, value)| ((0, name), value)));
+        } else if kind == "PodGroup" {
             fields.extend(
                 take(&mut rest, "/spec", "minMember").map(|n| ((0, "minMember".into()), n)),
             );
@@ -53,7 +59,7 @@ impl Parts {
     }
 }
 
-fn take(object: &mut Value, pointer: &str, key: &str) -> Option<Value> {
+pub fn take(object: &mut Value, pointer: &str, key: &str) -> Option<Value> {
     object.pointer_mut(pointer)?.as_object_mut()?.remove(key)
 }
 
@@ -105,6 +111,9 @@ pub fn is_first(request: &Value) -> bool {
 pub fn check(request: &Value, patched: &Value) {
     let kind = &request["kind"]["kind"];
     let [before, after] = [&request["object"], patched].map(|object| Parts::of(kind, object));
+    if kind == "ConfigMap" {
+        repair::check_appended(&request["object"], patched);
+    }
     assert_eq!(before.rest, after.rest, "changed a field that is not the policy's");
 
     let mut changed: BTreeSet<_> = before.fields.keys().chain(after.fields.keys()).collect();

@@ -81,3 +81,23 @@ fn a_policy_that_does_not_settle_fails() {
     };
     assert!(complaint(forgetful).contains("applying the manifest again"));
 }
+
+#[test]
+fn a_wrong_repair_fails() {
+    let file = "spark.dynamicAllocation.enabled=true\nspark.app.name=a\\";
+    let object =
+        json!({"metadata": {"name": "spark-drv-0-conf-map"}, "data": {"spark.properties": file}});
+    let request = json!({"kind": {"kind": "ConfigMap"}, "operation": "CREATE", "object": object});
+    let ceilings = json!({"application": {"executors": 4}});
+    let settings = json!({"repairConf": true, "rules": {"ceiling": "fix"}, "ceilings": ceilings});
+    let payload = json!({"request": request, "settings": settings}).to_string();
+    let fails_with = |from: &str, to: &str| {
+        let policy = |payload: &str| answer(payload).to_string().replace(from, to);
+        catch_unwind(AssertUnwindSafe(|| check(&payload, &policy))).is_err()
+    };
+    assert!(answer(&payload)["mutated_object"].is_object());
+    assert!(!fails_with("", ""));
+    assert!(fails_with(r"\n\n#", r"\n#"), "the backslash carried the comment into a value");
+    assert!(fails_with("maxExecutors=4", "maxExecutors=5"), "the record has another value");
+    assert!(fails_with("name=a", "name=b"), "an earlier line changed");
+}

@@ -9,7 +9,7 @@ use crate::sizing::kubernetes::resources::Resources;
 use crate::sizing::model::case::Case;
 use crate::sizing::model::total::Total;
 use crate::sizing::rules::{self, reservation};
-use crate::sizing::settings::{Action, Settings};
+use crate::sizing::settings::{Action, AllSettings, Settings};
 use crate::sizing::spark::allocation::Allocation;
 use crate::sizing::spark::application::Application;
 use crate::sizing::spark::role::{Launcher, Role};
@@ -17,7 +17,7 @@ use crate::sizing::spark::role_pod::RolePod;
 
 impl Settings {
     pub fn parse(json: &str) -> Result<Self, String> {
-        rules::parse_settings(json)
+        AllSettings::read(json, &rules::options()).map(|all| all.top_level)
     }
 
     pub fn action(&self, rule: Rule) -> Action {

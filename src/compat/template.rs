@@ -80,7 +80,7 @@ impl Fillable for Template<'_> {
             Field::Variable(dimension) => container.literal_env(Field::variable_name(*dimension)),
             Field::Request(dimension) => container.resources.requests.get(dimension.key()),
             Field::Limit(dimension) => container.resources.limits.get(dimension.key()),
-            Field::MinResource(_) | Field::MinMember => None,
+            _ => None,
         }
     }
 
@@ -108,7 +108,7 @@ impl Fillable for Template<'_> {
             Field::Limit(dimension) => {
                 container.resources.limits.set(dimension.key(), value.map(Into::into))
             }
-            Field::MinResource(_) | Field::MinMember => {}
+            _ => {}
         }
     }
 }

@@ -16,7 +16,7 @@ pub struct Wanted<'a> {
     pub api_version: &'a str,
     /// Such as `ConfigMap`.
     pub kind: &'a str,
-    /// That of the request.
+    /// That of the request. Empty where a Namespace itself is wanted.
     pub namespace: &'a str,
     /// Always a valid Kubernetes name.
     pub name: &'a str,

@@ -20,6 +20,6 @@ pub use {
     crate::sizing::engine::explain::Term,
     resources::Resources,
     rule::{Rule, rules},
-    text::{conf_keys, printable},
+    text::{conf_keys, conf_namespace, printable},
     verdict::{Finding, Reservation, Status, Total, Verdict},
 };

@@ -5,7 +5,7 @@ use std::fmt;
 use super::cluster::{Asking, Cluster};
 use crate::sizing::engine::{self, response::Response};
 use crate::sizing::rules;
-use crate::sizing::settings::Settings;
+use crate::sizing::settings::AllSettings;
 
 /// Answers Kubewarden's `validate` call, as the module does.
 ///
@@ -16,26 +16,44 @@ pub fn validate(payload: &str, cluster: &dyn Cluster) -> String {
     serde_json::to_string(&response).unwrap_or_default()
 }
 
-/// The rules under one set of settings.
-#[derive(Clone, Debug, PartialEq)]
+/// The rules under a site's settings, with any profiles in them.
+#[derive(Clone, Debug)]
 pub struct Policy {
-    pub(super) settings: Settings,
+    /// Each review chooses from it, as the module does.
+    pub(super) json: String,
+    pub(super) settings: AllSettings,
+}
+
+impl PartialEq for Policy {
+    fn eq(&self, other: &Self) -> bool {
+        self.settings == other.settings
+    }
 }
 
 impl Policy {
-    /// Takes the settings as JSON. `{}` gives the defaults.
+    /// Takes the settings as JSON. `{}` gives the defaults. Every profile is validated.
     pub fn new(settings: &str) -> Result<Self, InvalidSettings> {
-        rules::parse_settings(settings).map(|settings| Self { settings }).map_err(InvalidSettings)
+        let json = settings.to_owned();
+        let settings = AllSettings::read(&json, &rules::options()).map_err(InvalidSettings)?;
+        Ok(Self { json, settings })
     }
 
     /// Whether it may patch an object: the setting `mutate`.
     pub fn mutates(&self) -> bool {
-        self.settings.mutate
+        self.settings.top_level.mutate
+    }
+
+    /// Whether it may patch a driver's ConfigMap or an operator's application: `mutate`, with
+    /// `repairConf` at the top level or in any profile.
+    pub fn repairs_conf(&self) -> bool {
+        let AllSettings { top_level, profiles } = &self.settings;
+        top_level.mutate
+            && (top_level.repair_conf || profiles.iter().any(|it| it.settings.repair_conf))
     }
 
     /// Whether it asks its [`Cluster`] for other objects: the setting `lookups`.
     pub fn looks_up(&self) -> bool {
-        self.settings.lookups
+        self.settings.top_level.lookups
     }
 }
 

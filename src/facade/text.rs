@@ -11,3 +11,10 @@ pub fn printable(text: &str, limit: usize) -> String {
 pub fn conf_keys(conf: &str) -> impl Iterator<Item = String> {
     properties::entries(conf).map(|entry| entry.map_or_else(|error| error.key, |(key, _)| key))
 }
+
+/// The namespace that such a file submits to: its last `spark.kubernetes.namespace`.
+pub fn conf_namespace(conf: &str) -> Option<String> {
+    let is_it = |(key, _): &(String, String)| key == "spark.kubernetes.namespace";
+    let (_, value) = properties::entries(conf).flatten().filter(is_it).last()?;
+    Some(value.trim().to_owned()).filter(|namespace| !namespace.is_empty())
+}

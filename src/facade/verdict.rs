@@ -8,6 +8,7 @@ use serde_json::json;
 use super::cluster::{Asking, Cluster};
 use super::policy::Policy;
 use super::resources::Resources;
+use super::text::conf_namespace;
 use crate::sizing::engine::explain::{self, Term};
 use crate::sizing::engine::judge::{self, Disposition, Judged};
 use crate::sizing::engine::request::Request;
@@ -20,7 +21,7 @@ use crate::sizing::model::queueing::{Queueing, Stage};
 use crate::sizing::model::total;
 use crate::sizing::rules::reservation;
 use crate::sizing::schedulers::volcano;
-use crate::sizing::settings::Settings;
+use crate::sizing::settings::{Origin, Settings};
 
 impl Policy {
     /// Reviews one AdmissionRequest, given as JSON. Text that is no request is not Spark's.
@@ -29,7 +30,7 @@ impl Policy {
         let (request, lookup) = (parse(), Asking(cluster));
         let namespace = request.namespace.clone();
         let may_pass_unread = request.old_object.is_some() || request.judged_kind().is_none();
-        let around = Environment::new(self.settings.clone(), &lookup, &namespace);
+        let around = Environment::new(&self.json, &lookup, &namespace);
         let outcome = engine::review(request, &around).unwrap_or_default();
         let mut verdict = Verdict {
             is_sparks: !outcome.cases.is_empty(),
@@ -37,24 +38,33 @@ impl Policy {
             findings: outcome.findings,
             patched: outcome.patched.and_then(|object| serde_json::to_string(&object).ok()),
             unfixed: Vec::new(),
-            settings: self.settings.clone(),
+            settings: self.settings.top_level.clone(),
+            origin: Origin::TopLevel,
         };
         if verdict.status() == Status::Fixed || (!verdict.is_sparks && may_pass_unread) {
             verdict.unfixed = engine::as_it_stands(&parse(), &around);
             verdict.is_sparks |= !verdict.unfixed.is_empty();
         }
+        if let Some(Ok(choice)) = verdict.is_sparks.then(|| around.choice()) {
+            (verdict.settings, verdict.origin) = (choice.settings.clone(), choice.origin.clone());
+        }
         verdict
     }
 
     /// Reviews text in spark-defaults.conf format, as a submission in cluster mode to the namespace
-    /// `default`.
+    /// that it names, or else to `default`.
     pub fn review_conf(&self, conf: &str, cluster: &dyn Cluster) -> Verdict {
+        self.review_conf_in(conf, conf_namespace(conf).as_deref().unwrap_or("default"), cluster)
+    }
+
+    /// As [`Self::review_conf`], for a submission to this namespace.
+    pub fn review_conf_in(&self, conf: &str, namespace: &str, cluster: &dyn Cluster) -> Verdict {
         let object =
             json!({"metadata": {"name": "spark-drv-0-conf-map"}, "data": {PROPERTIES: conf}});
         let request = json!({
             "kind": {"kind": "ConfigMap"},
             "operation": "CREATE",
-            "namespace": "default",
+            "namespace": namespace,
             "object": object,
         });
         self.review(&request.to_string(), cluster)
@@ -85,13 +95,29 @@ pub struct Verdict {
     patched: Option<String>,
     /// The cases before any fix, where there was one.
     unfixed: Vec<Case>,
+    /// Those of the profile, if one applied.
     settings: Settings,
+    origin: Origin,
 }
 
 impl Verdict {
     /// Anything that is not Spark's has passed untouched.
     pub fn is_sparks(&self) -> bool {
         self.is_sparks
+    }
+
+    /// The name of the profile that applied. `None` for the top level, and for what is not Spark's.
+    pub fn profile(&self) -> Option<&str> {
+        match &self.origin {
+            Origin::Profile(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// Whether the choice of a profile needed a Namespace that the [`Cluster`] did not give. The
+    /// top-level settings then applied, with `enforce: false`.
+    pub fn lacks_namespace(&self) -> bool {
+        matches!(self.origin, Origin::Fallback(_))
     }
 
     /// An update that only gets its earlier values back is [`Status::Fixed`], with no finding.

@@ -2,6 +2,8 @@
 
 /// A properties file or spark-env.sh. No ConfigMap holds more.
 pub const CONF_BYTES: usize = 1 << 20;
+/// More than all the repairs of one `spark.properties` add to it.
+pub(crate) const REPAIR_BYTES: usize = 512;
 /// Script text, arguments and the results of `$(VAR)` and `$VAR`, in one reading of a pod.
 pub const EXPANSION_BYTES: usize = 1 << 20;
 /// References within references, and shells within shells.
@@ -30,5 +32,9 @@ pub(crate) const TERM_BYTES: usize = 1024;
 pub(crate) const SCRIPT_STEPS: usize = 1 << 15;
 /// Mounted files read in one reading of a pod: a spark-env.sh and a properties file always fit.
 pub(crate) const FILE_BYTES: usize = 2 * CONF_BYTES;
+/// Profiles in the settings.
+pub(crate) const PROFILES: usize = 256;
+/// Patterns, or labels, that select one profile.
+pub(crate) const SELECTOR_ITEMS: usize = 256;
 /// Commands that start Spark, in one container.
 pub(crate) const LAUNCHES: usize = 32;

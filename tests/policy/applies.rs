@@ -2,6 +2,7 @@
 
 mod kubectl;
 mod random;
+mod repairs;
 
 use kubectl::{Live, Method};
 

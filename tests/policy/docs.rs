@@ -50,7 +50,7 @@ fn the_documented_defaults_are_the_defaults() {
 #[test]
 fn the_rollout_guides_settings_are_valid_files() {
     let examples = code_blocks(&page("docs/rollout.md"), "yaml");
-    assert_eq!(examples.len(), 2);
+    assert_eq!(examples.len(), 3);
     for settings in examples {
         let run = check("--policy settings.yaml -", &[("settings.yaml", settings)]);
         assert_eq!((run.status, run.stderr.as_str()), (0, ""));

@@ -48,26 +48,12 @@ fn the_settings_form_is_current() {
     assert_current("questions-ui.yml", "`make docs` writes the rest", &questions);
 }
 
-/// The findings on the example, without the lines that start with `left_out`.
-fn findings(rule: Rule, left_out: char) -> Vec<Value> {
-    let manual = rule.manual();
-    let diff = &code_blocks(&manual, "diff")[0];
-    let kept = diff.lines().filter(|line| !line.starts_with(left_out));
-    let input: String = kept.map(|line| format!("{}\n", &line[2..])).collect();
-    let settings = manual.split_once("With `").filter(|(before, _)| before.ends_with("\n\n"));
-    let settings = settings.and_then(|(_, rest)| rest.split_once("`:\n")).unwrap_or_default().0;
-    let files = [("settings.yaml", settings), ("stdin", &input)];
-    let report = check("--policy settings.yaml --output json -", &files).json();
-    assert_eq!(report["errors"], json!([]), "{}", rule.id());
-    let objects = report["objects"].as_array().unwrap();
-    assert!(!objects.is_empty(), "{} shows nothing of Spark's", rule.id());
-    objects.iter().flat_map(|object| object["findings"].as_array().unwrap().clone()).collect()
-}
-
 #[test]
 fn each_example_raises_its_finding_and_its_remedy_clears_it() {
     for rule in rules() {
-        let (failing, mended) = (findings(rule, '+'), findings(rule, '-'));
+        let example = Example::of(rule);
+        let (failing, mended) =
+            (example.failing(&example.settings), example.mended(&example.settings));
         let is_its = |finding: &Value| finding["rule"] == rule.id();
         assert!(failing.iter().any(is_its), "{}: {failing:?}", rule.id());
         let is_old = |finding: &Value| failing.contains(finding) || finding["action"] == "fix";

@@ -17,7 +17,7 @@ fn valid(#[case] settings: Value) {
 #[case(json!({"standalone": {"defaultWorker": {"cpu": 1}}}), "standalone.defaultWorker.cpu: unknown key; allowed: cores, memory")]
 #[case(json!({"mutate": "false"}), "mutate: must be true or false, not \"false\"")]
 #[case(json!({"rules": []}), "rules: must be a map, not []")]
-#[case(json!({"rules": {"ceiling": "fix"}}), "rules.ceiling: must be one of ignore, warn, deny, not \"fix\"")]
+#[case(json!({"rules": {"oversubscription": "fix"}}), "rules.oversubscription: must be one of ignore, warn, deny, not \"fix\"")]
 #[case(json!({"rules": {"worker-env": "Fix"}}), "rules.worker-env: must be one of ignore, warn, fix, deny, not \"Fix\"")]
 #[case(json!({"oversubscription": {"maxCpuRatio": 0.9}}), "oversubscription.maxCpuRatio: must be a number of at least 1, not 0.9")]
 #[case(json!({"dynamicAllocation": {"reserve": "all"}}), "dynamicAllocation.reserve: must be one of annotated, max, initial, not \"all\"")]

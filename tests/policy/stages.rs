@@ -3,6 +3,7 @@
 mod captures;
 mod job;
 mod jobs;
+mod repaired;
 mod replicas;
 
 use std::collections::BTreeSet;

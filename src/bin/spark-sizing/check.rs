@@ -8,25 +8,28 @@ use spark_sizing_policy::Verdict;
 
 use crate::input::{Input, Problem, shown};
 use crate::item::Item;
+use crate::namespace::Namespaces;
 use crate::offline::{Offline, identity};
 use crate::policy::Policies;
 use crate::report::{Checked, Report};
 use crate::{field_types, namespace_totals};
 
-/// Leaves each item patched. One of Spark's that Kubernetes would refuse gets an error and no verdict.
-pub fn check(input: &mut Input, policies: Option<&Policies>) -> Report {
+/// Leaves each item patched. One of Spark's gets an error and no verdict if Kubernetes would refuse
+/// it, or if its profile depends on labels that were not given.
+pub fn check(input: &mut Input, policies: Option<&Policies>, namespaces: &Namespaces) -> Report {
     let defaults;
     let policies = match policies {
         Some(policies) => policies,
         None => {
-            defaults = Policies::defaults(answers_a_lookup(&input.items));
+            defaults = Policies::defaults(answers_a_lookup(&input.items, namespaces));
             &defaults
         }
     };
     let (mut objects, mut looked_up, mut refused) = (Vec::new(), HashSet::new(), 0);
+    let mut unlabelled = HashSet::new();
     // A driver's conf is held against its PodGroup as that will be stored, so ConfigMaps go last.
     for config_maps in [false, true] {
-        let offline = Offline::new(&input.items);
+        let offline = Offline::new(&input.items, namespaces);
         let mut patches = Vec::new();
         for (index, item) in input.items.iter().enumerate() {
             if (item.kind() == "ConfigMap") != config_maps {
@@ -35,22 +38,25 @@ pub fn check(input: &mut Input, policies: Option<&Policies>) -> Report {
             let verdict = review(item, policies, &offline);
             let matters =
                 verdict.is_sparks() || (config_maps && looked_up.contains(&identity(item)));
-            let refusals = if matters { field_types::refusals(&item.object) } else { Vec::new() };
+            let refusals = if matters { type_errors(item) } else { Vec::new() };
             if !refusals.is_empty() {
                 refused += 1;
-                input.problems.extend(refusals.iter().map(|refusal| {
-                    Problem::new(&item.file, format!("{} {}: {refusal}", item.kind(), item.name()))
-                }));
+                input.problems.extend(refusals);
+            } else if verdict.lacks_namespace() {
+                refused += 1;
+                input.problems.extend(unlabelled.insert(item.namespace()).then(|| no_labels(item)));
             } else if verdict.is_sparks() {
                 patches.extend(verdict.patched().map(|json| (index, json.to_owned())));
                 objects.push(checked(index, item, &verdict));
             }
         }
-        looked_up = offline.answers.into_inner();
+        looked_up.extend(offline.answers.into_inner());
         for (index, json) in patches {
             input.items[index].object = serde_json::from_str(&json).expect("a patch is JSON");
         }
     }
+    let is_read = |item: &&Item| item.is_namespace() && looked_up.contains(&identity(item));
+    input.problems.extend(input.items.iter().filter(is_read).flat_map(type_errors));
     objects.sort_by_key(|object| object.index);
     Report {
         settings: policies.description.clone(),
@@ -60,8 +66,23 @@ pub fn check(input: &mut Input, policies: Option<&Policies>) -> Report {
     }
 }
 
-fn answers_a_lookup(items: &[Item]) -> bool {
-    let (offline, looking_up) = (Offline::new(items), Policies::defaults(true));
+fn type_errors(item: &Item) -> Vec<Problem> {
+    let problem =
+        |refusal| Problem::new(&item.file, format!("{} {}: {refusal}", item.kind(), item.name()));
+    field_types::refusals(&item.object).into_iter().map(problem).collect()
+}
+
+/// In a cluster, the policy would stop enforcing. Here that would pass what the cluster denies.
+fn no_labels(item: &Item) -> Problem {
+    let cause = format!(
+        "the profile for namespace \"{}\" depends on its labels; add its Namespace to the input, or pass --namespace-labels",
+        item.namespace()
+    );
+    Problem::new(&item.file, cause)
+}
+
+fn answers_a_lookup(items: &[Item], namespaces: &Namespaces) -> bool {
+    let (offline, looking_up) = (Offline::new(items, namespaces), Policies::defaults(true));
     let can_answer =
         items.iter().any(|item| ["ConfigMap", "SparkApplication"].contains(&item.kind()));
     can_answer
@@ -75,7 +96,9 @@ fn review(item: &Item, policies: &Policies, offline: &Offline) -> Verdict {
     let policy = policies.for_item(item);
     match item.future_pod() {
         Some(pod) => review(&pod, policies, offline).of_its_maker(),
-        None if item.is_conf => policy.review_conf(&item.text("/data/spark.properties"), offline),
+        None if item.is_conf => {
+            policy.review_conf_in(&item.text("/data/spark.properties"), &item.namespace(), offline)
+        }
         None => policy.review(&request(item), offline),
     }
 }
@@ -109,6 +132,7 @@ fn checked(index: usize, item: &Item, verdict: &Verdict) -> Checked {
         kind,
         namespace: (!item.is_conf).then(|| shown(item.namespace())),
         name: if item.is_conf { String::new() } else { shown(item.name()) },
+        profile: verdict.profile().map(str::to_owned),
         status: verdict.status(),
         findings: verdict.findings().collect(),
         terms: verdict.sum(),

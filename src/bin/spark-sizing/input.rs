@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
-use spark_sizing_policy::{conf_keys, printable};
+use spark_sizing_policy::{conf_keys, conf_namespace, printable};
 use walkdir::WalkDir;
 
 use crate::item::{Item, is_misspelled};
@@ -41,6 +41,7 @@ pub fn shown(text: impl fmt::Display) -> String {
 pub struct Input {
     pub items: Vec<Item>,
     pub problems: Vec<Problem>,
+    assumed_namespace: String,
     is_written_back: bool,
 }
 
@@ -66,8 +67,9 @@ fn format_by_name(path: &Path) -> Option<Format> {
 }
 
 impl Input {
-    pub fn read(paths: &[PathBuf], is_written_back: bool) -> Self {
-        let mut input = Self { is_written_back, ..Self::default() };
+    pub fn read(paths: &[PathBuf], assumed_namespace: &str, is_written_back: bool) -> Self {
+        let assumed_namespace = assumed_namespace.to_owned();
+        let mut input = Self { assumed_namespace, is_written_back, ..Self::default() };
         for path in paths {
             if path.is_dir() && path != "-" {
                 input.read_directory(path);
@@ -140,9 +142,9 @@ impl Input {
                 Found::ByName => {}
             }
         }
-        let metadata = json!({"name": "spark-drv-0-conf-map"});
+        let metadata = json!({"name": "spark-drv-0-conf-map", "namespace": conf_namespace(conf)});
         let object = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"spark.properties": conf}});
-        self.items.push(Item { file: file.to_owned(), object, request: None, is_conf: true });
+        self.items.push(Item { is_conf: true, ..self.item(file, object) });
         Ok(())
     }
 
@@ -185,12 +187,7 @@ impl Input {
                 "Kubernetes has no kind \"{kind}\" in {}; check the spelling of both",
                 object["apiVersion"]
             )),
-            _ => self.items.push(Item {
-                file: file.to_owned(),
-                object: document,
-                request: None,
-                is_conf: false,
-            }),
+            _ => self.items.push(self.item(file, document)),
         }
     }
 
@@ -203,13 +200,13 @@ impl Input {
     fn add_request(&mut self, file: &str, mut request: Value) {
         let object = request["object"].take();
         if object.is_object() {
-            self.items.push(Item {
-                file: file.to_owned(),
-                object,
-                request: Some(request),
-                is_conf: false,
-            });
+            self.items.push(Item { request: Some(request), ..self.item(file, object) });
         }
+    }
+
+    fn item(&self, file: &str, object: Value) -> Item {
+        let (file, assumed_namespace) = (file.to_owned(), self.assumed_namespace.clone());
+        Item { file, object, request: None, is_conf: false, assumed_namespace }
     }
 }
 

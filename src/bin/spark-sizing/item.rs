@@ -31,6 +31,8 @@ pub struct Item {
     pub request: Option<Value>,
     /// A Spark conf, dressed as the ConfigMap that `spark-submit` would make of it.
     pub is_conf: bool,
+    /// Its namespace, if it names none.
+    pub assumed_namespace: String,
 }
 
 impl Item {
@@ -50,6 +52,10 @@ impl Item {
         api_group(self.object["apiVersion"].as_str().unwrap_or_default())
     }
 
+    pub fn is_namespace(&self) -> bool {
+        (self.group(), self.kind()) == ("", "Namespace")
+    }
+
     pub fn name(&self) -> String {
         Some(self.text("/metadata/name"))
             .filter(|name| !name.is_empty())
@@ -66,7 +72,7 @@ impl Item {
             .into_iter()
             .chain([self.text("/metadata/namespace")])
             .find(|name| !name.is_empty());
-        named.unwrap_or_else(|| "default".to_owned())
+        named.unwrap_or_else(|| self.assumed_namespace.clone())
     }
 
     /// The pod that this will make, where the policy sees only that pod. A stored object has
@@ -80,7 +86,8 @@ impl Item {
         metadata.insert("namespace".into(), self.namespace().into());
         metadata.insert("ownerReferences".into(), json!([{"kind": self.kind()}]));
         let object = json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": template["spec"]});
-        Some(Self { file: self.file.clone(), object, request: None, is_conf: false })
+        let (file, assumed_namespace) = (self.file.clone(), self.namespace());
+        Some(Self { file, object, request: None, is_conf: false, assumed_namespace })
     }
 }
 

@@ -26,6 +26,7 @@ fn object(object: &Checked) -> Value {
         "kind": object.kind,
         "namespace": object.namespace,
         "name": object.name,
+        "profile": object.profile,
         "verdict": object.status,
         "findings": object.findings.iter().map(finding).collect::<Value>(),
         "sum": object.terms,

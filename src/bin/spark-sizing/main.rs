@@ -7,6 +7,7 @@ mod field_types;
 mod input;
 mod item;
 mod json_report;
+mod namespace;
 mod namespace_totals;
 mod offline;
 mod policy;
@@ -23,6 +24,7 @@ use clap::{Args, Parser, ValueEnum};
 use spark_sizing_policy::Status;
 
 use input::{Input, Problem};
+use namespace::Namespaces;
 use policy::Policies;
 use report::Report;
 
@@ -35,7 +37,7 @@ const UNREADABLE: u8 = 2;
 enum Command {
     /// Show the policy's verdict on manifests, cluster dumps and Spark confs
     #[command(
-        after_help = "Exit status: 0 with no denial, 1 with any, 2 for unreadable input or settings."
+        after_help = "Exit status: 0 with no denial, 1 with any, 2 for unreadable input or settings, or labels that a profile needs."
     )]
     Check(Check),
 }
@@ -45,6 +47,8 @@ struct Check {
     /// A policy.yaml, or a file of bare settings
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
+    #[command(flatten)]
+    namespaces: Namespaces,
     /// Write the patched manifests to standard output, and the report to standard error
     #[arg(long)]
     fix: bool,
@@ -68,8 +72,8 @@ fn main() -> ExitCode {
         Ok(policies) => policies,
         Err(problem) => return fail(&[problem]),
     };
-    let mut input = Input::read(&arguments.inputs, arguments.fix);
-    let report = check::check(&mut input, policies.as_ref());
+    let mut input = Input::read(&arguments.inputs, &arguments.namespaces.assumed, arguments.fix);
+    let report = check::check(&mut input, policies.as_ref(), &arguments.namespaces);
 
     match write(&arguments, &input, &report) {
         // A reader such as `head` has seen enough; the verdict stands.

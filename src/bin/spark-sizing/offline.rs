@@ -6,24 +6,28 @@ use std::collections::{HashMap, HashSet};
 use spark_sizing_policy::{Cluster, Unavailable, Wanted};
 
 use crate::item::{Item, api_group};
+use crate::namespace::Namespaces;
 
 /// Group, kind, namespace and name.
 pub type Identity = [String; 4];
 
 pub fn identity(item: &Item) -> Identity {
-    [item.group().to_owned(), item.kind().to_owned(), item.namespace(), item.name()]
+    let namespace = if item.is_namespace() { String::new() } else { item.namespace() };
+    [item.group().to_owned(), item.kind().to_owned(), namespace, item.name()]
 }
 
 pub struct Offline<'a> {
     /// Where an object comes twice, the later one, as `kubectl apply` would leave it.
     objects: HashMap<Identity, &'a Item>,
+    namespaces: &'a Namespaces,
     pub answers: RefCell<HashSet<Identity>>,
 }
 
 impl<'a> Offline<'a> {
-    pub fn new(items: &'a [Item]) -> Self {
+    pub fn new(items: &'a [Item], namespaces: &'a Namespaces) -> Self {
         Self {
             objects: items.iter().map(|item| (identity(item), item)).collect(),
+            namespaces,
             answers: RefCell::default(),
         }
     }
@@ -33,8 +37,12 @@ impl Cluster for Offline<'_> {
     fn get(&self, wanted: &Wanted) -> Result<String, Unavailable> {
         let identity = [api_group(wanted.api_version), wanted.kind, wanted.namespace, wanted.name]
             .map(str::to_owned);
-        let item = self.objects.get(&identity).ok_or(Unavailable::NotFound)?;
-        self.answers.borrow_mut().insert(identity);
-        Ok(item.object.to_string())
+        let object = self.objects.get(&identity).map(|item| &item.object);
+        let json = match wanted.kind {
+            "Namespace" => self.namespaces.object(wanted.name, object).map(|it| it.to_string()),
+            _ => object.map(ToString::to_string),
+        };
+        self.answers.borrow_mut().extend(object.map(|_| identity));
+        json.ok_or(Unavailable::NotFound)
     }
 }

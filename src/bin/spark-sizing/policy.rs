@@ -19,6 +19,15 @@ const PATCHED_KINDS: [(&str, &str); 6] = [
     ("scheduling.x-k8s.io", "PodGroup"),
 ];
 
+/// Patched only with `repairConf`.
+const REPAIRED_KINDS: [(&str, &str); 5] = [
+    ("", "ConfigMap"),
+    ("sparkoperator.k8s.io", "SparkApplication"),
+    ("sparkoperator.k8s.io", "ScheduledSparkApplication"),
+    ("sparkoperator.k8s.io", "SparkConnect"),
+    ("spark.apache.org", "SparkApplication"),
+];
+
 /// A policy, and the objects that are sent to it.
 struct Installed {
     policy: Policy,
@@ -45,11 +54,18 @@ impl Installed {
         let rules = spec["rules"].as_array().cloned().unwrap_or_default();
         let policy = Self::new(spec["settings"].clone(), rules)
             .map_err(|cause| format!("spec.settings of {name}: {cause}"))?;
-        let patches = policy.policy.mutates()
-            && PATCHED_KINDS.iter().any(|(group, kind)| policy.covers(group, kind));
-        if patches && spec["mutating"] == false {
+        let would_be_denied = |kinds: &[(&str, &str)]| {
+            spec["mutating"] == false
+                && kinds.iter().any(|(group, kind)| policy.covers(group, kind))
+        };
+        if policy.policy.mutates() && would_be_denied(&PATCHED_KINDS) {
             return Err(format!(
                 "spec.mutating of {name}: Kubewarden would deny every fix; set it to true, or settings.mutate to false"
+            ));
+        }
+        if policy.policy.repairs_conf() && would_be_denied(&REPAIRED_KINDS) {
+            return Err(format!(
+                "spec.mutating of {name}: Kubewarden would deny every repair; set it to true, or repairConf to false at the top level and in every profile"
             ));
         }
         Ok(policy)

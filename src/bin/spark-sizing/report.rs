@@ -18,6 +18,8 @@ pub struct Checked {
     /// `None` for a conf.
     pub namespace: Option<String>,
     pub name: String,
+    /// `None` where the top-level settings applied.
+    pub profile: Option<String>,
     pub status: Status,
     pub findings: Vec<Finding>,
     pub terms: Vec<Term>,

@@ -56,9 +56,11 @@ fn write_object(out: &mut impl Write, object: &Checked) -> Result<()> {
         .as_ref()
         .map(|namespace| format!(" {namespace}/{}", object.name))
         .unwrap_or_default();
+    let profile =
+        object.profile.as_ref().map(|name| format!(" under profile {name}")).unwrap_or_default();
     writeln!(
         out,
-        "{style}{word}{style:#} {BOLD}{}{name}{BOLD:#} {DIM}({}){DIM:#}",
+        "{style}{word}{style:#} {BOLD}{}{name}{BOLD:#}{profile} {DIM}({}){DIM:#}",
         object.kind, object.file
     )?;
     if object.status == Status::Fixed && object.findings.is_empty() {

@@ -25,6 +25,8 @@ struct Touched {
     field: Field,
     original: Option<String>,
     value: Option<String>,
+    /// The rule whose fix set it, if any.
+    rule: &'static str,
 }
 
 impl Touched {
@@ -173,20 +175,27 @@ impl<'a, 'r> Draft<'a, 'r> {
             Some(touched) => touched.value = value,
             None => {
                 let original = self.value(field);
-                self.touched.push(Touched { field: field.clone(), original, value });
+                self.touched.push(Touched { field: field.clone(), original, value, rule: "" });
             }
         }
     }
 
-    pub(crate) fn write(&mut self, Change { field, value }: &Change) {
+    pub(crate) fn write(&mut self, Change { field, value }: &Change, rule: &'static str) {
+        let replaced = self.value(field);
+        let written = Some(value.clone());
+        match self.touched.iter_mut().find(|touched| touched.field == *field) {
+            Some(touched) => (touched.value, touched.rule) = (written, rule),
+            None => {
+                let original = replaced.clone();
+                self.touched.push(Touched { field: field.clone(), original, value: written, rule });
+            }
+        }
         match self.filled.0.iter_mut().find(|entry| entry.field == *field) {
             Some(entry) => entry.value.clone_from(value),
             None => {
-                let replaced = self.value(field);
-                self.filled.0.push(Entry { field: field.clone(), value: value.clone(), replaced });
+                self.filled.0.push(Entry { field: field.clone(), value: value.clone(), replaced })
             }
         }
-        self.set(field, Some(value));
     }
 
     /// Takes the policy's values back out, which leaves the object as its manifest has it.
@@ -243,8 +252,9 @@ impl<'a, 'r> Draft<'a, 'r> {
         }
         let site = self.site.as_ref()?;
         let fields = self.touched.iter().filter(|touched| touched.is_edit());
-        let fields =
-            fields.filter_map(|edit| Some((site.address(&edit.field)?, edit.value.as_deref())));
+        let fields = fields.filter_map(|edit| {
+            Some((site.address_for(&edit.field, edit.rule)?, edit.value.as_deref()))
+        });
         let annotations =
             annotations.iter().map(|(key, value)| (site.annotation(key), value.as_deref()));
         let clashes = self.clashes.iter().map(|clash| (clash.clone(), None));

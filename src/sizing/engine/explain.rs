@@ -92,7 +92,7 @@ pub(crate) fn terms(case: &Case, settings: &Settings) -> Vec<Term> {
 
 fn pod_terms(pod: &Pod, settings: &Settings, terms: &mut Terms) {
     let process = &pod.process;
-    let headroom = settings.headroom;
+    let headroom = settings.headroom_for(pod.context.is_non_jvm);
     let formula = |heap: &str, jvms: &str| {
         format!("max({} x {heap}, {jvms}{})", headroom.factor, headroom.minimum)
     };

@@ -3,6 +3,7 @@
 use super::draft::Draft;
 use crate::sizing::kinds::context::Unread;
 use crate::sizing::model::case::{Case, Standing};
+use crate::sizing::model::field::Change;
 use crate::sizing::model::finding::{Finding, Severity};
 use crate::sizing::model::site::Patching;
 use crate::sizing::rules::{self, Judges, Rule};
@@ -86,7 +87,7 @@ pub(crate) struct Foreseen {
     pub case: Case,
     /// The case without those fixes, where a template file may keep them from being made.
     in_doubt: Option<Case>,
-    /// A warning of each fix that this policy will not make itself.
+    /// A warning of each fix that this policy will not make itself, and each repair that it will.
     warnings: Vec<Judged>,
 }
 
@@ -102,12 +103,11 @@ pub(crate) fn foresee(mut case: Case, settings: &Settings) -> Foreseen {
             if case.planned().any(|pod| pod.role == role && pod.has_template_file()) {
                 in_doubt.get_or_insert_with(|| case.clone());
             }
-            for set in
-                case.sets.iter_mut().filter(|set| set.pod.is_planned() && set.pod.role == role)
-            {
-                changes.iter().for_each(|change| set.pod.foresee(change));
-            }
-            if !settings.mutate || !settings.enforce {
+            changes.iter().for_each(|change| case.foresee(role, change));
+            if settings.mutate && changes.iter().any(|change| change.field.knob().is_some()) {
+                let finding = finding.with_changes(changes);
+                warnings.push(on(&case, rule, Disposition::FixedLater, finding));
+            } else if !settings.mutate || !settings.enforce {
                 warnings.push(on(&case, rule, Disposition::Warned, finding));
             }
         }
@@ -126,7 +126,9 @@ pub(crate) fn fix(
     let mut fixes = Vec::new();
     // Without `mutate` a replica is admitted as it stands, and so is judged as it stands.
     let patching = foreseen.case.site.as_ref().map(|site| site.patching);
-    let stays = patching.is_none() || (foreseen.case.is_replica() && !settings.mutate);
+    let stays = patching.is_none()
+        || (foreseen.case.is_replica() && !settings.mutate)
+        || (foreseen.case.conf_place().is_some() && !settings.repairs());
     let rounds = if stays { 0 } else { MOST_ROUNDS };
     for _ in 0..rounds {
         let earlier = fixes.len();
@@ -137,7 +139,7 @@ pub(crate) fn fix(
                     && (settings.mutate || finding.severity != Severity::Advisory)
                     && is_wanted(rule, &finding)
                 {
-                    finding.changes().iter().for_each(|change| draft.write(change));
+                    finding.changes().iter().for_each(|change| draft.write(change, rule.id));
                     fixes.push(on(case, rule, of_fix(rule, case, settings), finding));
                 }
             }
@@ -149,8 +151,12 @@ pub(crate) fn fix(
             break;
         }
     }
-    // A value that was derived again and came out the same is no fix.
-    fixes.retain(|fix| fix.finding.changes().iter().any(|change| draft.is_edited(&change.field)));
+    // A value that was derived again and came out the same is no fix, nor is a repair that a later
+    // one has overtaken.
+    let mut stands = |Change { field, value }: &Change| {
+        draft.is_edited(field) && (field.knob().is_none() || draft.has(field, Some(value)))
+    };
+    fixes.retain(|fix| fix.finding.changes().iter().any(&mut stands));
 
     if patching == Some(Patching::Never) {
         fixes.clear();

@@ -50,13 +50,19 @@ pub(crate) fn review_payload<'a>(
         return Ok(Outcome::default());
     };
     let namespace = request.namespace.clone();
-    review(request, &Environment::unparsed(settings, lookup, &namespace))
+    review(request, &Environment::new(settings, lookup, &namespace))
 }
 
 pub(crate) fn review<'a>(
-    mut request: Request<'a>,
+    request: Request<'a>,
     around: &Environment,
 ) -> Result<Outcome<'a>, String> {
+    let mut outcome = review_parts(request, around)?;
+    around.tell_of_profile(&mut outcome);
+    Ok(outcome)
+}
+
+fn review_parts<'a>(mut request: Request<'a>, around: &Environment) -> Result<Outcome<'a>, String> {
     let Some(kind) = request.judged_kind() else { return Ok(Outcome::default()) };
     let mut whole = Outcome::default();
     for part in 0..kind.parts {
@@ -175,7 +181,9 @@ fn size<'a>(
         if is_rescaled { &[Judges::Sizes, Judges::Replicas] } else { &[Judges::Sizes] };
 
     let patching = case.site.as_ref().map(|site| site.patching);
-    let follows = patching == Some(Patching::Always) && settings.mutate;
+    let is_conf = case.conf_place().is_some();
+    let may_patch = if is_conf { settings.repairs() } else { settings.mutate };
+    let follows = patching == Some(Patching::Always) && may_patch;
     let Unfilled { case, followed, overriding } = if follows && (is_update || draft.is_filled()) {
         update::unfill(&mut draft, stored.as_deref_mut(), reader)?
     } else {
@@ -190,12 +198,16 @@ fn size<'a>(
     update::report_removal(&overriding, &mut findings);
     let mut patched = None;
     match patching.filter(|_| !judge::is_denied(&findings)) {
-        Some(Patching::Once) if settings.mutate => {
+        Some(_) if is_conf => {
+            patched =
+                (may_patch && (draft.has_edits() || follows)).then(|| draft.patched()).flatten();
+        }
+        Some(Patching::Once) if may_patch => {
             draft
                 .annotate(annotations::WARNINGS, response::summary(&findings, Disposition::Warned));
             patched = draft.patched();
         }
-        Some(Patching::Always) if settings.mutate => patched = draft.patched(),
+        Some(Patching::Always) if may_patch => patched = draft.patched(),
         Some(Patching::Always)
             if draft.is_filled() && case.standing == Standing::New && case.observed().is_some() =>
         {

@@ -24,8 +24,8 @@ pub(crate) struct Request<'a> {
     pub sender: Sender<'a>,
     object: Option<Object<'a>>,
     pub old_object: Option<&'a str>,
-    /// Where a parsed object can be found again.
-    payload: &'a str,
+    /// Text that starts with the request, where a parsed object can be found again.
+    json: &'a str,
 }
 
 /// With `IN_ONE_PASS`, an object of a kind that allows it is parsed where it lies.
@@ -33,9 +33,9 @@ pub(crate) struct Request<'a> {
 struct Envelope<'a, const IN_ONE_PASS: bool>(Request<'a>);
 
 #[derive(Deserialize)]
-struct Payload<'a, const IN_ONE_PASS: bool> {
+struct Payload<'a> {
     #[serde(borrow)]
-    request: Envelope<'a, IN_ONE_PASS>,
+    request: &'a RawValue,
     settings: Option<&'a RawValue>,
 }
 
@@ -70,18 +70,37 @@ impl<'de: 'a, 'a, const IN_ONE_PASS: bool> Deserialize<'de> for Envelope<'a, IN_
     }
 }
 
+impl<'a, const IN_ONE_PASS: bool> Envelope<'a, IN_ONE_PASS> {
+    fn at_start(json: &'a str) -> Option<(Request<'a>, &'a str)> {
+        let mut values = serde_json::Deserializer::from_str(json).into_iter::<Self>();
+        let request = values.next()?.ok()?.0;
+        Some((Request { json, ..request }, json.get(values.byte_offset()..)?))
+    }
+}
+
 impl<'a> Request<'a> {
-    /// The request in Kubewarden's payload, and the settings beside it.
+    /// The request in Kubewarden's payload, and text that starts with the settings.
     pub(crate) fn in_payload(payload: &'a str) -> Option<(Self, &'a str)> {
+        Self::before_settings(payload).or_else(|| {
+            let Payload { request, settings } = serde_json::from_str(payload).ok()?;
+            Some((Self::at_start(request.get())?.0, settings.map_or("{}", RawValue::get)))
+        })
+    }
+
+    /// Kubewarden writes the settings last. Stopping short of them spares every object that is not
+    /// Spark's a pass over all the profiles, and Spark's a second one.
+    fn before_settings(payload: &'a str) -> Option<(Self, &'a str)> {
+        let after = |text: &'a str, tokens: [&str; 3]| {
+            tokens.iter().try_fold(text, |text, token| text.trim_ascii_start().strip_prefix(token))
+        };
+        let (request, rest) = Self::at_start(after(payload, ["{", "\"request\"", ":"])?)?;
+        Some((request, after(rest, [",", "\"settings\"", ":"])?))
+    }
+
+    /// The request that `json` starts with, and the text after it.
+    fn at_start(json: &'a str) -> Option<(Self, &'a str)> {
         // The first attempt fails on a malformed pod.
-        let (request, settings) = serde_json::from_str::<Payload<true>>(payload)
-            .map(|it| (it.request.0, it.settings))
-            .or_else(|_| {
-                serde_json::from_str::<Payload<false>>(payload)
-                    .map(|it| (it.request.0, it.settings))
-            })
-            .ok()?;
-        Some((Self { payload, ..request }, settings.map_or("{}", RawValue::get)))
+        Envelope::<true>::at_start(json).or_else(|| Envelope::<false>::at_start(json))
     }
 
     /// A bare AdmissionRequest.
@@ -119,7 +138,7 @@ impl<'a> Request<'a> {
     pub(crate) fn take_object(&mut self) -> Option<(Object<'a>, Document<'a>)> {
         Some(match self.object_json() {
             Some(json) => (Object::Json(json), Document::of_object(json)),
-            None => (self.object.take()?, Document::in_payload(self.payload)),
+            None => (self.object.take()?, Document::in_request(self.json)),
         })
     }
 }

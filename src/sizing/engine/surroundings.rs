@@ -2,34 +2,94 @@
 
 use std::cell::OnceCell;
 
+use super::Outcome;
+use super::judge::{Disposition, Judged};
 use crate::sizing::kinds::context::{Surroundings, Unread};
-use crate::sizing::kubernetes::lookup::{Cluster, Lookup};
-use crate::sizing::rules;
-use crate::sizing::settings::Settings;
+use crate::sizing::kubernetes::json::{Entries, records};
+use crate::sizing::kubernetes::lookup::{self, Cluster, Kind, Lookup, LookupError};
+use crate::sizing::model::finding::Finding;
+use crate::sizing::settings::{Choice, Labels, Namespace, Origin, Settings};
+use crate::sizing::{rules, text};
+
+const NAMESPACE: Kind = Kind { api_version: "v1", kind: "Namespace" };
+
+records! {
+    struct NamespaceView<'a> {
+        metadata: Labelled<'a>,
+    }
+
+    struct Labelled<'a> {
+        labels: Entries<'a>,
+    }
+}
 
 pub(crate) struct Environment<'e> {
     json: &'e str,
-    /// Parsed only once an object has turned out to be Spark's.
-    settings: OnceCell<Result<Settings, String>>,
+    lookup: &'e dyn Lookup,
+    namespace: &'e str,
+    /// Made only once an object has turned out to be Spark's.
+    choice: OnceCell<Result<Choice, String>>,
     live: Cluster<'e>,
     off: Cluster<'e>,
 }
 
 impl<'e> Environment<'e> {
-    pub(crate) fn unparsed(json: &'e str, lookup: &'e dyn Lookup, namespace: &'e str) -> Self {
+    /// `json` starts with the settings.
+    pub(crate) fn new(json: &'e str, lookup: &'e dyn Lookup, namespace: &'e str) -> Self {
         let (live, off) = (Cluster::live(lookup, namespace), Cluster::off());
-        Self { json, settings: OnceCell::new(), live, off }
-    }
-
-    pub(crate) fn new(settings: Settings, lookup: &'e dyn Lookup, namespace: &'e str) -> Self {
-        Self { settings: OnceCell::from(Ok(settings)), ..Self::unparsed("", lookup, namespace) }
+        Self { json, lookup, namespace, choice: OnceCell::new(), live, off }
     }
 
     pub(crate) fn parsed(&self) -> Result<&Settings, String> {
-        self.settings
-            .get_or_init(|| rules::parse_settings(self.json))
-            .as_ref()
-            .map_err(Clone::clone)
+        Ok(&self.choice()?.settings)
+    }
+
+    pub(crate) fn choice(&self) -> Result<&Choice, String> {
+        let choose = || {
+            let namespace = Namespace { name: self.namespace, labels: &|| self.labels() };
+            Choice::of(self.json, &namespace, &rules::options())
+        };
+        self.choice.get_or_init(choose).as_ref().map_err(Clone::clone)
+    }
+
+    /// It is not counted with the other look-ups, so that a profile is judged as its settings are.
+    fn labels(&self) -> Result<Labels, LookupError> {
+        let fetched = Cluster::live(self.lookup, "").object(NAMESPACE, self.namespace);
+        let view: NamespaceView = lookup::parsed(&fetched)?;
+        Ok(view.metadata.labels.iter().map(|(key, value)| (key.into(), value.into())).collect())
+    }
+
+    /// Names the profile in each denial, or says why no profile could be chosen.
+    pub(super) fn tell_of_profile(&self, outcome: &mut Outcome) {
+        let Some(Ok(choice)) = self.choice.get() else { return };
+        match &choice.origin {
+            Origin::Profile(name) => {
+                let is_denied = |judged: &&mut Judged| judged.disposition == Disposition::Denied;
+                for Judged { finding, .. } in outcome.findings.iter_mut().filter(is_denied) {
+                    finding.problem.insert_str(0, &format!("profile {}: ", text::quoted(name)));
+                }
+            }
+            Origin::Fallback(cause)
+                if !outcome.cases.is_empty() || !outcome.findings.is_empty() =>
+            {
+                outcome.findings.insert(0, self.fallback_warning(*cause));
+            }
+            _ => {}
+        }
+    }
+
+    fn fallback_warning(&self, cause: LookupError) -> Judged {
+        let problem = format!(
+            "{} cannot be read, so the top-level settings apply with enforce: false",
+            NAMESPACE.unread(self.namespace, cause)
+        );
+        let advice = match cause {
+            LookupError::NotGranted => "Let the policy get Namespaces, as deploy/lookups does.",
+            _ => "If this lasts, check the PolicyServer's log.",
+        };
+        let finding = Finding::advising(problem, advice);
+        let (rule, disposition) = (&rules::PROFILE_UNKNOWN, Disposition::Warned);
+        Judged { rule, disposition, finding, if_enforced: None }
     }
 }
 

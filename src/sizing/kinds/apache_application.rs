@@ -6,6 +6,9 @@ use super::planned::{DriverBuilder, InlineTemplate, Outline};
 use crate::sizing::kubernetes::json::{self, Entries, Text, records};
 use crate::sizing::kubernetes::lookup::Kind;
 use crate::sizing::kubernetes::view::{Metadata, Workload};
+use crate::sizing::model::case::Case;
+use crate::sizing::model::repair::ConfPlace;
+use crate::sizing::model::site::Site;
 use crate::sizing::reading::{Notes, Setting, Source};
 use crate::sizing::settings::Settings;
 use crate::sizing::spark::application::{DEPLOY_MODE, Declaration, RESOURCE_TYPE};
@@ -81,6 +84,8 @@ fn read(json: &str, settings: &Settings) -> Result<OperatorApplication, String> 
     };
     let version = Version::parse(spec.runtime_versions.get("sparkVersion"));
     let case = operator::case_of(outline, version, &metadata, "", notes, settings);
+    let place = ConfPlace::Spec { root: &["spec"], typed: Vec::new() };
+    let case = Case { site: Some(Site::of_conf(place, &metadata)), ..case };
     Ok(OperatorApplication { case, has_chosen_resources: false, version })
 }
 

@@ -11,16 +11,18 @@ use crate::sizing::kubernetes::lookup::{Cluster, Kind, LookupError, parsed};
 use crate::sizing::kubernetes::view::{ConfigMap, Workload};
 use crate::sizing::model::case::Case;
 use crate::sizing::model::queueing::{Queueing, Sizing, Stage};
+use crate::sizing::model::repair::ConfPlace;
+pub(crate) use crate::sizing::model::repair::PROPERTIES;
 use crate::sizing::model::scheduler::Scheduler;
+use crate::sizing::model::site::Site;
 use crate::sizing::reading::{Notes, Source};
-use crate::sizing::schedulers;
 use crate::sizing::settings::Settings;
 use crate::sizing::spark::application::DEPLOY_MODE;
 use crate::sizing::spark::conf::Conf;
 use crate::sizing::spark::reader::{Reader, Version};
 use crate::sizing::spark::role::Role;
+use crate::sizing::{limits, schedulers};
 
-pub(crate) const PROPERTIES: &str = "spark.properties";
 const GROUP_SIZE: &str = "the PodGroup's size";
 
 pub(crate) static KIND: ObjectKind = ObjectKind {
@@ -126,7 +128,15 @@ pub(crate) fn case_of(
         Some((scheduler, _)) => Some(unseen(scheduler)),
         None => sparks_own.map(unseen),
     };
-    Some(case)
+    let bytes = config_map.data.iter().map(|(key, value)| key.len().saturating_add(value.len()));
+    let place = ConfPlace::Properties {
+        has_space: bytes.fold(limits::REPAIR_BYTES, usize::saturating_add) <= limits::CONF_BYTES,
+        has_unseen_group: settings.repairs()
+            && case.queueing.is_none()
+            && schedulers::group_joined_by(&planned::metadata(Role::Executor, &conf, None))
+                .is_some(),
+    };
+    Some(Case { site: Some(Site::of_conf(place, &config_map.metadata)), ..case })
 }
 
 /// The operator that submitted this conf, and the application's name.

@@ -49,6 +49,7 @@ impl SparkApplication<'_> {
 fn read(json: &str, context: &Context) -> Read {
     let application: SparkApplication = json::parse(json).map_err(Unread::Malformed)?;
     let mut case = application.read(context.settings()?).case;
+    case.site = Some(kubeflow::site(&application.spec, &["spec"], &application.metadata));
     // An edit is the one request whose warning about the old group reaches a person.
     if let Some(queueing) = case.queueing.as_mut().filter(|_| context.stored().is_some())
         && let Some(group) = group_of_earlier_run(&application.metadata, queueing, context)

@@ -12,6 +12,7 @@ use crate::sizing::kubernetes::json::{Entries, List, Text, records};
 use crate::sizing::kubernetes::view::{Container, Metadata, Workload};
 use crate::sizing::model::case::Case;
 use crate::sizing::model::filled::Filled;
+use crate::sizing::model::repair::{ConfPlace, Knob};
 use crate::sizing::model::site::{Patching, Site};
 use crate::sizing::reading::{Fault, Notes, Reading, Setting, Source};
 use crate::sizing::spark::allocation::INSTANCES;
@@ -27,6 +28,8 @@ const SERVER_MEMORY: &str = "spark.driver.memory";
 pub(crate) static KIND: ObjectKind = ObjectKind {
     is_named: |group, kind| group == kubeflow::GROUP && kind == "SparkConnect",
     read,
+    // The server's pod, and then its executors.
+    parts: 2,
     ..ObjectKind::SPARKS_OWN
 };
 
@@ -57,9 +60,15 @@ fn read(json: &str, context: &Context) -> Read {
     let (mut notes, mut ignored) = (Notes::default(), Vec::new());
     let conf = conf(&spec, &metadata, &mut ignored);
     let version = Version::parse(Some(&spec.spark_version));
-    let mut server =
-        server(spec.server.template.take().unwrap_or_default(), &conf, version, context)?
-            .unwrap_or_default();
+    if context.part == 0 {
+        let server =
+            server(spec.server.template.take().unwrap_or_default(), &conf, version, context)?;
+        let is_being_deleted = metadata.deletion_timestamp.is_some();
+        return Ok(server.map(|server| Case { is_being_deleted, ..server }));
+    }
+    let is_typed = kubeflow::is_maximum_typed(&spec.dynamic_allocation, &spec.spark_conf);
+    let typed = is_typed.then_some(Knob::Maximum).into_iter().collect();
+    let site = Site::of_conf(ConfPlace::Spec { root: &["spec"], typed }, &metadata);
 
     let mut outline = Outline::from(&conf);
     outline.executor_template = kubeflow::template(Role::Executor, spec.executor.template.as_ref());
@@ -68,12 +77,8 @@ fn read(json: &str, context: &Context) -> Read {
     // No scheduler reads a SparkConnect. Its labels go to the executors.
     let unqueued = Metadata { labels: Entries::default(), ..metadata };
     let mut case = operator::case_of(outline, version, &unqueued, "", notes, context.settings()?);
-    server.sets.truncate(1);
-    case.sets.splice(..0, server.sets);
-    case.notes.faults.append(&mut server.notes.faults);
-    case.notes.hidden.append(&mut server.notes.hidden);
     case.ignored.append(&mut ignored);
-    Ok(Some(Case { site: server.site, queueing: None, ..case }))
+    Ok(Some(Case { site: Some(site), queueing: None, ..case }))
 }
 
 fn conf(spec: &Spec, metadata: &Metadata, ignored: &mut Vec<Fault>) -> Conf {
@@ -133,7 +138,9 @@ fn server(mut pod: Workload, conf: &Conf, version: Version, context: &Context) -
         name_as_written(&mut set.pod.process.memory, conf.get(SERVER_MEMORY));
     }
     let site = Site::new(&["spec", "server", "template"], Patching::Later, &pod.metadata);
-    Ok(Some(Case { site: Some(Site { container: Some(step), ..site }), ..case }))
+    let site = Some(Site { container: Some(step), ..site });
+    case.sets.truncate(1);
+    Ok(Some(Case { sets: case.sets, site, ..Case::of_notes(case.notes) }))
 }
 
 fn name_as_written<T>(reading: &mut Reading<T>, written: Option<Setting>) {

@@ -5,6 +5,7 @@ use super::kubeflow::{self, Origin, Spec};
 use super::{ObjectKind, Read};
 use crate::sizing::kubernetes::json::{Entries, records};
 use crate::sizing::kubernetes::view::Metadata;
+use crate::sizing::model::case::Case;
 
 pub(crate) static KIND: ObjectKind = ObjectKind {
     is_named: |group, kind| group == kubeflow::GROUP && kind == "ScheduledSparkApplication",
@@ -26,8 +27,10 @@ records! {
 
 fn read(json: &str, context: &Context) -> Read {
     let Scheduled { metadata, spec } = parse(json)?;
+    let site = Some(kubeflow::site(&spec.template, &["spec", "template"], &metadata));
     // A run gets the schedule's labels, and none of its annotations.
     let metadata = Metadata { annotations: Entries::default(), ..metadata };
     let origin = Origin { root: "spec.template", gets_defaults: true };
-    Ok(Some(kubeflow::read(&spec.template, origin, &metadata, context.settings()?).case))
+    let case = kubeflow::read(&spec.template, origin, &metadata, context.settings()?).case;
+    Ok(Some(Case { site, ..case }))
 }

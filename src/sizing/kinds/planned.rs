@@ -10,7 +10,7 @@ use crate::sizing::model::pod::{Amount, Plan, Pod, PodContext, RequestAndLimit};
 use crate::sizing::model::scheduler::{PodMarks, Scheduler};
 use crate::sizing::reading::{Notes, Reading};
 use crate::sizing::schedulers;
-use crate::sizing::spark::application::{Application, Declaration};
+use crate::sizing::spark::application::{Application, Declaration, is_non_jvm};
 use crate::sizing::spark::conf::Conf;
 use crate::sizing::spark::process::Process;
 use crate::sizing::spark::reader::{MemorySyntax, Reader, Version};
@@ -103,7 +103,10 @@ impl Outline<'_> {
         };
         let mut case =
             Case { refusals, ignored: idle::settings(conf, reading), ..case_of(application) };
-        case.job.iter_mut().for_each(|job| job.allocation_keys = allocation::keys(conf));
+        if let Some(job) = &mut case.job {
+            job.allocation_keys = allocation::keys(conf);
+            job.streaming_minimum = allocation::streaming_minimum(conf);
+        }
         for PodSet { pod, .. } in &mut case.sets {
             let is_driver = pod.role == Role::Driver;
             let template = if is_driver { self.driver_template } else { self.executor_template };
@@ -127,7 +130,12 @@ pub(crate) fn case_of(application: Application) -> Case {
     let set = |built, count| PodSet { pod: pod_of(built, launcher), count };
     let driver = driver.map(|built| set(built, Count::One));
     let executors = executor.map(|built| set(built, Count::Executors(allocation)));
-    let job = Some(Job { launcher, is_shape_known, allocation_keys: &allocation::CORE });
+    let job = Some(Job {
+        launcher,
+        is_shape_known,
+        allocation_keys: &allocation::CORE,
+        streaming_minimum: 0,
+    });
     Case { sets: driver.into_iter().chain(executors).collect(), job, ..Case::default() }
 }
 
@@ -189,6 +197,7 @@ fn override_by_variables(executor: &mut Pod, conf: &Conf, reader: &mut Reader) {
 /// Adds what the pod's own admission will show beside its sizes.
 fn complete(pod: &mut Pod, conf: &Conf, template: Option<InlineTemplate>, notes: &mut Notes) {
     let metadata = metadata(pod.role, conf, template);
+    pod.context.is_non_jvm = Some(is_non_jvm(conf));
     pod.context.least_heap = startup::least_heap(conf, pod.role);
     metadata.declared_role(notes);
     metadata.declared_conf(notes);

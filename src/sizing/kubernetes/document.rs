@@ -4,12 +4,13 @@ use std::borrow::Cow;
 
 use super::authorship::Name;
 use super::json::{Entries, Node, Outline};
+use crate::sizing::spark::properties;
 
 const WHOLE: Outline = Outline(&[]);
 const POD: Outline = Outline(&[("metadata", WHOLE), ("spec", Outline(&[("containers", WHOLE)]))]);
 const OBJECT: Outline =
     Outline(&[("metadata", WHOLE), ("spec", Outline(&[("containers", WHOLE), ("template", POD)]))]);
-const PAYLOAD: Outline = Outline(&[("request", Outline(&[("object", POD)]))]);
+const REQUEST: Outline = Outline(&[("object", POD)]);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Step {
@@ -29,6 +30,13 @@ pub(crate) enum Slot {
     /// The `value` of such an entry that has a `valueFrom` too, which the API server refuses. An
     /// apply merges the one into an entry that had the other.
     Clashing(&'static str),
+    /// A key in the properties file that this member holds. Its value is written on a new last
+    /// line, under a comment that names the rule, and is never removed.
+    Property {
+        file: &'static str,
+        key: &'static str,
+        rule: &'static str,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -43,29 +51,29 @@ pub(crate) type Edit<'e> = (Address, Option<&'e str>);
 /// An object that is opened only once something in it is asked for.
 pub(crate) struct Document<'a> {
     text: &'a str,
-    is_whole_payload: bool,
+    is_whole_request: bool,
     tree: Option<Node<'a>>,
 }
 
 impl<'a> Document<'a> {
     pub(crate) fn of_object(json: &'a str) -> Self {
-        Self { text: json, is_whole_payload: false, tree: None }
+        Self { text: json, is_whole_request: false, tree: None }
     }
 
-    /// The `request.object` of a payload, for a reader that did not stop to note where that lies.
-    pub(crate) fn in_payload(payload: &'a str) -> Self {
-        Self { text: payload, is_whole_payload: true, tree: None }
+    /// The `object` of a request, for a reader that did not stop to note where that lies.
+    pub(crate) fn in_request(request: &'a str) -> Self {
+        Self { text: request, is_whole_request: true, tree: None }
     }
 
     /// The object's text, if that is at hand.
     pub(crate) fn json(&self) -> Option<&'a str> {
-        (!self.is_whole_payload).then_some(self.text)
+        (!self.is_whole_request).then_some(self.text)
     }
 
     fn tree(&mut self) -> Option<&mut Node<'a>> {
-        if self.tree.is_none() && self.is_whole_payload {
-            let mut payload = Node::parse(self.text, PAYLOAD)?;
-            let object = payload.at(&["request", "object"])?;
+        if self.tree.is_none() && self.is_whole_request {
+            let mut request = Node::parse(self.text, REQUEST)?;
+            let object = request.at(&["object"])?;
             self.tree = Some(std::mem::replace(object, Node::Number(0)));
         } else if self.tree.is_none() {
             self.tree =
@@ -86,6 +94,9 @@ impl<'a> Document<'a> {
             Slot::Clashing(name) => {
                 let env = parent.unless_null()?.items()?;
                 env.get(reference_position(env, name)?)?.clone().text_at(&["value"])
+            }
+            Slot::Property { file, key, .. } => {
+                return properties::value(&parent.member(file)?.text_at(&[])?, key);
             }
         };
         text.map(|text| text.to_string())
@@ -124,7 +135,9 @@ impl<'a> Document<'a> {
         }
         match &address.slot {
             Slot::Text(key) => names.push(Name::Member(key.to_string())),
-            Slot::Number(key) => names.push(Name::Member((*key).to_owned())),
+            Slot::Number(key) | Slot::Property { file: key, .. } => {
+                names.push(Name::Member((*key).to_owned()))
+            }
             Slot::Variable(name) | Slot::Clashing(name) => {
                 names.extend([Name::Item((*name).to_owned()), Name::Member("value".to_owned())]);
             }
@@ -195,6 +208,11 @@ fn write(parent: &mut Node, slot: &Slot, value: Option<&str>) -> Option<()> {
             let env = parent.items()?;
             let position = reference_position(env, name)?;
             env.get_mut(position)?.entries()?.set("value", text);
+        }
+        Slot::Property { file, key, rule } => {
+            let mut lines = parent.member(file)?.text_at(&[])?.to_string();
+            properties::append(&mut lines, &format!("spark-sizing: {rule}"), key, value?);
+            parent.entries()?.set(file, Some(Node::String(lines)));
         }
     }
     Some(())

@@ -70,6 +70,10 @@ impl Resources {
         self.set(name, self.get(name).max(amount));
     }
 
+    pub(crate) fn covers(&self, needed: &Self) -> bool {
+        needed.iter().all(|(name, amount)| self.get(name) >= amount)
+    }
+
     pub fn is_too_large(&self) -> bool {
         self.iter().any(|(_, amount)| amount.is_too_large())
     }

@@ -1,12 +1,14 @@
 //! All that the rules know of one object, whatever its kind.
 
+use super::field::Change;
 use super::finding::Finding;
 use super::pod::Pod;
 use super::queueing::{Group, Queueing};
+use super::repair::{ConfPlace, Knob};
 use super::site::Site;
-use crate::sizing::reading::{Fault, Notes};
+use crate::sizing::reading::{Fault, Notes, Setting, Source, Stated};
 use crate::sizing::spark::allocation::{Allocation, Keys, STREAMING};
-use crate::sizing::spark::role::Launcher;
+use crate::sizing::spark::role::{Launcher, Role};
 use crate::sizing::units::Quantity;
 
 #[derive(Clone, Debug)]
@@ -35,6 +37,8 @@ pub(crate) struct Job {
     pub is_shape_known: bool,
     /// The settings that bound a dynamic number of executors.
     pub allocation_keys: &'static Keys,
+    /// A streaming job may start with fewer executors than this, but refuses a lower maximum.
+    pub streaming_minimum: u64,
 }
 
 /// A container that looks like a worker, though nothing proves it one.
@@ -117,6 +121,30 @@ impl Case {
             Count::Executors(allocation) => allocation.as_ref(),
             _ => None,
         })
+    }
+
+    pub(crate) fn conf_place(&self) -> Option<&ConfPlace> {
+        self.site.as_ref()?.conf.as_ref()
+    }
+
+    /// Makes the change that a later stage will make, for the planned pods of this role.
+    pub(crate) fn foresee(&mut self, role: Role, change: &Change) {
+        if let Some(Knob::Maximum | Knob::StreamingMaximum) = change.field.knob() {
+            change.value.parse().into_iter().for_each(|most| self.cap(most));
+        }
+        let pods = self.sets.iter_mut().map(|set| &mut set.pod);
+        pods.filter(|pod| pod.is_planned() && pod.role == role).for_each(|pod| pod.foresee(change));
+    }
+
+    /// Gives a dynamic job this maximum.
+    pub(crate) fn cap(&mut self, most: u64) {
+        let key = self.job.map_or("", |job| job.allocation_keys.maximum);
+        for set in &mut self.sets {
+            if let Count::Executors(Some(Allocation::Dynamic { maximum, .. })) = &mut set.count {
+                let setting = Setting::new(key, &most.to_string(), Source::Object);
+                *maximum = Some(Stated { value: most, setting });
+            }
+        }
     }
 
     /// The group being admitted.

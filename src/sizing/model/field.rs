@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::repair::Knob;
 use crate::sizing::kubernetes::resources::Dimension;
 use crate::sizing::spark::worker::{CORES_VARIABLE, POOL_VARIABLE};
 use crate::sizing::text;
@@ -16,6 +17,10 @@ pub(crate) enum Field {
     Limit(Dimension),
     MinResource(String),
     MinMember,
+    /// In `spark.properties` or `sparkConf`.
+    Setting(Knob),
+    /// In the field that Kubeflow's spec has for it.
+    Typed(Knob),
 }
 
 impl Field {
@@ -26,13 +31,20 @@ impl Field {
         }
     }
 
-    /// `None` for a PodGroup's fields.
+    /// `None` for a field that is not a container's.
     pub(crate) fn dimension(&self) -> Option<Dimension> {
         match self {
             Self::Variable(dimension) | Self::Request(dimension) | Self::Limit(dimension) => {
                 Some(*dimension)
             }
-            Self::MinResource(_) | Self::MinMember => None,
+            _ => None,
+        }
+    }
+
+    pub(crate) fn knob(&self) -> Option<Knob> {
+        match self {
+            Self::Setting(knob) | Self::Typed(knob) => Some(*knob),
+            _ => None,
         }
     }
 
@@ -47,6 +59,7 @@ impl Field {
                 [Self::Variable(dimension), Self::Request(dimension), Self::Limit(dimension)]
             })
             .chain([Self::MinMember])
+            .chain(Knob::ALL.into_iter().flat_map(|knob| [Self::Setting(knob), Self::Typed(knob)]))
             .find(|field| field.to_string() == name)
     }
 
@@ -54,7 +67,7 @@ impl Field {
     pub(crate) fn is_same(&self, one: Option<&str>, other: Option<&str>) -> bool {
         let value = |text: Option<&str>| Quantity::parse(text?).ok();
         one == other
-            || (!matches!(self, Self::Variable(_))
+            || (!matches!(self, Self::Variable(_) | Self::Setting(_) | Self::Typed(_))
                 && value(one).is_some()
                 && value(one) == value(other))
     }
@@ -69,6 +82,11 @@ impl fmt::Display for Field {
             Self::Limit(dimension) => write!(formatter, "limits.{}", dimension.key()),
             Self::MinResource(resource) => write!(formatter, "minResources.{resource}"),
             Self::MinMember => formatter.write_str("minMember"),
+            Self::Setting(knob) => formatter.write_str(knob.key()),
+            Self::Typed(knob) => {
+                let (section, name) = knob.typed_field().unwrap_or_default();
+                write!(formatter, "{section}.{name}")
+            }
         }
     }
 }

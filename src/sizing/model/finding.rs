@@ -33,7 +33,7 @@ pub(crate) struct Finding {
     pub required: Option<String>,
     pub remedy: Remedy,
     pub severity: Severity,
-    /// What the rule's fix will change in the planned pod of this role, once that pod exists.
+    /// What the rule's fix will change for the planned pods of this role, at a later stage.
     pub foreseen: Option<(Role, Vec<Change>)>,
 }
 
@@ -60,6 +60,14 @@ impl Finding {
 
     pub(crate) fn comparing(self, actual: &dyn fmt::Display, required: &dyn fmt::Display) -> Self {
         Self { actual: Some(actual.to_string()), required: Some(required.to_string()), ..self }
+    }
+
+    pub(crate) fn with_changes(self, changes: Vec<Change>) -> Self {
+        Self { remedy: Remedy::Changes(changes), foreseen: None, ..self }
+    }
+
+    pub(crate) fn with_advice(self, advice: String) -> Self {
+        Self { remedy: Remedy::Advice(advice), ..self }
     }
 
     pub(crate) fn with_severity(self, severity: Severity) -> Self {

@@ -8,6 +8,7 @@ pub(crate) mod filled;
 pub(crate) mod finding;
 pub(crate) mod pod;
 pub(crate) mod queueing;
+pub(crate) mod repair;
 pub(crate) mod scheduler;
 pub(crate) mod site;
 pub(crate) mod total;

@@ -93,6 +93,8 @@ pub(crate) struct PodContext {
     /// The scheduler in whose queue the object that holds this template waits.
     pub queued_in: Option<&'static Scheduler>,
     pub is_template: bool,
+    /// Whether its application is in Python or R. A pod that Spark built does not show that.
+    pub is_non_jvm: Option<bool>,
     /// The smallest heap with which Spark starts, unless only a conf that is not here can tell.
     pub least_heap: Option<Mebibytes>,
     pub are_cores_filled: bool,
@@ -109,6 +111,7 @@ impl PodContext {
             counted_by: None,
             queued_in: None,
             is_template: false,
+            is_non_jvm: Some(false),
             least_heap: Some(SMALLEST_HEAP),
             are_cores_filled: false,
             is_pool_filled: false,

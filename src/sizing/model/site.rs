@@ -2,6 +2,7 @@
 
 use super::annotations;
 use super::field::Field;
+use super::repair::ConfPlace;
 use crate::sizing::kubernetes::document::{Address, Slot, Step};
 use crate::sizing::kubernetes::view::Metadata;
 use crate::sizing::spark::worker::DAEMON_VARIABLE;
@@ -35,6 +36,8 @@ pub(crate) struct Site {
     pub root: &'static [&'static str],
     /// The Spark container among the root's containers.
     pub container: Option<Step>,
+    /// Where the root holds a job's Spark settings, which are then all that is written.
+    pub conf: Option<ConfPlace>,
     pub patching: Patching,
     pub basis: Basis,
     /// Whether the root has an annotation that the policy writes. Most objects have none, and
@@ -50,11 +53,25 @@ impl Site {
     ) -> Self {
         let has = |key| metadata.annotations.get(key).is_some();
         let is_annotated = has(annotations::FILLED) || has(annotations::WARNINGS);
-        Self { root, container: None, patching, basis: Basis::Settled, is_annotated }
+        Self { root, container: None, conf: None, patching, basis: Basis::Settled, is_annotated }
+    }
+
+    pub(crate) fn of_conf(place: ConfPlace, metadata: &Metadata) -> Self {
+        let is_immutable = matches!(place, ConfPlace::Properties { .. });
+        let patching = if is_immutable { Patching::Once } else { Patching::Always };
+        Self { conf: Some(place), ..Self::new(&[], patching, metadata) }
     }
 
     /// `None` for a field that this kind of object does not have.
     pub(crate) fn address(&self, field: &Field) -> Option<Address> {
+        self.address_for(field, "")
+    }
+
+    /// The address at which this rule writes the field.
+    pub(crate) fn address_for(&self, field: &Field, rule: &'static str) -> Option<Address> {
+        if let Some(place) = &self.conf {
+            return place.address(field, rule);
+        }
         let text = |key: &'static str| Slot::Text(key.into());
         match field {
             Field::Variable(dimension) => {
@@ -70,6 +87,7 @@ impl Site {
                 self.in_group(&["spec", "minResources"], Slot::Text(name.clone().into()))
             }
             Field::MinMember => self.in_group(&["spec"], Slot::Number("minMember")),
+            Field::Setting(_) | Field::Typed(_) => None,
         }
     }
 

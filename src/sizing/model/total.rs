@@ -53,4 +53,29 @@ impl Case {
         total.resources.set("memory", Quantity::from(memory));
         Some(total)
     }
+
+    /// The most executors with which that total stays within `bound`, which gives `None` for a
+    /// resource that is free. `None` where a size is unknown, or the driver alone is over.
+    pub(crate) fn executors_within(
+        &self,
+        includes: &dyn Fn(Role) -> bool,
+        bound: &dyn Fn(&str) -> Option<Quantity>,
+    ) -> Option<u64> {
+        self.job.filter(|job| job.is_shape_known)?;
+        let of = |role| match self.planned().find(|pod| pod.role == role && includes(role)) {
+            Some(pod) => pod.known_total(),
+            None => Some(Resources::default()),
+        };
+        let (driver, executor) = (of(Role::Driver)?, of(Role::Executor)?);
+        let mut most = u64::MAX;
+        for (name, _) in driver.iter().chain(executor.iter()) {
+            let Some(bound) = bound(name) else { continue };
+            // A total's memory is rounded up to whole mebibytes.
+            let bound = if name == "memory" { bound.floor_mebibytes().into() } else { bound };
+            let room = bound.millis().checked_sub(driver.get(name).millis())?;
+            let count = room.checked_div(executor.get(name).millis());
+            most = most.min(count.and_then(|count| count.try_into().ok()).unwrap_or(u64::MAX));
+        }
+        Some(most)
+    }
 }

@@ -1,8 +1,8 @@
-use super::Rule;
 use super::shared::is_no_worse;
+use super::{Rule, repair};
 use crate::sizing::kubernetes::resources::{Dimension, Resources};
 use crate::sizing::model::case::Case;
-use crate::sizing::model::finding::Finding;
+use crate::sizing::model::finding::{Finding, Severity};
 use crate::sizing::model::pod::Pod;
 use crate::sizing::settings::Bounds;
 use crate::sizing::settings::{Action, Settings};
@@ -13,6 +13,7 @@ pub(crate) static RULE: Rule = Rule {
     id: "ceiling",
     default: Action::Deny,
     check,
+    has_fix: true,
     judges_resizes: true,
     denies_replicas: true,
     #[cfg(not(target_arch = "wasm32"))]
@@ -21,6 +22,10 @@ pub(crate) static RULE: Rule = Rule {
         details: "
 A pod counts whole, with its sidecars, as it is after fixes. An application counts at its maximum, so one with no
 maximum exceeds any ceiling.
+
+The fix is a [repair](repairs.md): it lowers a dynamic application's maximum to the most executors that fit every
+application ceiling. Under `fix` anything else is still denied: a pod, a static count, a start that does not fit, or
+a conf that no repair can reach.
 ",
         settings: "ceilings: {application: {executors: 20}}",
         example: "
@@ -48,14 +53,40 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
                 let was_as_large = |before: &Pod| {
                     before.total().get(dimension.key()) >= total.get(dimension.key())
                 };
-                findings.push(finding.advisory_if(is_no_worse(case, was_as_large)));
+                findings.push(firm(finding, settings).advisory_if(is_no_worse(case, was_as_large)));
             }
         }
     }
     if !settings.application_ceiling.is_unset() || settings.executor_ceiling.is_some() {
-        findings.extend(whole_application(case, settings).unwrap_or_default());
+        let over = whole_application(case, settings).unwrap_or_default();
+        match over.first().and_then(|first| capped(first, case, settings)) {
+            Some(capped) => findings.push(capped),
+            None => findings.extend(over.into_iter().map(|finding| firm(finding, settings))),
+        }
     }
     Some(findings)
+}
+
+/// `fix` lifts no ceiling.
+fn firm(finding: Finding, settings: &Settings) -> Finding {
+    let is_fixing = RULE.action(settings) == Action::Fix;
+    if is_fixing { finding.with_severity(Severity::Unworkable) } else { finding }
+}
+
+fn capped(finding: &Finding, case: &Case, settings: &Settings) -> Option<Finding> {
+    let most = (RULE.action(settings) == Action::Fix).then(|| most_executors(case, settings))??;
+    repair::lowering_maximum(finding.clone(), case, most, settings)
+}
+
+/// The lower maximum that would bring a dynamic application under every ceiling.
+pub(super) fn most_executors(case: &Case, settings: &Settings) -> Option<u64> {
+    let ceilings = settings.application_ceiling;
+    let bound =
+        |name: &str| ceilings.of(Dimension::BOTH.into_iter().find(|it| it.key() == name)?);
+    let by_size =
+        if ceilings.is_unset() { u64::MAX } else { case.executors_within(&|_| true, &bound)? };
+    let most = by_size.min(settings.executor_ceiling.unwrap_or(u64::MAX));
+    repair::is_possible_maximum(case, most).then_some(most)
 }
 
 /// An application counts at its maximum.

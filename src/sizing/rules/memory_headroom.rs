@@ -1,11 +1,13 @@
-use super::Rule;
 use super::shared::{self, breaks_ceiling, change, is_pool_at_floor, raising_requests};
+use super::{Rule, repair};
 use crate::sizing::kubernetes::resources::Dimension;
 use crate::sizing::model::case::Case;
 use crate::sizing::model::field::{Change, Field};
-use crate::sizing::model::finding::Finding;
+use crate::sizing::model::finding::{Finding, Severity};
 use crate::sizing::model::pod::Pod;
+use crate::sizing::model::repair::Knob;
 use crate::sizing::settings::{Action, Settings};
+use crate::sizing::spark::reader::LARGEST_INT;
 use crate::sizing::spark::role::{Launcher, Role};
 use crate::sizing::spark::role_pod::RolePod;
 use crate::sizing::spark::scratch::{LOCAL_DIRS_ON_TMPFS, Scratch};
@@ -26,7 +28,10 @@ tmpfs scratch with no size limit, whose files count as memory.
 
 The fix raises the limit, and a request that equalled it. It is the one fix that replaces a person's value on a
 pod. It does not raise a LimitRange's default, which is often the maximum too. Nor does it raise a limit from which
-the downward API takes the size.
+the downward API takes the size. With `repairConf` it [raises the overhead setting](repairs.md) instead, where it can.
+
+An executor's pod does not show its language, so `headroom.nonJvmFactor` is judged at the application or the conf.
+Only a repair can fix what that factor alone finds.
 
 Some shortfalls only warn:
 
@@ -58,6 +63,10 @@ const LIMIT_IT: &str = "Give the volume a sizeLimit.";
 fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
     case.each_pod(|pod| {
         let thin = short_limit(pod, case, settings).or_else(|| unseen_shortfall(pod, settings));
+        let thin = thin.map(|finding| match repaired_overhead(&finding, pod, case, settings) {
+            Some(repair) => finding.with_changes(vec![repair]),
+            None => finding,
+        });
         let later = pod.later_scratch().and_then(|scratch| unlimited(pod, scratch));
         let later = later.map(|problem| Finding::advising(problem, LIMIT_IT).advisory_if(true));
         thin.into_iter().chain(unlimited_scratch(pod)).chain(later)
@@ -87,7 +96,13 @@ fn short_limit(pod: &Pod, case: &Case, settings: &Settings) -> Option<Finding> {
     let finding = if pod.is_planned() {
         let finding = Finding::advising(problem, raise_overhead(pod, need)?);
         let can_be_raised = !pod.memory.is_bound_by_pod && context.counted_by.is_none();
-        if can_be_raised { finding.foreseeing(pod.role, changes) } else { finding }
+        // The pod's own admission will not know its language.
+        let seen =
+            shared::need_in(pod, None, settings).filter(|it| Quantity::from(*it) > limit.value);
+        match seen.filter(|_| can_be_raised) {
+            Some(seen) => finding.foreseeing(pod.role, raised(pod, seen, raises_request)),
+            None => finding,
+        }
     } else if context.follows_memory {
         let advice = "Set that size lower, instead of taking it from the container's memory.";
         Finding::advising(problem, advice)
@@ -139,6 +154,30 @@ fn unseen_shortfall(pod: &Pod, settings: &Settings) -> Option<Finding> {
         format!("with {heap} {} needs {wanted} beside {beside}, but has {left}{when}", pod.who());
     let finding = Finding::advising(problem, raise_overhead(pod, need)?);
     Some(finding.comparing(&left, &wanted).advisory_if(true))
+}
+
+/// The overhead that clears every shortfall of a planned pod, where a repair may write it.
+fn repaired_overhead(
+    finding: &Finding,
+    pod: &Pod,
+    case: &Case,
+    settings: &Settings,
+) -> Option<Change> {
+    let is_fixing = settings.repairs() && RULE.action(settings) == Action::Fix;
+    let built = pod.built().filter(|_| is_fixing && !pod.memory.is_bound_by_pod)?;
+    let (heap, before) = (built.heap.value()?, built.overhead.value()?);
+    let need = shared::need(pod, settings)?.plus(pod.later_scratch()?.sized);
+    let overhead = Mebibytes(need.0.saturating_sub(heap.0)).max(before);
+    let request = heap.plus(overhead).plus(spoken_for(built)?);
+    let is_under_limit =
+        pod.memory.later_limit.as_ref().is_none_or(|it| it.value >= request.into());
+    let grown = repair::grown(case, pod, &raised(pod, request, true), settings)?;
+    // What would only have warned must not get the job denied.
+    let is_harmless =
+        finding.severity != Severity::Advisory || !repair::breaks_a_ceiling(&grown, settings);
+    let repair =
+        repair::change(case, Knob::Overhead(pod.role), overhead.spark_spelling(), settings);
+    repair.filter(|_| is_under_limit && is_harmless && overhead.0 <= LARGEST_INT)
 }
 
 fn limit_if_older(pod: &Pod) -> Option<Mebibytes> {

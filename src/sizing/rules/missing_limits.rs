@@ -1,10 +1,11 @@
-use super::Rule;
 use super::shared::change;
+use super::{Rule, repair};
 use crate::sizing::kubernetes::resources::Dimension;
 use crate::sizing::model::case::Case;
 use crate::sizing::model::field::Field;
 use crate::sizing::model::finding::Finding;
 use crate::sizing::model::pod::Pod;
+use crate::sizing::model::repair::Knob;
 use crate::sizing::settings::{Action, Settings};
 use crate::sizing::spark::role::Launcher;
 use crate::sizing::units::Quantity;
@@ -20,7 +21,8 @@ pub(crate) static RULE: Rule = Rule {
         details: "
 The fix sets the limit to the request. A heap or pool that was larger than its request is then over its limit.
 
-An application or a conf is only warned, since a LimitRange may yet give its pods a limit.
+An application or a conf is only warned, since a LimitRange may yet give its pods a limit. With `repairConf`
+the fix [writes `limit.cores`](repairs.md) there.
 ",
         settings: "rules: {missing-limits: deny}",
         example: r#"
@@ -38,13 +40,16 @@ An application or a conf is only warned, since a LimitRange may yet give its pod
     ..Rule::PLAIN
 };
 
-fn check(case: &Case, _: &Settings) -> Option<Vec<Finding>> {
+fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
     case.each_pod(|pod| {
-        Dimension::BOTH.map(|dimension| unlimited(pod, dimension)).into_iter().flatten()
+        Dimension::BOTH
+            .map(|dimension| unlimited(pod, dimension, case, settings))
+            .into_iter()
+            .flatten()
     })
 }
 
-fn unlimited(pod: &Pod, dimension: Dimension) -> Option<Finding> {
+fn unlimited(pod: &Pod, dimension: Dimension, case: &Case, settings: &Settings) -> Option<Finding> {
     let amounts =
         Some(pod.amounts(dimension)).filter(|it| it.limit.is_none() && !it.is_unreadable)?;
     let problem = format!("{} has no {} limit", pod.who(), dimension.noun());
@@ -55,7 +60,16 @@ fn unlimited(pod: &Pod, dimension: Dimension) -> Option<Finding> {
         // Spark always limits memory. A LimitRange or a template file may yet limit the CPU.
         let advice = format!("Set {}.", pod.term(Launcher::limit_cores));
         let finding = Finding::advising(problem, advice).advisory_if(true);
-        return Some(finding.foreseeing(pod.role, changes.unwrap_or_default()));
+        // The setting would beat a limit that a person put in a template file.
+        let is_repaired =
+            changes.is_some() && !pod.has_template_file() && RULE.action(settings) == Action::Fix;
+        let repair = is_repaired.then(|| {
+            repair::change(case, Knob::CpuLimit(pod.role), dimension.spell(request), settings)
+        });
+        return Some(match repair.flatten() {
+            Some(repair) => finding.with_changes(vec![repair]),
+            None => finding.foreseeing(pod.role, changes.unwrap_or_default()),
+        });
     }
     Some(match changes {
         Some(changes) => Finding::changing(problem, changes),

@@ -1,5 +1,6 @@
 //! One file a rule: its id and default, its check, and its page of the manual.
 
+mod repair;
 pub(crate) mod reservation;
 mod shared;
 
@@ -116,10 +117,12 @@ impl PartialEq for Rule {
     }
 }
 
-/// The error names the key's path and what is allowed there.
-pub(crate) fn parse_settings(json: &str) -> Result<Settings, String> {
-    let option = |rule: &&Rule| RuleOption { id: rule.id, has_fix: rule.has_fix };
-    Settings::read(json, &ALL.iter().map(option).collect::<Vec<_>>())
+/// Heads the warning that no profile could be chosen. It is in no list, so no setting silences it.
+pub(crate) static PROFILE_UNKNOWN: Rule = Rule { id: "profile-unknown", ..Rule::PLAIN };
+
+/// The rules, as the settings know them.
+pub(crate) fn options() -> Vec<RuleOption> {
+    ALL.iter().map(|rule| RuleOption { id: rule.id, has_fix: rule.has_fix }).collect()
 }
 
 pub(crate) fn need_joined_group(settings: &Settings) -> bool {

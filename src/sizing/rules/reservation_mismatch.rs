@@ -1,9 +1,9 @@
-use super::Rule;
-use super::reservation;
+use super::{Rule, repair, reservation};
 use crate::sizing::model::annotations;
 use crate::sizing::model::case::Case;
-use crate::sizing::model::finding::Finding;
+use crate::sizing::model::finding::{Finding, Severity};
 use crate::sizing::model::queueing::{Group, Sizing, Stage};
+use crate::sizing::model::repair::ConfPlace;
 use crate::sizing::settings::{Action, Settings};
 use crate::sizing::text;
 
@@ -11,6 +11,7 @@ pub(crate) static RULE: Rule = Rule {
     id: "reservation-mismatch",
     default: Action::Deny,
     check,
+    has_fix: true,
     needs_joined_group: true,
     #[cfg(not(target_arch = "wasm32"))]
     manual: super::Manual {
@@ -21,6 +22,9 @@ A denial makes `spark-submit` print the message, delete the driver and fail. The
 
 It denies only where the job's author declared the group's size, in `spark-sizing/conf` or in `minResources`. It
 warns where an operator's group is left over from an earlier run, or the policy never had the chance to size it.
+
+The fix is a [repair](repairs.md) of the ConfigMap. Where the maximum is to be reserved, it lowers the maximum to the
+executors that the group holds. A group too small for the job's start is treated as under `deny`.
 ",
         settings: "lookups: true",
         example: "
@@ -52,20 +56,44 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
         || (has_a_maximum && reservation::reserves_maximum(queueing, settings));
     let total = reservation::needed(case, settings).filter(|_| is_promised && group.is_readable)?;
     let (held, needed) = (&group.minimums.resources, &total.resources);
-    needed.iter().any(|(name, amount)| held.get(name) < amount).then(|| {
-        let problem = format!(
-            "the submitted conf needs {needed} for {total}, but PodGroup {} holds {held}",
-            text::quoted(&group.name)
-        );
-        let advice = match group.sizing {
-            Sizing::Application { outlives_a_run: true } => {
-                "Its operator keeps a group as it was made, so delete the application and apply it again.".to_owned()
-            }
-            _ => format!("Declare the same sizes in its {}.", annotations::CONF),
-        };
-        let finding = Finding::advising(problem, advice).comparing(held, needed);
-        vec![finding.advisory_if(!is_authors(group) || reservation::rests_on_streaming(case, settings))]
-    })
+    let is_fixing = RULE.action(settings) == Action::Fix;
+    let most = is_fixing.then(|| most_executors(case, group, settings)).flatten();
+    let name = text::quoted(&group.name);
+    let problem = match most {
+        _ if !held.covers(needed) => {
+            format!(
+                "the submitted conf needs {needed} for {total}, but PodGroup {name} holds {held}"
+            )
+        }
+        Some(_) => format!("the submitted conf has no maximum, but PodGroup {name} holds {held}"),
+        None => return None,
+    };
+    let advice = match group.sizing {
+        Sizing::Application { outlives_a_run: true } => {
+            "Its operator keeps a group as it was made, so delete the application and apply it again.".to_owned()
+        }
+        _ => format!("Declare the same sizes in its {}.", annotations::CONF),
+    };
+    let finding = Finding::advising(problem, advice).comparing(held, needed);
+    let finding = match most {
+        Some(most) => repair::lowering_maximum(finding, case, most, settings)?,
+        None if is_fixing => finding.with_severity(Severity::Unworkable),
+        None => finding,
+    };
+    Some(vec![
+        finding.advisory_if(!is_authors(group) || reservation::rests_on_streaming(case, settings)),
+    ])
+}
+
+/// The lower maximum that the group holds. An application's own spec is left alone, since it
+/// outlives the group of its last run.
+fn most_executors(case: &Case, group: &Group, settings: &Settings) -> Option<u64> {
+    let (queueing, _) = reservation::dynamic_queueing(case)?;
+    let is_submitted = matches!(case.conf_place(), Some(ConfPlace::Properties { .. }));
+    (is_submitted && reservation::reserves_maximum(queueing, settings)).then_some(())?;
+    let held = |name: &str| Some(group.minimums.resources.get(name));
+    let most = case.executors_within(&|role| queueing.includes(role), &held)?;
+    repair::is_possible_maximum(case, most).then_some(most)
 }
 
 /// Whether the job's author declared the group's size, as a conf or as a figure.

@@ -16,7 +16,16 @@ pub(crate) fn worker(case: &Case) -> Option<&Pod> {
 
 /// The memory that the container needs, unless that is unknown or too large to write.
 pub(crate) fn need(pod: &Pod, settings: &Settings) -> Option<Mebibytes> {
-    pod.need(settings.headroom, settings.executor_memory)
+    need_in(pod, pod.context.is_non_jvm, settings)
+}
+
+/// As `need`, taking this for the language.
+pub(crate) fn need_in(
+    pod: &Pod,
+    is_non_jvm: Option<bool>,
+    settings: &Settings,
+) -> Option<Mebibytes> {
+    pod.need(settings.headroom_for(is_non_jvm), settings.executor_memory)
         .filter(|need| !Quantity::from(*need).is_too_large())
 }
 
@@ -51,7 +60,7 @@ pub(crate) fn change(field: Field, amount: Quantity) -> Change {
             dimension.spell(amount)
         }
         Field::MinResource(name) => amount.spelled(name),
-        Field::MinMember => amount.floor_units().to_string(),
+        Field::MinMember | Field::Setting(_) | Field::Typed(_) => amount.floor_units().to_string(),
     };
     Change { field, value }
 }

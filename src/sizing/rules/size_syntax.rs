@@ -63,7 +63,8 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
     };
 
     if let Some(pod) = case.observed() {
-        let need = pod.need(settings.headroom, settings.executor_memory);
+        let need =
+            pod.need(settings.headroom_for(pod.context.is_non_jvm), settings.executor_memory);
         if need.is_some_and(|need| Quantity::from(need).is_too_large()) {
             findings.push(too_large("the memory that it needs"));
         } else if !pod.rest.is_empty() && pod.total().is_too_large() {

@@ -1,9 +1,15 @@
 //! The settings, parsed strictly into valid types. docs/settings.md describes each.
 
 mod action;
+mod choice;
+mod cursor;
+mod glob;
+mod profile;
 mod section;
 
 pub use action::Action;
+pub(crate) use choice::{Choice, Labels, Namespace, Origin};
+pub(crate) use profile::AllSettings;
 
 use section::Section;
 
@@ -14,6 +20,20 @@ use crate::sizing::spark::reader::LARGEST_INT;
 use crate::sizing::units::{Mebibytes, Quantity, Ratio};
 
 pub const RESERVE_ANNOTATION: &str = "spark-sizing/reserve-max-executors";
+
+const KEYS: &[&str] = &[
+    "mutate",
+    "lookups",
+    "enforce",
+    "repairConf",
+    "rules",
+    "oversubscription",
+    "dynamicAllocation",
+    "headroom",
+    "standalone",
+    "ceilings",
+    profile::PROFILES,
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reserve {
@@ -70,23 +90,23 @@ pub(crate) struct RuleOption {
 }
 
 impl Settings {
+    /// Whether a fix may write a Spark setting.
+    pub(crate) fn repairs(&self) -> bool {
+        self.repair_conf && self.mutate
+    }
+
+    /// Where the language is unknown, the smaller factor applies, which is certain to be wanted.
+    pub(crate) fn headroom_for(&self, is_non_jvm: Option<bool>) -> Headroom {
+        let factor = match (self.non_jvm_factor, is_non_jvm) {
+            (Some(factor), Some(true)) => factor,
+            (Some(factor), None) => factor.min(self.headroom.factor),
+            _ => self.headroom.factor,
+        };
+        Headroom { factor, ..self.headroom }
+    }
+
     /// The error names the key's path and what is allowed there.
-    pub(crate) fn read(json: &str, rules: &[RuleOption]) -> Result<Self, String> {
-        let root = Section::root(
-            json,
-            &[
-                "mutate",
-                "lookups",
-                "enforce",
-                "repairConf",
-                "rules",
-                "oversubscription",
-                "dynamicAllocation",
-                "headroom",
-                "standalone",
-                "ceilings",
-            ],
-        )?;
+    fn read(root: &Section, rules: &[RuleOption]) -> Result<Self, String> {
         let ratios = root.section("oversubscription", &["maxCpuRatio", "maxMemoryRatio"])?;
         let dynamic = root.section("dynamicAllocation", &["reserve", "reserveAnnotations"])?;
         let headroom = root.section("headroom", &["factor", "nonJvmFactor", "minimum"])?;
@@ -109,14 +129,16 @@ impl Settings {
         };
         let default_worker_memory = size(&worker, "memory")?;
         if default_worker_memory.0 > LARGEST_INT {
-            return Err("standalone.defaultWorker.memory: must be under 2Pi, the most that a worker can offer".to_owned());
+            return Err(
+                worker.fault("memory", "must be under 2Pi, the most that a worker can offer")
+            );
         }
         Ok(Self {
             mutate: root.switch("mutate")?.unwrap_or(true),
             lookups: root.switch("lookups")?.unwrap_or(false),
             enforce: root.switch("enforce")?.unwrap_or(true),
             repair_conf: root.switch("repairConf")?.unwrap_or(false),
-            actions: actions(&root, rules)?,
+            actions: actions(root, rules)?,
             ratios: Bounds {
                 cpu: ratios.ratio("maxCpuRatio")?,
                 memory: ratios.ratio("maxMemoryRatio")?,

@@ -15,25 +15,72 @@ pub(crate) struct Section<'a> {
     /// Empty, or ending in a dot.
     path: Cow<'static, str>,
     entries: Entries<'a, Node<'a>>,
+    /// In a profile, the same map at the top level. It gives the keys that `entries` lacks.
+    inherited: Entries<'a, Node<'a>>,
+    /// Elsewhere the last value counts, and the earlier ones go unchecked.
+    refuses_repeats: bool,
 }
 
 impl<'a> Section<'a> {
     pub(crate) fn root(json: &'a str, keys: &[&str]) -> Result<Self, String> {
-        let entries =
-            serde_json::from_str(json).map_err(|_| "settings: must be a map".to_owned())?;
-        Self { path: "".into(), entries }.allowing(keys)
+        let entries = map(json).ok_or_else(|| "settings: must be a map".to_owned())?;
+        Self::of(entries).allowing(keys)
+    }
+
+    pub(crate) fn of(entries: Entries<'a, Node<'a>>) -> Self {
+        Self { path: "".into(), entries, inherited: Entries::default(), refuses_repeats: false }
+    }
+
+    pub(crate) fn over(self, top_level: &Self) -> Self {
+        Self { inherited: top_level.entries.clone(), ..self }
     }
 
     pub(crate) fn section(&self, key: &str, keys: &[&str]) -> Result<Self, String> {
-        match self.read(key, "a map", |json| serde_json::from_str(json).ok())? {
-            Some(entries) => {
-                Self { path: format!("{}{key}.", self.path).into(), entries }.allowing(keys)
-            }
-            None => Ok(Self { path: "".into(), entries: Entries::default() }),
+        self.any_section(key)?.allowing(keys)
+    }
+
+    /// The map under `key`, whatever its own keys are.
+    pub(crate) fn any_section(&self, key: &str) -> Result<Self, String> {
+        let Some(entries) = self.read(key, "a map", map)? else {
+            return Ok(Self::of(Entries::default()));
+        };
+        let overridden = self.inherited.value(key).filter(|_| self.states(key));
+        let inherited = overridden.and_then(Node::raw).and_then(map).unwrap_or_default();
+        Ok(Self {
+            path: format!("{}{key}.", self.path).into(),
+            entries,
+            inherited,
+            refuses_repeats: self.refuses_repeats,
+        })
+    }
+
+    /// The maps in the list under `key`. Neither it nor any key within them may be given twice.
+    pub(crate) fn sections(
+        &self,
+        key: &str,
+        most: usize,
+        keys: &[&str],
+    ) -> Result<Vec<Self>, String> {
+        let section = |(place, json): (String, &'a str)| {
+            let entries = map(json).ok_or_else(|| self.refusal_of(&place, "a map", json))?;
+            let path = format!("{}{place}.", self.path).into();
+            Self { path, refuses_repeats: true, ..Self::of(entries) }.allowing(keys)
+        };
+        self.once(key)?;
+        self.items(key, most)?.into_iter().map(section).collect()
+    }
+
+    fn once(&self, key: &str) -> Result<(), String> {
+        match self.entries.0.iter().filter(|(other, _)| *other == key).nth(1) {
+            Some(_) => Err(self.fault(key, "is given twice")),
+            None => Ok(()),
         }
     }
 
-    fn allowing(self, keys: &[&str]) -> Result<Self, String> {
+    pub(crate) fn allowing(self, keys: &[&str]) -> Result<Self, String> {
+        if self.refuses_repeats {
+            keys.iter().try_for_each(|key| self.once(key))?;
+        }
         match self.entries.0.iter().find(|(key, _)| !keys.contains(&&**key)) {
             Some((key, _)) => Err(format!(
                 "{}{}: unknown key; allowed: {}",
@@ -47,6 +94,11 @@ impl<'a> Section<'a> {
 
     pub(crate) fn has(&self, key: &str) -> bool {
         self.json(key).is_some()
+    }
+
+    /// Whether this map itself has the key, even as `null`.
+    pub(crate) fn states(&self, key: &str) -> bool {
+        self.entries.position(key).is_some()
     }
 
     pub(crate) fn switch(&self, key: &str) -> Parsed<bool> {
@@ -112,18 +164,77 @@ impl<'a> Section<'a> {
     pub(crate) fn annotation_keys(&self, key: &str) -> Parsed<Vec<String>> {
         self.read(key, "a list of annotation keys", |json| {
             let items: List<Node> = serde_json::from_str(json).ok()?;
-            let string = |item: &Node| {
-                item.raw()
-                    .filter(|json| json.starts_with('"'))
-                    .and_then(scalar)
-                    .map(|text| text.to_string())
-            };
-            items.iter().map(|item| string(item).filter(|key| is_annotation_key(key))).collect()
+            items
+                .iter()
+                .map(|item| string(item.raw()?).filter(|key| is_metadata_key(key)))
+                .collect()
         })
     }
 
+    pub(crate) fn string(
+        &self,
+        key: &str,
+        allowed: &str,
+        is_allowed: fn(&str) -> bool,
+    ) -> Parsed<String> {
+        self.read(key, allowed, |json| string(json).filter(|text| is_allowed(text)))
+    }
+
+    pub(crate) fn strings(
+        &self,
+        key: &str,
+        most: usize,
+        allowed: &str,
+        is_allowed: fn(&str) -> bool,
+    ) -> Result<Vec<String>, String> {
+        let read = |(place, json): (String, &str)| {
+            let text = string(json).filter(|text| is_allowed(text));
+            text.ok_or_else(|| self.refusal_of(&place, allowed, json))
+        };
+        self.items(key, most)?.into_iter().map(read).collect()
+    }
+
+    pub(crate) fn labels(
+        &self,
+        key: &str,
+        most: usize,
+        is_value: fn(&str) -> bool,
+    ) -> Result<Vec<(String, String)>, String> {
+        let labels = self.any_section(key)?;
+        self.at_most(key, most, labels.entries.0.len())?;
+        let read = |(label, value): &(Text, Node)| {
+            let (place, json) = (text::name(label), value.raw().unwrap_or_default());
+            if !is_metadata_key(label) {
+                return Err(labels.fault(&place, "is not a label's key"));
+            }
+            let value = string(json).filter(|value| is_value(value));
+            let refusal = || labels.refusal_of(&place, "a label's value as a string", json);
+            Ok((label.to_string(), value.ok_or_else(refusal)?))
+        };
+        labels.entries.0.iter().map(read).collect()
+    }
+
+    /// Each item of the list under `key`, after its place: `key[0]`, and so on.
+    fn items(&self, key: &str, most: usize) -> Result<Vec<(String, &'a str)>, String> {
+        let items: List<Node> =
+            self.read(key, "a list", |json| serde_json::from_str(json).ok())?.unwrap_or_default();
+        self.at_most(key, most, items.len())?;
+        let placed = |(index, item): (usize, &Node<'a>)| {
+            (format!("{key}[{index}]"), item.raw().unwrap_or_default())
+        };
+        Ok(items.iter().enumerate().map(placed).collect())
+    }
+
+    fn at_most(&self, key: &str, most: usize, count: usize) -> Result<(), String> {
+        if count > most {
+            return Err(self.fault(key, &format!("must have at most {most} items, not {count}")));
+        }
+        Ok(())
+    }
+
     fn json(&self, key: &str) -> Option<&'a str> {
-        self.entries.value(key)?.raw().filter(|json| *json != "null")
+        let value = self.entries.value(key).or_else(|| self.inherited.value(key));
+        value?.raw().filter(|json| *json != "null")
     }
 
     fn read<T>(&self, key: &str, allowed: &str, parse: impl Fn(&'a str) -> Option<T>) -> Parsed<T> {
@@ -131,12 +242,25 @@ impl<'a> Section<'a> {
     }
 
     fn refusal(&self, key: &str, allowed: &str) -> String {
-        format!(
-            "{}{key}: must be {allowed}, not {}",
-            self.path,
-            text::name(self.json(key).unwrap_or_default())
-        )
+        self.refusal_of(key, allowed, self.json(key).unwrap_or_default())
     }
+
+    fn refusal_of(&self, key: &str, allowed: &str, json: &str) -> String {
+        self.fault(key, &format!("must be {allowed}, not {}", text::name(json)))
+    }
+
+    pub(crate) fn fault(&self, key: &str, fault: &str) -> String {
+        format!("{}{key}: {fault}", self.path)
+    }
+}
+
+fn map(json: &str) -> Option<Entries<'_, Node<'_>>> {
+    serde_json::from_str(json).ok()
+}
+
+/// Unlike [`scalar`], it takes no number or boolean.
+fn string(json: &str) -> Option<String> {
+    scalar(json).filter(|_| json.starts_with('"')).map(|text| text.0.into_owned())
 }
 
 fn scalar(json: &str) -> Option<Text<'_>> {
@@ -147,7 +271,8 @@ fn quantity(json: &str) -> Option<Quantity> {
     Quantity::parse(&scalar(json)?).ok()
 }
 
-fn is_annotation_key(key: &str) -> bool {
+/// The key of an annotation or a label.
+fn is_metadata_key(key: &str) -> bool {
     let is_part = |part: &str| text::is_kubernetes_name(part, 253);
     key.split_once('/').map_or(is_part(key), |(prefix, name)| is_part(prefix) && is_part(name))
 }

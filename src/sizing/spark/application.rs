@@ -103,6 +103,10 @@ impl Application {
     }
 }
 
+pub(crate) fn is_non_jvm(conf: &Conf) -> bool {
+    matches!(conf.text(RESOURCE_TYPE), Some("python" | "r"))
+}
+
 /// `None` where the master cannot be read.
 fn has_executor_pods(submission: Submission, notes: &mut Notes) -> Option<bool> {
     let is_elsewhere = |master: &str| {

@@ -1,6 +1,6 @@
 //! The size of a driver or an executor, as far as its pod shows it.
 
-use super::application::{DEPLOY_MODE, MASTER};
+use super::application::{DEPLOY_MODE, MASTER, is_non_jvm};
 use super::conf::Conf;
 use super::conf_dir::ConfDir;
 use super::java;
@@ -70,6 +70,7 @@ pub(crate) struct ClientJob {
     /// Something unread may set a server's heap, or allow a small one. That alone is no finding.
     pub is_worth_a_lookup: bool,
     pub least_heap: Option<Mebibytes>,
+    pub is_non_jvm: bool,
 }
 
 /// Merges the properties files into the conf, and gives the variables that the launcher sees.
@@ -122,7 +123,7 @@ pub(crate) fn client_driver<'a>(
         submitted.fall_back_on_environment(&variables);
     }
     let can_only_be_client = submitted.can_only_be_client();
-    let Submitted { mut conf, doubt, is_server, .. } = submitted;
+    let Submitted { mut conf, doubt, is_server, is_python_or_r, .. } = submitted;
     let doubt = doubt.or_else(|| launch.and(env.unknowns.exceeded()));
     // An option beats every file and variable, but only on a command line that can be read.
     let is_obscured = launch.is_some_and(|launch| launch.is_obscured);
@@ -204,7 +205,8 @@ pub(crate) fn client_driver<'a>(
     let is_too_small = process.memory.value().is_some_and(|heap| Some(heap) < least_heap);
     let is_worth_a_lookup = has_unread_heap || (has_unread_conf && is_too_small);
     conf.set(DEPLOY_MODE, Setting::new(DEPLOY_MODE, "client", Source::Default));
-    (process, ClientJob { conf, is_whole, is_worth_a_lookup, least_heap })
+    let is_non_jvm = is_python_or_r || is_non_jvm(&conf);
+    (process, ClientJob { conf, is_whole, is_worth_a_lookup, least_heap, is_non_jvm })
 }
 
 fn hidden(key: &str, cause: &str, reader: &mut Reader) -> (Process, ClientJob) {

@@ -6,6 +6,8 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
+use crate::sizing::units::spark_size;
+
 /// A `\u` escape without four hex digits, for which Java refuses the whole file.
 #[derive(Debug, PartialEq)]
 pub struct MalformedEscape {
@@ -16,6 +18,19 @@ pub struct MalformedEscape {
 /// Each key and value, in the file's order.
 pub fn entries(text: &str) -> impl Iterator<Item = Result<(String, String), MalformedEscape>> {
     entries_with_first_lines(text).map(|(entry, _)| entry)
+}
+
+/// The last value of a key, as Spark trims it.
+pub(crate) fn value(text: &str, key: &str) -> Option<String> {
+    let values = entries(text).filter_map(Result::ok).filter(|(name, _)| name == key);
+    values.last().map(|(_, value)| spark_size::trim(&value).to_owned())
+}
+
+/// Adds an entry that needs no escapes. The blank line before it ends a last line that a backslash
+/// would otherwise carry on.
+pub(crate) fn append(text: &mut String, comment: &str, key: &str, value: &str) {
+    let line_end = if text.ends_with('\n') { "" } else { "\n" };
+    text.push_str(&format!("{line_end}\n# {comment}\n{key}={value}\n"));
 }
 
 type Entry = Result<(String, String), MalformedEscape>;

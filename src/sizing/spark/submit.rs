@@ -61,7 +61,7 @@ pub(crate) struct Submitted {
     /// A Connect or Thrift server.
     pub is_server: bool,
     is_shell: bool,
-    is_python_or_r: bool,
+    pub is_python_or_r: bool,
     is_errand: bool,
 }
 
@@ -82,6 +82,7 @@ impl Submitted {
         let start = Self {
             is_server: launch.program == Program::ConnectServer || script == THRIFT_SCRIPT,
             is_shell: SHELL_SCRIPTS.contains(&script),
+            is_python_or_r: ["pyspark", "sparkR"].contains(&script),
             ..Self::default()
         };
         start.with_arguments(&launch.arguments, launch.variables.env.unknowns)
@@ -100,8 +101,8 @@ impl Submitted {
                 if unknowns::is_wholly_unknown(word) {
                     submitted.doubt = unknowns.cause(word);
                 } else if has_main_file {
-                    submitted.is_python_or_r =
-                        [".py", ".R", ".r"].iter().any(|ending| word.ends_with(ending));
+                    let endings = [".py", ".R", ".r", "pyspark-shell", "sparkr-shell"];
+                    submitted.is_python_or_r = endings.iter().any(|ending| word.ends_with(ending));
                     submitted.is_shell =
                         ["spark-shell", "pyspark-shell", "sparkr-shell"].contains(&word);
                     // What follows the application's file belongs to the application.

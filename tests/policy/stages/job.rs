@@ -150,6 +150,26 @@ impl Job {
         self.max_executors.filter(|_| reserves).unwrap_or(self.instances)
     }
 
+    /// The job as Spark runs it once this object's repairs are in its conf.
+    pub fn repaired_as(&self, object: &Value) -> Self {
+        let mut job = self.clone();
+        for (name, value) in record(object)["values"].as_object().into_iter().flatten() {
+            let text = value.as_str().unwrap();
+            let size = if name.contains("driver") { &mut job.driver } else { &mut job.executor };
+            match name.rsplit('.').next().unwrap() {
+                "maxExecutors" => job.max_executors = Some(text.parse().unwrap()),
+                "memoryOverhead" => size.overhead = Some(super::amount(value)),
+                "cores" | "coreLimit" => size.cpu_limit = Some(super::amount(value)),
+                other => panic!("{other} was repaired"),
+            }
+        }
+        job
+    }
+
+    pub fn most_executors(&self) -> u64 {
+        self.max_executors.unwrap_or(self.instances)
+    }
+
     fn default_factor(&self) -> f64 {
         if self.is_python { 0.4 } else { 0.1 }
     }

@@ -40,11 +40,11 @@ impl Cluster {
         }
         let is_it = |object: &&Value| {
             let metadata = &object["metadata"];
+            let namespace = metadata["namespace"].as_str().unwrap_or("default");
             (object["apiVersion"] == *get.api_version
                 && object["kind"] == *get.kind
                 && metadata["name"] == *get.name)
-                && Some(metadata["namespace"].as_str().unwrap_or("default"))
-                    == get.namespace.as_deref()
+                && (get.kind != "Namespace").then_some(namespace) == get.namespace.as_deref()
         };
         self.objects.iter().find(is_it).cloned().ok_or_else(|| get.not_found())
     }
@@ -56,7 +56,7 @@ impl spark_sizing_policy::Cluster for Cluster {
             api_version: wanted.api_version.into(),
             kind: wanted.kind.into(),
             name: wanted.name.into(),
-            namespace: Some(wanted.namespace.into()),
+            namespace: (!wanted.namespace.is_empty()).then(|| wanted.namespace.into()),
             disable_cache: true,
         };
         self.answer(&get)

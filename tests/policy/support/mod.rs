@@ -1,11 +1,13 @@
 mod admit;
 mod command;
+mod example;
 mod markdown;
 mod objects;
 mod tally;
 
 pub use admit::*;
 pub use command::*;
+pub use example::*;
 pub use markdown::*;
 pub use objects::*;
 pub use rstest::rstest;

@@ -7,6 +7,28 @@ pub const POOL: &str = "SPARK_WORKER_MEMORY";
 pub const RESERVE: &str = "spark-sizing/reserve-max-executors";
 pub const DYNAMIC: &str = "spark.driver.memory 2g\nspark.executor.memory 4g\nspark.executor.cores 2\n\
     spark.dynamicAllocation.enabled true\nspark.dynamicAllocation.maxExecutors 6\n";
+/// A 2432Mi driver with one core, and any number of 4505Mi executors with two.
+pub const UNBOUNDED: &str = "spark.driver.memory=2g\nspark.executor.memory=4g\nspark.executor.cores=2\n\
+    spark.dynamicAllocation.enabled=true\n";
+pub const MAXIMUM: &str = "spark.dynamicAllocation.maxExecutors";
+
+/// Every repair on, under a ceiling that leaves the unbounded job 10 executors.
+pub fn repairing() -> Value {
+    let rules = ["ceiling", "reservation-mismatch", "memory-headroom"].map(|rule| (rule, "fix"));
+    let rules: Value = rules.into_iter().collect();
+    json!({"repairConf": true, "rules": rules, "ceilings": {"application": {"cpu": 21}}})
+}
+
+/// Lines of `key=value`, as a `sparkConf`.
+pub fn spark_conf(lines: &str) -> Value {
+    lines.lines().map(|line| line.split_once('=').unwrap()).collect()
+}
+
+/// The object's own `spark-sizing/filled`, or null.
+pub fn record(object: &Value) -> Value {
+    let text = object["metadata"]["annotations"]["spark-sizing/filled"].as_str();
+    text.map_or(Value::Null, |text| serde_json::from_str(text).unwrap())
+}
 
 /// As a JSON merge patch: `null` removes.
 pub fn merge(target: &mut Value, patch: Value) {
@@ -38,6 +60,10 @@ pub trait Edit {
 
     fn labelled(&self, key: &str, value: &str) -> Value {
         self.with_pod(json!({"metadata": {"labels": {key: value}}}))
+    }
+
+    fn in_namespace(&self, name: &str) -> Value {
+        self.merged(json!({"metadata": {"namespace": name}}))
     }
 
     /// Mounts the ConfigMap "conf".
@@ -136,6 +162,10 @@ pub fn stateful_set(pod: &Value) -> Value {
 pub fn replica(holder: &Value) -> Value {
     let owner = json!({"apiVersion": "apps/v1", "kind": holder["kind"], "name": holder["metadata"]["name"]});
     pod_of(holder).merged(json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "s-0", "ownerReferences": [owner]}}))
+}
+
+pub fn namespace(name: &str, labels: Value) -> Value {
+    json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "labels": labels}})
 }
 
 pub fn config_map(data: Value) -> Value {

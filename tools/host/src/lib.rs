@@ -4,6 +4,7 @@ pub mod fixtures;
 pub mod large;
 pub mod limits;
 pub mod meter;
+pub mod profiles;
 
 use std::collections::BTreeMap;
 use std::path::Path;

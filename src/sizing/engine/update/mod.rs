@@ -62,8 +62,14 @@ pub(crate) fn compare<'a, 'o, 'r>(
         }
         let mut carried = if draft.has_edits() { draft.sizing()? } else { None };
         let now = carried.as_mut().unwrap_or(&mut new);
-        if is_sized_alike(now, &mut before, &old) {
+        let is_conf = now.case.conf_place().is_some();
+        if is_sized_alike(now, &mut before, &old)
+            && (!is_conf || is_alike_unrepaired(draft, &mut old)?)
+        {
             let findings = findings_on_unchanged(draft, &now.case, &before.case, reader)?;
+            // The policy may be one that cannot patch, so only a rerun is worth the risk.
+            let is_patched =
+                is_patched && (!is_conf || draft.has_edits() || reader.settings()?.repair_conf);
             let patched = is_patched.then(|| draft.patched()).flatten();
             return Ok(Comparison::Unchanged(Outcome { findings, patched, cases: Vec::new() }));
         }
@@ -116,6 +122,17 @@ fn is_sized_alike(new: &mut Sizing, before: &mut Sizing, old: &Draft) -> bool {
         before.case.notes.hidden.clear();
     }
     new == before
+}
+
+/// A repaired setting hides those that it beats, as an overhead hides its factor.
+fn is_alike_unrepaired(new: &mut Draft, old: &mut Draft) -> Result<bool, Unread> {
+    let unrepaired = |draft: &mut Draft| {
+        draft.on_trial(|draft| {
+            draft.unfill();
+            draft.sizing()
+        })
+    };
+    Ok(!new.is_filled() || unrepaired(new)? == unrepaired(old)?)
 }
 
 fn findings_on_unchanged(

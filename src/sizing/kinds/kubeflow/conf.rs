@@ -5,6 +5,7 @@ use super::spec::{RoleSpec, Spec};
 use crate::sizing::kinds::operator::conf_from;
 use crate::sizing::kubernetes::json::{Entries, Text};
 use crate::sizing::limits;
+use crate::sizing::model::repair::Knob;
 use crate::sizing::reading::{Fault, Setting, Source};
 use crate::sizing::spark::allocation::{
     ENABLED, INITIAL_EXECUTORS, INSTANCES, MAX_EXECUTORS, MIN_EXECUTORS,
@@ -87,6 +88,23 @@ pub(crate) fn typed(
         });
     }
     conf.set(key, setting);
+}
+
+/// Whether a repair goes in the typed field. It goes where the setting already is, and otherwise in
+/// the typed field, which is all that the operator's schedulers read.
+pub(super) fn is_typed(spec: &Spec, knob: Knob) -> bool {
+    let is_set = match knob {
+        Knob::Maximum => return is_maximum_typed(&spec.dynamic_allocation, &spec.spark_conf),
+        Knob::StreamingMaximum => return false,
+        Knob::Overhead(role) => spec.of(role).memory_overhead.is_some(),
+        Knob::CpuLimit(role) => spec.of(role).core_limit.is_some(),
+    };
+    is_set || spec.spark_conf.get(knob.key()).is_none()
+}
+
+pub(crate) fn is_maximum_typed(block: &Entries, spark_conf: &Entries) -> bool {
+    let is_set = block.get("maxExecutors").is_some_and(|count| !count.is_empty());
+    block.get("enabled") == Some("true") && (is_set || spark_conf.get(MAX_EXECUTORS).is_none())
 }
 
 fn is_same(one: &str, other: &str) -> bool {

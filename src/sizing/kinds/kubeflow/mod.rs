@@ -4,12 +4,14 @@ mod conf;
 mod spec;
 mod webhook;
 
-pub(crate) use conf::{set_dynamic_allocation, typed};
+pub(crate) use conf::{is_maximum_typed, set_dynamic_allocation, typed};
 pub(crate) use spec::Spec;
 
 use super::operator::{self, OperatorApplication};
 use super::planned::{DriverBuilder, InlineTemplate, Outline};
 use crate::sizing::kubernetes::view::{Metadata, Workload};
+use crate::sizing::model::repair::{ConfPlace, Knob};
+use crate::sizing::model::site::Site;
 use crate::sizing::reading::Notes;
 use crate::sizing::settings::Settings;
 use crate::sizing::spark::application::Declaration;
@@ -59,6 +61,12 @@ pub(crate) fn read(
     let options = spec.batch_scheduler_options.as_ref();
     let has_chosen_resources = options.is_some_and(|options| !options.resources.0.is_empty());
     OperatorApplication { case, has_chosen_resources, version }
+}
+
+/// `root` is the path to the spec, in the object that has this metadata.
+pub(crate) fn site(spec: &Spec, root: &'static [&'static str], metadata: &Metadata) -> Site {
+    let typed = Knob::ALL.into_iter().filter(|knob| conf::is_typed(spec, *knob)).collect();
+    Site::of_conf(ConfPlace::Spec { root, typed }, metadata)
 }
 
 pub(crate) fn container_name(role: Role) -> &'static str {

@@ -65,6 +65,7 @@ struct Sizes {
     follows_memory: bool,
     least_heap: Option<Mebibytes>,
     is_worth_a_lookup: bool,
+    is_non_jvm: bool,
 }
 
 pub(crate) fn read(pod: &Workload, holder: Holder, site: Site, context: &Context) -> Read {
@@ -96,8 +97,16 @@ impl SparkPodSpec<'_> {
         let Some(container) = self.pod.spec.containers.get(self.recognised.container) else {
             return Case::default();
         };
-        let Sizes { process, planned: mut case, ignored_conf, follows_memory, least_heap, .. } =
-            self.visible_sizes(container, cluster);
+        let Sizes {
+            process,
+            planned: mut case,
+            ignored_conf,
+            follows_memory,
+            least_heap,
+            is_non_jvm,
+            ..
+        } = self.visible_sizes(container, cluster);
+        let is_built_by_spark = self.is_built_by_spark(container);
         let notes = &mut case.notes;
         let is_filled = |dimension| {
             let value = || container.literal_env(Field::variable_name(dimension));
@@ -121,10 +130,11 @@ impl SparkPodSpec<'_> {
             ignored_conf,
             context: PodContext {
                 launcher: if is_kubeflows { Launcher::Kubeflow } else { Launcher::SparkSubmit },
-                is_built_by_spark: self.is_built_by_spark(container),
+                is_built_by_spark,
                 counted_by: schedulers::having_counted(&marks).or(self.holder.counted_by),
                 queued_in: self.holder.queued_in,
                 is_template: self.holder.is_template,
+                is_non_jvm: (!is_built_by_spark).then_some(is_non_jvm),
                 least_heap,
                 are_cores_filled: is_filled(Dimension::Cpu),
                 is_pool_filled: is_filled(Dimension::Memory),
@@ -212,6 +222,10 @@ impl SparkPodSpec<'_> {
                 }
                 sizes.is_worth_a_lookup = job.is_worth_a_lookup;
                 sizes.least_heap = job.least_heap;
+                sizes.is_non_jvm = job.is_non_jvm;
+                for executors in &mut sizes.planned.sets {
+                    executors.pod.context.is_non_jvm = Some(job.is_non_jvm);
+                }
                 process
             }
             role => {

@@ -10,10 +10,12 @@ use policy_host::fixtures::{self, Capture};
 use policy_host::large::SHAPES;
 use policy_host::limits::{MOST_FUEL, strains};
 use policy_host::meter::{Cost, Meter};
+use policy_host::profiles;
 use serde_json::{Value, json};
 
 const RUNS: usize = 301;
 const MODULE_BYTES: u64 = 1_000_000;
+const PROFILES_FUEL: u64 = 100_000;
 const MEMORY_BYTES: usize = 64 << 20;
 const USUAL_BYTES: usize = 10_000;
 const LARGEST_BYTES: usize = 3_000_000;
@@ -33,6 +35,7 @@ fn main() -> Result<()> {
     let meters = [Meter::load(&module)?, Meter::load(empty)?, Meter::load(typed)?];
 
     let mut missed = usual_requests(&meters)?;
+    missed.extend(requests_under_profiles(&meters[0])?);
     missed.extend(growing_requests(&meters[0])?);
     missed.extend(requests_at_a_limit(&meters[0])?);
     let bytes = module.metadata()?.len();
@@ -50,6 +53,7 @@ fn main() -> Result<()> {
 
 fn cases() -> Result<Vec<Case>> {
     let executor = Capture::load("jvm-defaults")?.requests.pop().context("no executor")?;
+    let config_map = Capture::load("volcano-dynamic")?.first("ConfigMap")?;
     let mut other = executor.clone();
     other["object"]["metadata"]["labels"] = json!({"app": "web"});
     let example =
@@ -70,12 +74,15 @@ fn cases() -> Result<Vec<Case>> {
         },
         case("Worker StatefulSet, patched", example("worker-sized")?, true, None),
         case("PodGroup, patched", example("podgroup-dynamic")?, true, None),
-        case(
-            "Driver's ConfigMap",
-            Capture::load("volcano-dynamic")?.first("ConfigMap")?,
-            false,
-            None,
-        ),
+        case("Driver's ConfigMap", config_map.clone(), false, None),
+        Case {
+            settings: json!({
+                "repairConf": true,
+                "rules": {"ceiling": "fix"},
+                "ceilings": {"application": {"cpu": 9}},
+            }),
+            ..case("The same, repaired", config_map, true, Some(1_500_000))
+        },
     ])
 }
 
@@ -114,6 +121,30 @@ fn usual_requests(meters: &[Meter; 3]) -> Result<Vec<String>> {
         );
         missed
             .extend(case.most_fuel.filter(|most| ours.fuel > *most).map(|_| case.name.to_owned()));
+    }
+    Ok(missed)
+}
+
+/// What profiles add to a clean executor, beyond the same bytes under a key that is skipped.
+fn requests_under_profiles(meter: &Meter) -> Result<Vec<String>> {
+    println!(
+        "\n{:<28} {:>8} {:>8} {:>8} {:>8} {:>9}",
+        "Executor, 100 profiles", "fuel", "skipped", "added", "target", "not Spark"
+    );
+    let executor = Capture::load("jvm-defaults")?.requests.pop().context("no executor")?;
+    let mut other = executor.clone();
+    other["object"]["metadata"]["labels"] = json!({"app": "web"});
+    let mut missed = Vec::new();
+    for site in profiles::sites() {
+        let cost = site.cost(meter, &executor)?;
+        let skipped = site.cost_of_skipping(meter, &executor)?;
+        let added = cost.fuel.saturating_sub(skipped.fuel);
+        let [fuel, skipped, shown, target, other] =
+            [cost.fuel, skipped.fuel, added, PROFILES_FUEL, site.cost(meter, &other)?.fuel]
+                .map(thousands);
+        println!("{:<28} {fuel:>8} {skipped:>8} {shown:>8} {target:>8} {other:>9}", site.name);
+        site.check_choice(meter, &executor)?;
+        missed.extend((added > PROFILES_FUEL).then_some(site.name));
     }
     Ok(missed)
 }
