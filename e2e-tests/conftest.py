@@ -11,22 +11,31 @@ from harness import ROOT, Json, kubewarden, manifests, profiles, webhooks
 from harness.api import Api
 from harness.control_plane import ControlPlane, control_plane
 from harness.fallback_host import fallback_host
+from harness.kueue import Kueue, kueue_manager
 from harness.processes import wait_for
 from harness.registry import Published, published
 from harness.spark import Launcher, Spark
 from harness.tls import Tls, issue
+from harness.volcano import Volcano, volcano_scheduler
 
 POLICY_SERVER = shutil.which("policy-server")
-KWCTL = shutil.which("kwctl")
+# Programs that the suite does not install, and the tests that need each.
+OPTIONAL = {
+    "kwctl": "tests/test_kwctl.py",
+    "vc-scheduler": "tests/test_volcano.py",
+    "kueue": "tests/test_kueue.py",
+}
 RBAC = f"--filename={ROOT / 'deploy/lookups/rbac.yaml'}"
 
-collect_ignore = [] if KWCTL else ["tests/test_kwctl.py"]
+collect_ignore = [tests for program, tests in OPTIONAL.items() if not shutil.which(program)]
 
 
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
     host = POLICY_SERVER or "the fallback host, since policy-server is not on PATH"
     terminalreporter.write_line(f"webhook: {host}")
-    terminalreporter.write_line(f"kwctl: {KWCTL or 'not on PATH, so NOT tested'}")
+    for program in OPTIONAL:
+        path = shutil.which(program)
+        terminalreporter.write_line(f"{program}: {path or 'not on PATH, so NOT tested'}")
 
 
 @pytest.fixture(scope="session")
@@ -82,7 +91,10 @@ def cluster(plane: ControlPlane, policies: list[Json], host_url: str, tls: Tls) 
     # The API server loads webhooks in the order of their creation, so the last two prove the rest.
     last = ["spark-sizing-default", "spark-sizing-validate-default"]
     for policy in sorted(policies, key=lambda policy: policy["metadata"]["name"] in last):
-        admin.create(webhooks.configuration(policy, host_url, tls))
+        # Mutating webhooks are called in name order, and Kubewarden's names come before Kueue's.
+        name = f"clusterwide-{policy['metadata']['name']}"
+        configuration = webhooks.configuration(policy, host_url, tls)
+        admin.create(manifests.with_metadata(configuration, name=name))
     probe = _new_namespace(admin, "default")
 
     def in_force() -> bool:
@@ -113,6 +125,18 @@ def rbac_withheld(plane: ControlPlane, cluster: Api) -> Iterator[None]:
     yield
     cluster.kubectl("apply", RBAC)
     wait_for("the grant", lambda: _can_get_config_maps(plane.policy_server))
+
+
+@pytest.fixture(scope="module")
+def volcano(tmp_path_factory: pytest.TempPathFactory, cluster: Api) -> Iterator[Volcano]:
+    with volcano_scheduler(tmp_path_factory.mktemp("volcano"), _new_namespace(cluster, None)) as up:
+        yield up
+
+
+@pytest.fixture(scope="module")
+def kueue(tmp_path_factory: pytest.TempPathFactory, cluster: Api, tls: Tls) -> Iterator[Kueue]:
+    with kueue_manager(tmp_path_factory.mktemp("kueue"), _new_namespace(cluster, None), tls) as up:
+        yield up
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """etcd, kube-apiserver and kube-controller-manager. There is no kubelet, so no pod ever runs."""
 
 import json
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -62,9 +63,7 @@ def control_plane(folder: Path, tls: Tls) -> Iterator[ControlPlane]:
         server = stack.enter_context(start(command, folder / "kube-apiserver.log"))
         server.wait_for_port(port)
         server.wait_for("readiness", lambda: admin.text("/readyz") == "ok")
-        for kind in OPTIONAL_KINDS:
-            admin.create(_definition(*kind))
-        admin.kubectl("wait", "--for=condition=Established", "crd", "--all")
+        define(admin, [definition(*kind) for kind in OPTIONAL_KINDS])
         command = [
             "kube-controller-manager",
             f"--kubeconfig={admin.kubeconfig}",
@@ -74,6 +73,41 @@ def control_plane(folder: Path, tls: Tls) -> Iterator[ControlPlane]:
         ]
         stack.enter_context(start(command, folder / "kube-controller-manager.log"))
         yield ControlPlane(admin, policy_server)
+
+
+def definition(
+    group: str, version: str, kind: str, scope: str = "Namespaced", *, status: bool = False
+) -> Json:
+    """A CRD that stores any object. With `status`, it has that subresource."""
+    plural = re.sub("y$", "ie", kind.lower()) + "s"
+    schema = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+    served = {
+        "name": version,
+        "served": True,
+        "storage": True,
+        "schema": {"openAPIV3Schema": schema},
+        "subresources": {"status": {}} if status else {},
+    }
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {
+            "name": f"{plural}.{group}",
+            # Required of every group under k8s.io.
+            "annotations": {"api-approved.kubernetes.io": "unapproved, for tests"},
+        },
+        "spec": {
+            "group": group,
+            "scope": scope,
+            "names": {"kind": kind, "plural": plural},
+            "versions": [served],
+        },
+    }
+
+
+def define(admin: Api, definitions: list[Json]) -> None:
+    admin.kubectl("apply", manifest={"apiVersion": "v1", "kind": "List", "items": definitions})
+    admin.kubectl("wait", "--for=condition=Established", "crd", "--all")
 
 
 @contextmanager
@@ -111,23 +145,3 @@ def _add_user(folder: Path, url: str, tls: Tls, user: str, group: str) -> Api:
     session = session_trusting(tls.authority)
     session.headers["Authorization"] = f"Bearer {token}"
     return Api(url, kubeconfig, session)
-
-
-def _definition(group: str, version: str, kind: str) -> Json:
-    plural = f"{kind.lower()}s"
-    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
-    return {
-        "apiVersion": "apiextensions.k8s.io/v1",
-        "kind": "CustomResourceDefinition",
-        "metadata": {
-            "name": f"{plural}.{group}",
-            # Required of every group under k8s.io.
-            "annotations": {"api-approved.kubernetes.io": "unapproved, for tests"},
-        },
-        "spec": {
-            "group": group,
-            "scope": "Namespaced",
-            "names": {"kind": kind, "plural": plural},
-            "versions": [{"name": version, "served": True, "storage": True, "schema": schema}],
-        },
-    }

@@ -29,6 +29,18 @@ ON_LOOPBACK = {
     "spark.kubernetes.allocation.batch.delay": "200ms",
 }
 
+# Executors then outlast `Job.run`, so one JVM can play the drivers of several jobs in turn.
+KEEP_EXECUTORS = {"spark.kubernetes.executor.deleteOnTermination": "false"}
+
+KUBEFLOW_FIELDS = {
+    "cores": "spark.{}.cores",
+    "coreRequest": "spark.kubernetes.{}.request.cores",
+    "coreLimit": "spark.kubernetes.{}.limit.cores",
+    "memory": "spark.{}.memory",
+    "memoryOverhead": "spark.{}.memoryOverhead",
+    "instances": "spark.{}.instances",
+}
+
 
 def conf_text(conf: Conf) -> str:
     return "".join(f"{key} {value}\n" for key, value in conf.items())
@@ -45,6 +57,18 @@ def volcano_conf(folder: Path, template: Json) -> dict[str, str]:
         "spark.kubernetes.driver.pod.featureSteps": step,
         "spark.kubernetes.executor.pod.featureSteps": step,
     }
+
+
+def kubeflow_conf(application: Json) -> dict[str, str]:
+    """The sizing that Kubeflow's operator passes to spark-submit for a static application."""
+    spec = application["spec"]
+    typed = {
+        key.format(role): str(spec[role][field])
+        for role in ("driver", "executor")
+        for field, key in KUBEFLOW_FIELDS.items()
+        if field in spec[role]
+    }
+    return {**spec.get("sparkConf", {}), **typed}
 
 
 def _flags(conf: Conf) -> list[str]:
@@ -111,6 +135,13 @@ class Job:
                 return executors if len(executors) == int(targets[-1]) >= (grow_to or 1) else None
 
             return self.pods("driver") + driver.wait_for("its executors", all_created)
+
+    def finish(self) -> None:
+        """Leaves what a job that succeeded leaves: its driver's pod, and no executors."""
+        self.api.kubectl("delete", "pods", "--selector=spark-role=executor", "--force")
+        (pod,) = self.pods("driver")
+        succeeded = {"status": {"phase": "Succeeded"}}
+        self.api.merge("Pod", f"{pod['metadata']['name']}/status", succeeded)
 
     def _application(self) -> list[str]:
         return ["--class", "Idle", f"local://{self.spark.jar}"]

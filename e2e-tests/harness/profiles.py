@@ -66,6 +66,14 @@ PROFILES = {
     "twin-alone": Profile(policies=".*-validate"),
     "fix-more": Profile({"rules": {"missing-limits": "fix", "worker-unsized": "fix"}}),
     "deny-headroom": Profile({"rules": {"memory-headroom": "deny"}}),
+    "guarantee": Profile(
+        {
+            "ceilings": {"application": {"cpu": 13}},
+            "dynamicAllocation": {"reserve": "max"},
+            "rules": {"ceiling": "fix", "reservation-mismatch": "fix", "gang-unsized": "deny"},
+        },
+        optional=r"volcano\.yaml|lookups|repairs",
+    ),
 }
 
 

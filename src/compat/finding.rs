@@ -98,7 +98,7 @@ impl Field {
             field::Field::Limit(dimension) => Self::Limit(*dimension),
             field::Field::MinResource(name) => Self::MinResource(name.clone()),
             field::Field::MinMember => Self::MinMember,
-            field::Field::Setting(_) | field::Field::Typed(_) => return None,
+            _ => return None,
         })
     }
 

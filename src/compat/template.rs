@@ -46,8 +46,8 @@ impl<'a> Template<'a> {
         let holder = Holder {
             is_template: self.is_template,
             is_replica: !self.is_template && pod::holder(&self.pod).is_replica,
-            queued_in: None,
             counted_by: self.is_counted_by_kueue.then_some(&kueue::SCHEDULER),
+            ..Holder::default()
         };
         let Self { pod, recognised, version, given, .. } = self;
         let spec = SparkPodSpec { pod, recognised: *recognised, holder, version: *version, given };

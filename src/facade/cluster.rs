@@ -6,6 +6,32 @@ use crate::sizing::kubernetes::lookup::{Kind, Lookup, LookupError};
 pub trait Cluster {
     /// The object as JSON.
     fn get(&self, wanted: &Wanted) -> Result<String, Unavailable>;
+
+    /// Every object of the kind in the namespace, as JSON with `items`. The name is empty.
+    ///
+    /// It is asked only with `capacity.quotas`, and only once [`Self::allows`] has said yes.
+    fn list(&self, _wanted: &Wanted) -> Result<String, Unavailable> {
+        Err(Unavailable::Failed)
+    }
+
+    /// Whether the one who answers the look-ups has this permission.
+    fn allows(&self, _permission: &Permission) -> Result<bool, Unavailable> {
+        Ok(true)
+    }
+}
+
+/// A verb on one of Kubernetes' core resources, for a ServiceAccount.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Permission<'a> {
+    /// As `NAMESPACE/NAME`.
+    pub service_account: &'a str,
+    /// `list` or `watch`.
+    pub verb: &'a str,
+    /// Such as `resourcequotas`.
+    pub resource: &'a str,
+    /// That of the request.
+    pub namespace: &'a str,
 }
 
 /// One object, by name.
@@ -16,7 +42,7 @@ pub struct Wanted<'a> {
     pub api_version: &'a str,
     /// Such as `ConfigMap`.
     pub kind: &'a str,
-    /// That of the request. Empty where a Namespace itself is wanted.
+    /// That of the request. Empty for an object that is in none, such as a Namespace or a Queue.
     pub namespace: &'a str,
     /// Always a valid Kubernetes name.
     pub name: &'a str,
@@ -53,6 +79,10 @@ impl Cluster for NoCluster {
     fn get(&self, _: &Wanted) -> Result<String, Unavailable> {
         Err(Unavailable::NotFound)
     }
+
+    fn list(&self, _: &Wanted) -> Result<String, Unavailable> {
+        Ok("{}".to_owned())
+    }
 }
 
 pub(super) struct Asking<'c>(pub &'c dyn Cluster);
@@ -60,10 +90,23 @@ pub(super) struct Asking<'c>(pub &'c dyn Cluster);
 impl Lookup for Asking<'_> {
     fn get(&self, kind: Kind, namespace: &str, name: &str) -> Result<String, LookupError> {
         let wanted = Wanted { api_version: kind.api_version, kind: kind.kind, namespace, name };
-        self.0.get(&wanted).map_err(|cause| match cause {
-            Unavailable::NotFound => LookupError::NotFound,
-            Unavailable::NotGranted => LookupError::NotGranted,
-            Unavailable::Failed => LookupError::Failed,
-        })
+        self.0.get(&wanted).map_err(error)
+    }
+
+    fn may(&self, service_account: &str, verb: &str, resource: &str, namespace: &str) -> Result<bool, LookupError> {
+        self.0.allows(&Permission { service_account, verb, resource, namespace }).map_err(error)
+    }
+
+    fn list(&self, kind: Kind, namespace: &str) -> Result<String, LookupError> {
+        let wanted = Wanted { api_version: kind.api_version, kind: kind.kind, namespace, name: "" };
+        self.0.list(&wanted).map_err(error)
+    }
+}
+
+fn error(cause: Unavailable) -> LookupError {
+    match cause {
+        Unavailable::NotFound => LookupError::NotFound,
+        Unavailable::NotGranted => LookupError::NotGranted,
+        Unavailable::Failed => LookupError::Failed,
     }
 }

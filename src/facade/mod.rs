@@ -13,7 +13,7 @@ mod text;
 #[cfg(not(target_arch = "wasm32"))]
 mod verdict;
 
-pub use cluster::{Cluster, NoCluster, Unavailable, Wanted};
+pub use cluster::{Cluster, NoCluster, Permission, Unavailable, Wanted};
 pub use policy::{InvalidSettings, Policy, validate};
 #[cfg(not(target_arch = "wasm32"))]
 pub use {

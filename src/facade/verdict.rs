@@ -171,6 +171,7 @@ impl Verdict {
             let queueing = Queueing {
                 scheduler: Some(&volcano::SCHEDULER),
                 is_annotated: Some(is_annotated),
+                can_reserve: true,
                 only: None,
                 stage: Stage::Declared,
             };

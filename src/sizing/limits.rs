@@ -36,5 +36,9 @@ pub(crate) const FILE_BYTES: usize = 2 * CONF_BYTES;
 pub(crate) const PROFILES: usize = 256;
 /// Patterns, or labels, that select one profile.
 pub(crate) const SELECTOR_ITEMS: usize = 256;
+/// Shapes in `capacity.nodes`.
+pub(crate) const NODE_SHAPES: usize = 64;
+/// ResourceQuotas, LimitRanges or task groups read for one request.
+pub(crate) const BOUNDS: usize = 64;
 /// Commands that start Spark, in one container.
 pub(crate) const LAUNCHES: usize = 32;

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::sizing::kubernetes::resources::Dimension;
 use crate::sizing::model::case::Case;
+use crate::sizing::model::charge::Charge;
 use crate::sizing::model::pod::Pod;
 use crate::sizing::reading::{Reading, Source};
 use crate::sizing::rules::reservation;
@@ -86,6 +87,14 @@ pub(crate) fn terms(case: &Case, settings: &Settings) -> Vec<Term> {
             terms.add("executors", total.executors, format!("{count}{floor}"));
         }
         terms.add("total", "", format!("{} for {total}", total.resources));
+    }
+    if let Some(Charge { queue, demand, .. }) = case.charge() {
+        let count = demand.peak.unwrap_or(demand.at_once);
+        let from = format!("{} for {}", demand.total(count), demand.who(count));
+        Terms(&mut all, "queue").add(&format!("{} counts", queue.scheduler.name), "", from);
+    }
+    if let Some((replicas, total)) = case.replicas_total().filter(|_| case.queue.is_some()) {
+        Terms(&mut all, "queue").add("the pods take", "", format!("{total} for {replicas} of them"));
     }
     all
 }

@@ -50,7 +50,8 @@ pub(crate) fn reported(findings: &[Judged]) -> impl Iterator<Item = &Judged> {
 pub(crate) fn judge(case: &Case, judged: &[Judges], settings: &Settings) -> Vec<Judged> {
     let mut all = Vec::new();
     let applies = |rule: &Rule| {
-        judged.contains(&rule.judges) && (rule.judges_resizes || case.resized_from.is_none())
+        (judged.contains(&rule.judges) || (rule.judges_rescales && case.is_only_rescaled))
+            && (rule.judges_resizes || case.resized_from.is_none())
     };
     for rule in rules::ALL.iter().filter(|rule| applies(rule)) {
         let action = rule.action(settings);
@@ -104,7 +105,7 @@ pub(crate) fn foresee(mut case: Case, settings: &Settings) -> Foreseen {
                 in_doubt.get_or_insert_with(|| case.clone());
             }
             changes.iter().for_each(|change| case.foresee(role, change));
-            if settings.mutate && changes.iter().any(|change| change.field.knob().is_some()) {
+            if settings.mutate && changes.iter().any(|change| change.field.dimension().is_none()) {
                 let finding = finding.with_changes(changes);
                 warnings.push(on(&case, rule, Disposition::FixedLater, finding));
             } else if !settings.mutate || !settings.enforce {

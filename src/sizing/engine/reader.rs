@@ -2,7 +2,7 @@
 
 use super::request::Object;
 use crate::sizing::kinds::context::{Context, Purpose, Surroundings, Unread};
-use crate::sizing::kinds::{ObjectKind, Read};
+use crate::sizing::kinds::{ObjectKind, Read, capacity};
 use crate::sizing::kubernetes::authorship::Sender;
 use crate::sizing::kubernetes::lookup::Cluster;
 use crate::sizing::model::case::Case;
@@ -35,7 +35,14 @@ impl Reader<'_> {
     }
 
     pub(crate) fn to_judge(&self, object: &Object, stored: Option<&Case>) -> Read {
-        self.read(object, Purpose::Judging { stored })
+        let mut read = self.read(object, Purpose::Judging { stored })?;
+        if let Some(case) = &mut read {
+            case.scaled_from = stored.and_then(Case::replicas_total).map(|(_, total)| total);
+            if capacity::is_wanted(case) {
+                case.capacity = self.surroundings.capacity(case)?;
+            }
+        }
+        Ok(read)
     }
 
     pub(crate) fn to_compare(

@@ -4,6 +4,9 @@ use std::cell::OnceCell;
 
 use super::Outcome;
 use super::judge::{Disposition, Judged};
+use crate::sizing::kinds::capacity;
+use crate::sizing::model::capacity::Capacity;
+use crate::sizing::model::case::Case;
 use crate::sizing::kinds::context::{Surroundings, Unread};
 use crate::sizing::kubernetes::json::{Entries, records};
 use crate::sizing::kubernetes::lookup::{self, Cluster, Kind, Lookup, LookupError};
@@ -31,13 +34,15 @@ pub(crate) struct Environment<'e> {
     choice: OnceCell<Result<Choice, String>>,
     live: Cluster<'e>,
     off: Cluster<'e>,
+    /// In the namespace, and in none. Capacity's few look-ups are not counted with the others.
+    for_capacity: OnceCell<[Cluster<'e>; 2]>,
 }
 
 impl<'e> Environment<'e> {
     /// `json` starts with the settings.
     pub(crate) fn new(json: &'e str, lookup: &'e dyn Lookup, namespace: &'e str) -> Self {
         let (live, off) = (Cluster::live(lookup, namespace), Cluster::off());
-        Self { json, lookup, namespace, choice: OnceCell::new(), live, off }
+        Self { json, lookup, namespace, choice: OnceCell::new(), live, off, for_capacity: OnceCell::new() }
     }
 
     pub(crate) fn parsed(&self) -> Result<&Settings, String> {
@@ -100,6 +105,16 @@ impl Surroundings for Environment<'_> {
 
     fn cluster(&self) -> Result<&Cluster<'_>, Unread> {
         Ok(if self.settings()?.lookups { &self.live } else { &self.off })
+    }
+
+    fn capacity(&self, case: &Case) -> Result<Capacity, Unread> {
+        let settings = self.settings()?;
+        if !rules::need_capacity(settings) {
+            return Ok(Capacity::default());
+        }
+        let live = || [self.namespace, ""].map(|namespace| Cluster::live(self.lookup, namespace));
+        let [local, global] = self.for_capacity.get_or_init(live);
+        Ok(capacity::read(case, settings, local, global))
     }
 
     fn needs_joined_group(&self) -> bool {

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use crate::sizing::kubernetes::authorship::Sender;
 use crate::sizing::kubernetes::json;
 use crate::sizing::kubernetes::lookup::Cluster;
+use crate::sizing::model::capacity::Capacity;
 use crate::sizing::model::case::Case;
 use crate::sizing::settings::Settings;
 
@@ -22,6 +23,7 @@ pub(crate) fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, Unread> 
 pub(crate) trait Surroundings {
     fn settings(&self) -> Result<&Settings, Unread>;
     fn cluster(&self) -> Result<&Cluster<'_>, Unread>;
+    fn capacity(&self, case: &Case) -> Result<Capacity, Unread>;
     /// Whether any rule that is on would look at the group that a driver has joined.
     fn needs_joined_group(&self) -> bool;
 }

@@ -4,8 +4,8 @@ use super::context::{Context, parse};
 use super::group_source::{GroupOwner, GroupSource, OPERATORS};
 use super::operator::Operator;
 use super::planned::{self, DriverBuilder, Outline};
-use super::pod_group::PodGroup;
-use super::{ObjectKind, Read};
+use super::pod_group::{PodGroup, queue_of};
+use super::{ObjectKind, Read, task_groups};
 use crate::sizing::cause;
 use crate::sizing::kubernetes::lookup::{Cluster, Kind, LookupError, parsed};
 use crate::sizing::kubernetes::view::{ConfigMap, Workload};
@@ -108,9 +108,19 @@ pub(crate) fn case_of(
         }
     }
 
+    if case.task_groups.is_some() {
+        // The policy may have corrected them, and a template file may hold them.
+        let fetched = driver.map_or(Err(LookupError::NotFound), |it| cluster.object(Kind::POD, &it.name));
+        let pod = parsed::<Workload>(&fetched).ok();
+        let was_read = pod.is_some();
+        let driver = pod.map_or_else(|| planned::metadata(Role::Driver, &conf, None), |pod| pod.metadata);
+        case.task_groups = task_groups::of_conf(&driver, was_read, &case, settings);
+    }
+
     let unseen = |scheduler| Queueing {
         scheduler: Some(scheduler),
         is_annotated: None,
+        can_reserve: true,
         only: None,
         stage: Stage::Submitted(None),
     };
@@ -123,6 +133,8 @@ pub(crate) fn case_of(
                     None
                 },
             );
+            let group = scheduler.group().and_then(|api| cluster.object(api.kind, &name).ok());
+            case.queue = group.and_then(|json| queue_of(&json, Some(scheduler), settings));
             fetched.or(Some(unseen(scheduler)))
         }
         Some((scheduler, _)) => Some(unseen(scheduler)),

@@ -133,7 +133,7 @@ impl GroupSource {
             Outline::from(&conf).plan(&mut Reader { version, notes: &mut notes })
         });
         Self {
-            planned: Case { notes, ..planned.unwrap_or_default() },
+            planned: Case { notes, task_groups: None, ..planned.unwrap_or_default() },
             sizing: if is_declared { Sizing::Annotation } else { Sizing::Absent },
             is_annotated: settings.is_asked_to_reserve(&metadata.annotations),
             only,
@@ -152,6 +152,6 @@ impl GroupSource {
     }
 
     pub(crate) fn queueing(&self, scheduler: Option<&'static Scheduler>, stage: Stage) -> Queueing {
-        Queueing { scheduler, is_annotated: Some(self.is_annotated), only: self.only, stage }
+        Queueing { scheduler, is_annotated: Some(self.is_annotated), can_reserve: true, only: self.only, stage }
     }
 }

@@ -25,14 +25,14 @@ pub(super) fn find(new: &str, old: &str, is_counted_once: bool) -> Option<Leftov
         let template = object.spec.template.as_ref()?;
         let index = filled_container(template)?;
         let name = template.spec.containers.get(index)?.name.to_string();
-        (name, site(template, index), schedulers::asked_by(&object.metadata).is_some())
+        (name, site(template, index), schedulers::holding(&object).is_some())
     };
     let object: Workload = serde_json::from_str(new).ok()?;
     let metadata = &object.metadata;
     let template =
         object.spec.template.as_ref().filter(|_| metadata.deletion_timestamp.is_none())?;
     let index = template.spec.containers.iter().position(|container| container.name == &*name)?;
-    let is_counted = is_counted_once && was_queued && schedulers::asked_by(metadata).is_some();
+    let is_counted = is_counted_once && was_queued && schedulers::holding(&object).is_some();
     Some(Leftovers { new: site(template, index), old, is_counted })
 }
 

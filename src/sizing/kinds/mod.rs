@@ -1,5 +1,6 @@
 //! One file a kind of object: it recognises Spark's, and reads one into a [`Case`].
 
+pub(crate) mod capacity;
 pub(crate) mod context;
 pub(crate) mod group_source;
 mod kubeflow;
@@ -7,6 +8,7 @@ pub(crate) mod leftovers;
 pub(crate) mod operator;
 pub(crate) mod planned;
 pub(crate) mod pod_spec;
+mod task_groups;
 pub(crate) mod template;
 mod template_resources;
 
@@ -26,6 +28,7 @@ listed! {
         stateful_set,
         deployment,
         pub(crate) pod_group,
+        native_pod_group,
         pub(crate) kubeflow_application,
         kubeflow_schedule,
         kubeflow_connect,

@@ -14,7 +14,7 @@ use crate::sizing::schedulers;
 use crate::sizing::settings::Settings;
 use crate::sizing::spark::conf::Conf;
 use crate::sizing::spark::reader::{Reader, Version};
-use crate::sizing::spark::role::Role;
+use crate::sizing::spark::role::{Launcher, Role};
 use crate::sizing::spark::role_pod::Additions;
 use crate::sizing::spark::scratch;
 
@@ -61,16 +61,23 @@ pub(crate) fn case_of(
 ) -> Case {
     let chosen = schedulers::chosen(batch_scheduler, outline.declaration.conf, metadata);
     let counted_by = chosen.iter().copied().find(|scheduler| scheduler.counts_ahead);
+    let launcher = outline.declaration.launcher;
     let planned =
         Outline { counted_by, ..outline }.plan(&mut Reader { version, notes: &mut notes });
+    let scheduler = chosen.into_iter().find(|scheduler| scheduler.queue.is_some());
+    // Without a group only an operator can reserve, under an annotation of its own. Kubeflow's has none.
+    let can_reserve = scheduler.is_none_or(|scheduler| scheduler.group().is_some())
+        || (launcher != Launcher::Kubeflow
+            && settings.is_operator_asked_to_reserve(&metadata.annotations));
     let queueing = Queueing {
-        scheduler: chosen.into_iter().find(|scheduler| scheduler.queue.is_some()),
+        scheduler,
+        can_reserve,
         is_annotated: Some(settings.is_asked_to_reserve(&metadata.annotations)),
         only: None,
         stage: Stage::Declared,
     };
     let is_being_deleted = metadata.deletion_timestamp.is_some();
-    Case { queueing: Some(queueing), notes, is_being_deleted, ..planned }
+    Case { queueing: Some(queueing), queue: schedulers::queue_named_by(metadata), notes, is_being_deleted, ..planned }
 }
 
 pub(crate) fn conf_from(spark_conf: &Entries) -> Conf {

@@ -1,6 +1,7 @@
 //! Plans the pods that a conf will produce, as this policy will see them at their own admission.
 
-use super::template_resources;
+use super::group_source::OPERATORS;
+use super::{task_groups, template_resources};
 use crate::sizing::cause;
 use crate::sizing::kubernetes::json::{Entries, Text};
 use crate::sizing::kubernetes::resources::Dimension;
@@ -8,6 +9,7 @@ use crate::sizing::kubernetes::view::{Container, Metadata, Workload};
 use crate::sizing::model::case::{Case, Count, Job, PodSet};
 use crate::sizing::model::pod::{Amount, Plan, Pod, PodContext, RequestAndLimit};
 use crate::sizing::model::scheduler::{PodMarks, Scheduler};
+use crate::sizing::model::task_groups::JOINED_BY;
 use crate::sizing::reading::{Notes, Reading};
 use crate::sizing::schedulers;
 use crate::sizing::spark::application::{Application, Declaration, is_non_jvm};
@@ -105,13 +107,16 @@ impl Outline<'_> {
             Case { refusals, ignored: idle::settings(conf, reading), ..case_of(application) };
         if let Some(job) = &mut case.job {
             job.allocation_keys = allocation::keys(conf);
-            job.streaming_minimum = allocation::streaming_minimum(conf);
+            job.minimum = allocation::minimum(conf);
         }
+        let mut driver = None;
         for PodSet { pod, .. } in &mut case.sets {
             let is_driver = pod.role == Role::Driver;
             let template = if is_driver { self.driver_template } else { self.executor_template };
             pod.plan.iter_mut().for_each(|plan| plan.root = self.root);
-            complete(pod, conf, template, reader.notes);
+            let metadata = metadata(pod.role, conf, template);
+            complete(pod, &metadata, conf, template, reader.notes);
+            driver = driver.or(is_driver.then_some(metadata));
             pod.context.counted_by = pod.context.counted_by.or(self.counted_by);
             if !is_driver {
                 override_by_variables(pod, conf, reader);
@@ -121,6 +126,7 @@ impl Outline<'_> {
                 case.refusals.extend(template_resources::in_conflict(pod, container));
             }
         }
+        case.task_groups = driver.and_then(|driver| task_groups::read(&driver, &case));
         case
     }
 }
@@ -134,7 +140,7 @@ pub(crate) fn case_of(application: Application) -> Case {
         launcher,
         is_shape_known,
         allocation_keys: &allocation::CORE,
-        streaming_minimum: 0,
+        minimum: 0,
     });
     Case { sets: driver.into_iter().chain(executors).collect(), job, ..Case::default() }
 }
@@ -195,15 +201,18 @@ fn override_by_variables(executor: &mut Pod, conf: &Conf, reader: &mut Reader) {
 }
 
 /// Adds what the pod's own admission will show beside its sizes.
-fn complete(pod: &mut Pod, conf: &Conf, template: Option<InlineTemplate>, notes: &mut Notes) {
-    let metadata = metadata(pod.role, conf, template);
+fn complete(pod: &mut Pod, metadata: &Metadata, conf: &Conf, template: Option<InlineTemplate>, notes: &mut Notes) {
     pod.context.is_non_jvm = Some(is_non_jvm(conf));
     pod.context.least_heap = startup::least_heap(conf, pod.role);
     metadata.declared_role(notes);
     metadata.declared_conf(notes);
-    let has_parent = pod.role == Role::Executor || pod.context.launcher == Launcher::Kubeflow;
-    let marks = PodMarks { metadata: &metadata, has_parent, is_template: false };
+    let is_operators = is_operators(metadata);
+    let has_parent = is_operators || pod.context.launcher == Launcher::Kubeflow;
+    let marks = PodMarks { metadata, has_parent, is_template: false };
     pod.context.counted_by = schedulers::having_counted(&marks);
+    // Whether a queue has the application too shows only there.
+    pod.context.ticket = schedulers::ticket_of(metadata).filter(|_| !is_operators);
+    pod.context.task_group = metadata.annotations.get(JOINED_BY).map(str::to_owned);
 
     if let Some(pod_level) = template.and_then(|template| template.pod.spec.resources.as_ref()) {
         pod.cpu.is_bound_by_pod = pod_level.states("cpu");
@@ -216,6 +225,10 @@ fn complete(pod: &mut Pod, conf: &Conf, template: Option<InlineTemplate>, notes:
     if plan.has_sparks_own_tmpfs {
         pod.scratch.unlimited.push(text::quoted(&format!("{}1", scratch::LOCAL_DIR_PREFIX)));
     }
+}
+
+pub(crate) fn is_operators(pod: &Metadata) -> bool {
+    OPERATORS.iter().any(|operator| pod.labels.get(operator.pod_label).is_some())
 }
 
 /// The labels and annotations that Spark will give the pod.

@@ -2,9 +2,10 @@
 
 use super::context::{Context, parse};
 use super::pod_spec::{self, Holder, recognise};
-use super::{ObjectKind, Read};
+use super::{ObjectKind, Read, task_groups};
 use crate::sizing::kubernetes::view::Workload;
 use crate::sizing::model::site::{Patching, Site};
+use crate::sizing::spark::role::Role;
 
 /// The controllers that replace a pod from a stored template.
 const REPLICATORS: [&str; 3] = ["StatefulSet", "ReplicaSet", "DaemonSet"];
@@ -19,7 +20,12 @@ pub(crate) static KIND: ObjectKind = ObjectKind {
 };
 
 fn read(pod: &Workload, context: &Context) -> Read {
-    pod_spec::read(pod, holder(pod), Site::new(&[], Patching::Once, &pod.metadata), context)
+    let site = Site::new(&[], Patching::Once, &pod.metadata);
+    let Some(mut case) = pod_spec::read(pod, holder(pod), site, context)? else { return Ok(None) };
+    if case.observed().is_some_and(|pod| pod.role == Role::Driver) {
+        task_groups::of_driver(&pod.metadata, &mut case, context)?;
+    }
+    Ok(Some(case))
 }
 
 pub(crate) fn holder(pod: &Workload) -> Holder {

@@ -7,6 +7,8 @@ use crate::sizing::kubernetes::json::{Entries, Node, Text, records};
 use crate::sizing::kubernetes::requests;
 use crate::sizing::kubernetes::view::Metadata;
 use crate::sizing::model::case::{Case, Standing};
+use crate::sizing::model::charge::QueueName;
+use crate::sizing::settings::Settings;
 use crate::sizing::model::queueing::{Group, Minimums, Sizing, Stage};
 use crate::sizing::model::scheduler::Scheduler;
 use crate::sizing::model::site::{Basis, Patching, Site};
@@ -46,6 +48,13 @@ fn scheduler_of(api_group: &str) -> Option<&'static Scheduler> {
     schedulers::find(|scheduler| {
         scheduler.group().is_some_and(|group| group.kind.group() == api_group)
     })
+}
+
+/// Read in a pass of its own, and only where the settings use it.
+pub(super) fn queue_of(json: &str, scheduler: Option<&'static Scheduler>, settings: &Settings) -> Option<QueueName> {
+    let scheduler = scheduler.filter(|_| settings.capacity.queues)?;
+    let name = serde_json::from_str::<Node>(json).ok()?.text_at(&["spec", "queue"])?;
+    Some(QueueName { scheduler, name: schedulers::volcano::queue_or_default(&name) })
 }
 
 fn is_claimed(object: &mut Node) -> Option<bool> {
@@ -88,6 +97,7 @@ fn read(json: &str, context: &Context) -> Read {
     Ok(Some(Case {
         standing: if before.is_some() { Standing::Started } else { Standing::New },
         is_being_deleted: metadata.deletion_timestamp.is_some(),
+        queue: queue_of(json, scheduler, context.settings()?),
         site: Some(Site { basis, ..Site::new(&[], Patching::Always, metadata) }),
         ..view.case(scheduler, source, started_with)
     }))

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::authorship::Name;
+use super::embedded::{self, Place};
 use super::json::{Entries, Node, Outline};
 use crate::sizing::spark::properties;
 
@@ -37,6 +38,8 @@ pub(crate) enum Slot {
         key: &'static str,
         rule: &'static str,
     },
+    /// A value in the JSON that this member holds as text.
+    Embedded(&'static str, Place),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -98,6 +101,9 @@ impl<'a> Document<'a> {
             Slot::Property { file, key, .. } => {
                 return properties::value(&parent.member(file)?.text_at(&[])?, key);
             }
+            Slot::Embedded(key, place) => {
+                return embedded::get(&parent.member(key)?.text_at(&[])?, place);
+            }
         };
         text.map(|text| text.to_string())
     }
@@ -135,7 +141,7 @@ impl<'a> Document<'a> {
         }
         match &address.slot {
             Slot::Text(key) => names.push(Name::Member(key.to_string())),
-            Slot::Number(key) | Slot::Property { file: key, .. } => {
+            Slot::Number(key) | Slot::Property { file: key, .. } | Slot::Embedded(key, _) => {
                 names.push(Name::Member((*key).to_owned()))
             }
             Slot::Variable(name) | Slot::Clashing(name) => {
@@ -213,6 +219,10 @@ fn write(parent: &mut Node, slot: &Slot, value: Option<&str>) -> Option<()> {
             let mut lines = parent.member(file)?.text_at(&[])?.to_string();
             properties::append(&mut lines, &format!("spark-sizing: {rule}"), key, value?);
             parent.entries()?.set(file, Some(Node::String(lines)));
+        }
+        Slot::Embedded(key, place) => {
+            let json = embedded::set(&parent.text_at(&[key])?, place, value)?;
+            parent.entries()?.set(key, (json != "[]").then_some(Node::String(json)));
         }
     }
     Some(())

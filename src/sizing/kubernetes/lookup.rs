@@ -1,4 +1,4 @@
-//! Gets by name from the cluster: counted, remembered, and never an error.
+//! Gets and lists from the cluster: counted, remembered, and never an error.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -49,7 +49,7 @@ pub enum LookupError {
 }
 
 impl LookupError {
-    fn advice(self) -> &'static str {
+    pub(crate) fn advice(self) -> &'static str {
         match self {
             Self::Disabled => "Turn on the policy's lookups setting.",
             Self::NotGranted => "Let the policy get it, as deploy/lookups does.",
@@ -86,6 +86,16 @@ impl fmt::Display for LookupError {
 pub trait Lookup {
     /// The object as JSON.
     fn get(&self, kind: Kind, namespace: &str, name: &str) -> Result<String, LookupError>;
+
+    /// Whether the ServiceAccount `NAMESPACE/NAME` has this verb on one of Kubernetes' core resources.
+    fn may(&self, _account: &str, _verb: &str, _resource: &str, _namespace: &str) -> Result<bool, LookupError> {
+        Ok(false)
+    }
+
+    /// Every object of a kind in the namespace, as JSON with `items`.
+    fn list(&self, _kind: Kind, _namespace: &str) -> Result<String, LookupError> {
+        Err(LookupError::Failed)
+    }
 }
 
 /// A ConfigMap's keys. One under `binaryData` has no text.
@@ -164,11 +174,40 @@ impl<'a> Cluster<'a> {
 
     /// As `fetch`, but an object that is read again after a fix gets the same answer.
     pub(crate) fn object(&self, kind: Kind, name: &str) -> Fetched {
+        self.remembered(kind, name, || self.fetch(kind, name))
+    }
+
+    /// Kubewarden answers a list from a watch, and waits for ever if either is forbidden. So a list
+    /// is asked for only once `account` is known to have both.
+    pub(crate) fn list(&self, kind: Kind, resource: &str, account: &str) -> Fetched {
+        self.remembered(kind, "", || {
+            let Access::Live(lookup, namespace) = self.access else {
+                return Err(LookupError::Disabled);
+            };
+            // An empty name would mean every namespace.
+            if !text::is_kubernetes_name(namespace, 63) {
+                return Err(LookupError::Failed);
+            }
+            for verb in ["list", "watch"] {
+                if !lookup.may(account, verb, resource, namespace)? {
+                    return Err(LookupError::NotGranted);
+                }
+            }
+            lookup.list(kind, namespace)
+        })
+    }
+
+    fn remembered(
+        &self,
+        kind: Kind,
+        name: &str,
+        ask: impl FnOnce() -> Result<String, LookupError>,
+    ) -> Fetched {
         let is_it = |known: &&(Kind, String, Fetched)| known.0 == kind && known.1 == name;
         if let Some((.., known)) = self.others.borrow().iter().find(is_it) {
             return known.clone();
         }
-        let fetched = self.fetch(kind, name).map(Rc::new);
+        let fetched = ask().map(Rc::new);
         self.others.borrow_mut().push((kind, name.to_owned(), fetched.clone()));
         fetched
     }

@@ -3,6 +3,7 @@
 pub(crate) mod authorship;
 mod config_keys;
 pub(crate) mod document;
+pub(crate) mod embedded;
 pub(crate) mod env;
 mod env_index;
 pub(crate) mod json;

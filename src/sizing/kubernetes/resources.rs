@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::sizing::text;
+use crate::sizing::{limits, text};
 use crate::sizing::units::Quantity;
 
 /// The two resources that every pod has.
@@ -91,6 +91,46 @@ impl fmt::Display for Resources {
             amounts.join(", ")
         })
     }
+}
+
+/// Upper bounds by resource name. Zero is a bound, and a resource that is not named has none.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Maxima(pub Vec<(String, Quantity)>);
+
+/// An amount over its bound, both spelled for a message.
+pub(crate) struct Excess<'m> {
+    pub name: &'m str,
+    pub wanted: String,
+    pub most: String,
+}
+
+impl Maxima {
+    /// From an object that the API server has validated.
+    pub(crate) fn read<'e>(entries: impl Iterator<Item = (&'e str, &'e str)>) -> Self {
+        let bound = |(name, text): (&str, _)| Some((name.to_owned(), Quantity::parse(text).ok()?));
+        Self(entries.filter_map(bound).take(limits::BOUNDS).collect())
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<Quantity> {
+        self.0.iter().filter(|(bounded, _)| bounded == name).map(|(_, most)| *most).min()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn excesses<'m>(&'m self, wanted: &Resources) -> impl Iterator<Item = Excess<'m>> {
+        self.0.iter().filter(|(name, most)| wanted.get(name) > *most).map(|(name, most)| Excess {
+            name,
+            wanted: spelled(name, wanted.get(name)),
+            most: spelled(name, *most),
+        })
+    }
+}
+
+/// A quota puts `limits.` before a resource's name.
+pub(crate) fn spelled(name: &str, amount: Quantity) -> String {
+    amount.spelled(name.strip_prefix("limits.").unwrap_or(name))
 }
 
 /// Everything in a pod but the CPU and memory of its main container.

@@ -1,11 +1,15 @@
 //! All that the rules know of one object, whatever its kind.
 
+use super::capacity::Capacity;
+use super::charge::{Gang, QueueName, TypedCount};
 use super::field::Change;
 use super::finding::Finding;
 use super::pod::Pod;
 use super::queueing::{Group, Queueing};
 use super::repair::{ConfPlace, Knob};
 use super::site::Site;
+use super::task_groups::TaskGroups;
+use crate::sizing::kubernetes::resources::Resources;
 use crate::sizing::reading::{Fault, Notes, Setting, Source, Stated};
 use crate::sizing::spark::allocation::{Allocation, Keys, STREAMING};
 use crate::sizing::spark::role::{Launcher, Role};
@@ -37,8 +41,8 @@ pub(crate) struct Job {
     pub is_shape_known: bool,
     /// The settings that bound a dynamic number of executors.
     pub allocation_keys: &'static Keys,
-    /// A streaming job may start with fewer executors than this, but refuses a lower maximum.
-    pub streaming_minimum: u64,
+    /// The fewest executors that a dynamic job shrinks to. Spark refuses a lower maximum.
+    pub minimum: u64,
 }
 
 /// A container that looks like a worker, though nothing proves it one.
@@ -75,6 +79,15 @@ pub(crate) struct Case {
     pub sets: Vec<PodSet>,
     pub job: Option<Job>,
     pub queueing: Option<Queueing>,
+    /// The queue that the object itself names.
+    pub queue: Option<QueueName>,
+    /// The `minResources` that a person has chosen for the application's group.
+    pub chosen_reservation: Option<Resources>,
+    pub typed_count: Option<Box<TypedCount>>,
+    /// The gang that the object is.
+    pub gang: Option<Gang>,
+    pub task_groups: Option<Box<TaskGroups>>,
+    pub capacity: Capacity,
     pub notes: Notes,
     pub likely_worker: Option<LikelyWorker>,
     /// The checks that Spark will fail as it starts.
@@ -86,6 +99,10 @@ pub(crate) struct Case {
     pub standing: Standing,
     /// The running pod, where this is a change to its resources.
     pub resized_from: Option<Box<Pod>>,
+    /// What all the replicas requested before this update.
+    pub scaled_from: Option<Resources>,
+    /// The update changes no size, but only adds replicas.
+    pub is_only_rescaled: bool,
     pub is_being_deleted: bool,
     /// `None` where nothing can be written.
     pub site: Option<Site>,
@@ -132,6 +149,7 @@ impl Case {
         if let Some(Knob::Maximum | Knob::StreamingMaximum) = change.field.knob() {
             change.value.parse().into_iter().for_each(|most| self.cap(most));
         }
+        self.task_groups.iter_mut().for_each(|groups| groups.apply(change));
         let pods = self.sets.iter_mut().map(|set| &mut set.pod);
         pods.filter(|pod| pod.is_planned() && pod.role == role).for_each(|pod| pod.foresee(change));
     }
@@ -166,9 +184,24 @@ impl Case {
         self.pods().eq(other.pods())
             && self.likely_worker == other.likely_worker
             && self.allocation() == other.allocation()
+            && (&self.typed_count, &self.task_groups) == (&other.typed_count, &other.task_groups)
             && (&self.refusals, &self.ignored) == (&other.refusals, &other.ignored)
             && (&self.job, &self.queueing, &self.notes)
                 == (&other.job, &other.queueing, &other.notes)
+    }
+
+    /// What a template's replicas request together, at their most.
+    pub(crate) fn replicas_total(&self) -> Option<(u64, Resources)> {
+        let PodSet { pod, count: Count::Replicas { most, .. } } = self.sets.first()? else {
+            return None;
+        };
+        let mut total = Resources::default();
+        total.add(&pod.total(), *most);
+        Some((*most, total))
+    }
+
+    pub(crate) fn has_varying_replicas(&self) -> bool {
+        self.sets.iter().any(|set| matches!(set.count, Count::Replicas { fewest, most } if fewest < most))
     }
 
     /// Equal in how many replicas there are, and in whose queue.

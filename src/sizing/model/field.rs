@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::repair::Knob;
+use crate::sizing::kubernetes::embedded::Place;
 use crate::sizing::kubernetes::resources::Dimension;
 use crate::sizing::spark::worker::{CORES_VARIABLE, POOL_VARIABLE};
 use crate::sizing::text;
@@ -21,6 +22,7 @@ pub(crate) enum Field {
     Setting(Knob),
     /// In the field that Kubeflow's spec has for it.
     Typed(Knob),
+    TaskGroup(Place),
 }
 
 impl Field {
@@ -52,6 +54,11 @@ impl Field {
     pub(crate) fn named(name: &str) -> Option<Self> {
         if let Some(resource) = name.strip_prefix("minResources.") {
             return Some(Self::MinResource(resource.to_owned()));
+        }
+        if let Some(path) = name.strip_prefix("task-groups.") {
+            let resource = path.rsplit_once(".minResource.").map(|(group, it)| (group, Some(it)));
+            let (group, resource) = resource.or(path.strip_suffix(".minMember").zip(Some(None)))?;
+            return Some(Self::of_task_group(group, resource));
         }
         Dimension::BOTH
             .into_iter()
@@ -86,6 +93,10 @@ impl fmt::Display for Field {
             Self::Typed(knob) => {
                 let (section, name) = knob.typed_field().unwrap_or_default();
                 write!(formatter, "{section}.{name}")
+            }
+            Self::TaskGroup(Place { item, member, key }) => {
+                write!(formatter, "task-groups.{item}.{member}")?;
+                key.iter().try_for_each(|key| write!(formatter, ".{key}"))
             }
         }
     }

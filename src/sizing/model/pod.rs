@@ -3,6 +3,7 @@
 //! A pod is *observed* where the object shows it, and *planned* where a conf says what it will be.
 //! The rules judge both alike.
 
+use super::charge::Ticket;
 use super::field::{Change, Field};
 use super::scheduler::Scheduler;
 use crate::sizing::kubernetes::resources::{Dimension, Resources, RestOfPod};
@@ -92,6 +93,12 @@ pub(crate) struct PodContext {
     pub counted_by: Option<&'static Scheduler>,
     /// The scheduler in whose queue the object that holds this template waits.
     pub queued_in: Option<&'static Scheduler>,
+    /// That queue admits all of the template's replicas at once.
+    pub is_queued_whole: bool,
+    /// That queue lets nobody change the requests that it has counted.
+    pub is_frozen: bool,
+    pub ticket: Option<Box<Ticket>>,
+    pub task_group: Option<String>,
     pub is_template: bool,
     /// Whether its application is in Python or R. A pod that Spark built does not show that.
     pub is_non_jvm: Option<bool>,
@@ -110,6 +117,10 @@ impl PodContext {
             is_built_by_spark: false,
             counted_by: None,
             queued_in: None,
+            is_queued_whole: false,
+            is_frozen: false,
+            ticket: None,
+            task_group: None,
             is_template: false,
             is_non_jvm: Some(false),
             least_heap: Some(SMALLEST_HEAP),

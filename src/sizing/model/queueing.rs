@@ -75,6 +75,8 @@ pub(crate) struct Queueing {
     pub scheduler: Option<&'static Scheduler>,
     /// Whether an annotation asks to reserve the maximum. `None` where that cannot be seen.
     pub is_annotated: Option<bool>,
+    /// False where nothing would act on a request to reserve the maximum.
+    pub can_reserve: bool,
     /// The one role whose pods join the group, if not both.
     pub only: Option<Role>,
     pub stage: Stage,

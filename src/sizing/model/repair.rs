@@ -2,7 +2,7 @@
 
 use super::field::Field;
 use crate::sizing::kubernetes::document::{Address, Slot, Step};
-use crate::sizing::spark::allocation::{CORE, Keys, STREAMING};
+use crate::sizing::spark::allocation::{CORE, INSTANCES, Keys, STREAMING};
 use crate::sizing::spark::role::Role;
 
 pub(crate) const PROPERTIES: &str = "spark.properties";
@@ -13,16 +13,24 @@ pub(crate) enum Knob {
     StreamingMaximum,
     Overhead(Role),
     CpuLimit(Role),
+    CpuRequest(Role),
+    Heap(Role),
+    Instances,
 }
 
 impl Knob {
-    pub(crate) const ALL: [Self; 6] = [
+    pub(crate) const ALL: [Self; 11] = [
         Self::Maximum,
         Self::StreamingMaximum,
         Self::Overhead(Role::Driver),
         Self::Overhead(Role::Executor),
         Self::CpuLimit(Role::Driver),
         Self::CpuLimit(Role::Executor),
+        Self::CpuRequest(Role::Driver),
+        Self::CpuRequest(Role::Executor),
+        Self::Heap(Role::Driver),
+        Self::Heap(Role::Executor),
+        Self::Instances,
     ];
 
     pub(crate) fn maximum_of(keys: &Keys) -> Self {
@@ -37,6 +45,11 @@ impl Knob {
             Self::Overhead(_) => "spark.executor.memoryOverhead",
             Self::CpuLimit(Role::Driver) => "spark.kubernetes.driver.limit.cores",
             Self::CpuLimit(_) => "spark.kubernetes.executor.limit.cores",
+            Self::CpuRequest(Role::Driver) => "spark.kubernetes.driver.request.cores",
+            Self::CpuRequest(_) => "spark.kubernetes.executor.request.cores",
+            Self::Heap(Role::Driver) => "spark.driver.memory",
+            Self::Heap(_) => "spark.executor.memory",
+            Self::Instances => INSTANCES,
         }
     }
 
@@ -47,6 +60,9 @@ impl Knob {
             Self::StreamingMaximum => None,
             Self::Overhead(role) => Some((role.name(), "memoryOverhead")),
             Self::CpuLimit(role) => Some((role.name(), "coreLimit")),
+            Self::CpuRequest(role) => Some((role.name(), "coreRequest")),
+            Self::Heap(role) => Some((role.name(), "memory")),
+            Self::Instances => Some(("executor", "instances")),
         }
     }
 }
@@ -65,6 +81,8 @@ pub(crate) enum ConfPlace {
         root: &'static [&'static str],
         /// The settings to write in their typed fields.
         typed: Vec<Knob>,
+        /// From the root to the map with the task groups that win, and their key in it.
+        task_groups: Option<(&'static [&'static str], &'static str)>,
     },
 }
 
@@ -94,12 +112,17 @@ impl ConfPlace {
             }
             (Self::Spec { root, .. }, Field::Typed(knob)) => {
                 let (section, name) = knob.typed_field()?;
-                let is_count = *knob == Knob::Maximum;
+                let is_count = matches!(knob, Knob::Maximum | Knob::Instances);
                 at(
                     root,
                     section,
                     if is_count { Slot::Number(name) } else { Slot::Text(name.into()) },
                 )
+            }
+            (Self::Spec { root, task_groups, .. }, Field::TaskGroup(place)) => {
+                let (path, key) = (*task_groups)?;
+                let path = root.iter().chain(path).copied().map(Step::Key).collect();
+                Some(Address { path, slot: Slot::Embedded(key, place.clone()) })
             }
             _ => None,
         }

@@ -1,6 +1,8 @@
 //! What the rules may ask of a scheduler. Each file in `schedulers` answers for one.
 
-use crate::sizing::kubernetes::lookup::Kind;
+use super::capacity::{QueueBound, Unread};
+use super::charge::Gang;
+use crate::sizing::kubernetes::lookup::{Cluster, Kind};
 use crate::sizing::kubernetes::view::{Metadata, Workload};
 use crate::sizing::spark::conf::Conf;
 
@@ -12,8 +14,12 @@ pub(crate) struct Scheduler {
     /// Whether an operator's `batchScheduler` with this value means this scheduler.
     pub answers_to: fn(&str) -> bool,
     pub is_named_in: fn(&Conf) -> bool,
-    /// Whether an object's own labels put it in this scheduler's queue.
-    pub is_asked_by: fn(&Metadata) -> bool,
+    /// The queue that an object's own labels put it in.
+    pub queue_named_by: for<'m> fn(&'m Metadata) -> Option<&'m str>,
+    /// Whether a template shows that its holder is in this scheduler's queue, label or no label.
+    pub holds_template: fn(&Metadata) -> bool,
+    /// The gang that a queued pod's own marks put it in.
+    pub gang_of: fn(&Metadata) -> Option<Gang>,
     /// It counts a job's pods before they exist, so their requests may no longer be raised.
     pub counts_ahead: bool,
     /// Whether a pod shows that it was counted in that way.
@@ -29,7 +35,13 @@ pub(crate) struct Queue {
     pub holds_room: bool,
     /// `None` where it takes the size from the job's own object, as an operator gives it.
     pub group: Option<GroupApi>,
+    /// `None` where its queues have no bound that can be read.
+    pub bound: Option<FetchBound>,
 }
+
+/// Gets the most that the named queue can ever give, from the job's namespace and from the objects
+/// that are in none.
+pub(crate) type FetchBound = fn(&str, &Cluster, &Cluster) -> Result<QueueBound, Unread>;
 
 /// The object in which a scheduler is told a job's size.
 #[derive(Debug)]
@@ -62,6 +74,7 @@ impl Mark {
 
 pub(crate) struct PodMarks<'m> {
     pub metadata: &'m Metadata<'m>,
+    /// It is made from an object that a queue can count whole, as a StatefulSet or an application.
     pub has_parent: bool,
     pub is_template: bool,
 }
@@ -73,7 +86,9 @@ impl Scheduler {
         queue: None,
         answers_to: |_| false,
         is_named_in: |_| false,
-        is_asked_by: |_| false,
+        queue_named_by: |_| None,
+        holds_template: |_| false,
+        gang_of: |_| None,
         counts_ahead: false,
         has_counted: |_| false,
         is_placeholder: |_| false,

@@ -3,6 +3,7 @@
 use super::annotations;
 use super::field::Field;
 use super::repair::ConfPlace;
+use super::task_groups;
 use crate::sizing::kubernetes::document::{Address, Slot, Step};
 use crate::sizing::kubernetes::view::Metadata;
 use crate::sizing::spark::worker::DAEMON_VARIABLE;
@@ -87,6 +88,10 @@ impl Site {
                 self.in_group(&["spec", "minResources"], Slot::Text(name.clone().into()))
             }
             Field::MinMember => self.in_group(&["spec"], Slot::Number("minMember")),
+            Field::TaskGroup(place) => {
+                let slot = Slot::Embedded(task_groups::DEFINED_BY, place.clone());
+                (self.patching == Patching::Once).then(|| self.at(&["metadata", "annotations"], slot))
+            }
             Field::Setting(_) | Field::Typed(_) => None,
         }
     }

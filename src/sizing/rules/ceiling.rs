@@ -1,12 +1,12 @@
 use super::shared::is_no_worse;
 use super::{Rule, repair};
-use crate::sizing::kubernetes::resources::{Dimension, Resources};
+use crate::sizing::kubernetes::resources::{Excess, Maxima, Resources};
 use crate::sizing::model::case::Case;
 use crate::sizing::model::finding::{Finding, Severity};
 use crate::sizing::model::pod::Pod;
-use crate::sizing::settings::Bounds;
 use crate::sizing::settings::{Action, Settings};
 use crate::sizing::spark::allocation::Allocation;
+use crate::sizing::spark::role::Role;
 use crate::sizing::units::Quantity;
 
 pub(crate) static RULE: Rule = Rule {
@@ -14,14 +14,19 @@ pub(crate) static RULE: Rule = Rule {
     default: Action::Deny,
     check,
     has_fix: true,
+    judges_rescales: true,
     judges_resizes: true,
     denies_replicas: true,
     #[cfg(not(target_arch = "wasm32"))]
     manual: super::Manual {
-        summary: "A pod or an application requests more than a set ceiling.",
+        summary: "A pod, an application or a standalone cluster requests more than a set ceiling.",
         details: "
 A pod counts whole, with its sidecars, as it is after fixes. An application counts at its maximum, so one with no
-maximum exceeds any ceiling.
+maximum exceeds any ceiling on what its executors take.
+
+`ceilings.cluster` bounds a template times its replicas, and a SparkCluster's workers at `maxWorkers`. A DaemonSet
+counts as one pod. It is the only ceiling that judges a change of replicas, and it denies only an update that makes
+the total larger. `kubectl scale` and autoscalers use the `/scale` subresource, which the policy does not see.
 
 The fix is a [repair](repairs.md): it lowers a dynamic application's maximum to the most executors that fit every
 application ceiling. Under `fix` anything else is still denied: a pod, a static count, a start that does not fit, or
@@ -41,23 +46,20 @@ a conf that no repair can reach.
 };
 
 fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
-    let mut findings = Vec::new();
-    if !settings.pod_ceiling.is_unset() {
-        for pod in case.pods() {
-            let role =
-                if pod.is_planned() { format!("{} ", pod.role.name()) } else { String::new() };
-            let total = pod.total();
-            for (dimension, finding) in
-                over(&format!("the {role}pod"), &total, "pod", settings.pod_ceiling)
-            {
-                let was_as_large = |before: &Pod| {
-                    before.total().get(dimension.key()) >= total.get(dimension.key())
-                };
-                findings.push(firm(finding, settings).advisory_if(is_no_worse(case, was_as_large)));
-            }
+    let mut findings = whole_cluster(case, settings).unwrap_or_default();
+    if case.is_only_rescaled {
+        return Some(findings);
+    }
+    let ceilings = settings.pod_ceilings();
+    for pod in case.pods().filter(|_| !ceilings.is_empty()) {
+        let role = if pod.is_planned() { format!("{} ", pod.role.name()) } else { String::new() };
+        let total = pod.total();
+        for (name, finding) in over(&format!("the {role}pod"), &total, "pod", &ceilings) {
+            let was_as_large = |before: &Pod| before.total().get(name) >= total.get(name);
+            findings.push(firm(finding, settings).advisory_if(is_no_worse(case, was_as_large)));
         }
     }
-    if !settings.application_ceiling.is_unset() || settings.executor_ceiling.is_some() {
+    if !settings.application_ceilings().is_empty() || settings.executor_ceiling.is_some() {
         let over = whole_application(case, settings).unwrap_or_default();
         match over.first().and_then(|first| capped(first, case, settings)) {
             Some(capped) => findings.push(capped),
@@ -65,6 +67,23 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
         }
     }
     Some(findings)
+}
+
+/// Executors that Spark keeps in a StatefulSet are bound as an application.
+fn whole_cluster(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
+    let ceilings = Some(&settings.cluster_ceilings).filter(|it| !it.is_empty())?;
+    case.observed().filter(|pod| pod.role != Role::Executor)?;
+    let (replicas, total) = case.replicas_total()?;
+    let demand = case.observed_demand(&|pod| Some(pod.total()))?;
+    let advice = match demand.most_within(ceilings)? {
+        0 => "Make the pods smaller.".to_owned(),
+        most => format!("Have at most {most}, or make them smaller."),
+    };
+    let findings = over(&demand.pods(replicas), &total, "cluster", ceilings).map(|(name, finding)| {
+        let is_no_larger = case.scaled_from.as_ref().is_some_and(|it| it.get(name) >= total.get(name));
+        firm(finding.with_advice(advice.clone()), settings).advisory_if(is_no_larger)
+    });
+    Some(findings.collect())
 }
 
 /// `fix` lifts no ceiling.
@@ -80,11 +99,10 @@ fn capped(finding: &Finding, case: &Case, settings: &Settings) -> Option<Finding
 
 /// The lower maximum that would bring a dynamic application under every ceiling.
 pub(super) fn most_executors(case: &Case, settings: &Settings) -> Option<u64> {
-    let ceilings = settings.application_ceiling;
-    let bound =
-        |name: &str| ceilings.of(Dimension::BOTH.into_iter().find(|it| it.key() == name)?);
+    let ceilings = settings.application_ceilings();
+    let bound = |name: &str| ceilings.get(name);
     let by_size =
-        if ceilings.is_unset() { u64::MAX } else { case.executors_within(&|_| true, &bound)? };
+        if ceilings.is_empty() { u64::MAX } else { case.executors_within(&|_| true, &bound)? };
     let most = by_size.min(settings.executor_ceiling.unwrap_or(u64::MAX));
     repair::is_possible_maximum(case, most).then_some(most)
 }
@@ -92,7 +110,7 @@ pub(super) fn most_executors(case: &Case, settings: &Settings) -> Option<u64> {
 /// An application counts at its maximum.
 fn whole_application(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
     let mut findings = Vec::new();
-    if let Some(allocation) = case.allocation() {
+    if let Some(allocation) = case.allocation().filter(|_| is_bounded(case, settings)) {
         let Some(most) = allocation.most() else {
             let problem =
                 "dynamic allocation has no maximum, so it exceeds ceilings.application".to_owned();
@@ -108,30 +126,33 @@ fn whole_application(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
     }
     let at_most = |allocation: &Allocation| allocation.most().map_or(0, |most| most.value);
     if let Some(total) = case.total(&|_| true, &at_most) {
-        let over =
-            over(&total.to_string(), &total.resources, "application", settings.application_ceiling);
-        findings.extend(over.into_iter().map(|(_, finding)| finding));
+        let (who, ceilings) = (total.to_string(), settings.application_ceilings());
+        findings.extend(over(&who, &total.resources, "application", &ceilings).map(|(_, it)| it));
     }
     Some(findings)
 }
 
-fn over(
+/// Whether executors without number would pass an application ceiling. One on a resource that they
+/// do not take cannot be passed.
+fn is_bounded(case: &Case, settings: &Settings) -> bool {
+    let executor = case.planned().find(|pod| pod.role == Role::Executor).map(Pod::total);
+    let is_taken = |name: &str| executor.as_ref().is_some_and(|it| it.get(name) > Quantity::ZERO);
+    settings.executor_ceiling.is_some()
+        || !settings.application_ceiling.is_unset()
+        || settings.application_ceilings().0.iter().any(|(name, _)| is_taken(name))
+}
+
+fn over<'c>(
     what: &str,
     total: &Resources,
     section: &str,
-    ceilings: Bounds<Quantity>,
-) -> Vec<(Dimension, Finding)> {
-    let findings = Dimension::BOTH.into_iter().filter_map(|dimension| {
-        let (key, requested) = (dimension.key(), total.get(dimension.key()));
-        let ceiling = ceilings.of(dimension).filter(|ceiling| requested > *ceiling)?;
-        let (requested, ceiling) = (dimension.spell(requested), dimension.spell(ceiling));
+    ceilings: &'c Maxima,
+) -> impl Iterator<Item = (&'c str, Finding)> {
+    ceilings.excesses(total).map(move |Excess { name, wanted, most }| {
+        let within = if ["cpu", "memory"].contains(&name) { "" } else { "resources." };
         let problem = format!(
-            "{what} would request {key}={requested}, over ceilings.{section}.{key} of {ceiling}"
+            "{what} would request {name}={wanted}, over ceilings.{section}.{within}{name} of {most}"
         );
-        Some((
-            dimension,
-            Finding::advising(problem, "Make it smaller.").comparing(&requested, &ceiling),
-        ))
-    });
-    findings.collect()
+        (name, Finding::advising(problem, "Make it smaller.").comparing(&wanted, &most))
+    })
 }

@@ -16,9 +16,11 @@ pub(crate) static RULE: Rule = Rule {
         summary: "A queued job can grow past the room that is held for it.",
         details: "
 The rule applies with `reserve: annotated`, to a job in a Volcano PodGroup or a Kueue queue that uses dynamic
-allocation without the annotation. Under Kueue the operator does the reserving, so add its key to
-`reserveAnnotations`. For a driver's ConfigMap the annotation is its group's. Where that cannot be read, the rule is
-skipped.
+allocation without the annotation. For a driver's ConfigMap the annotation is its group's. Where that cannot be read,
+the rule is skipped.
+
+Kueue reads no annotation of this policy's, so an annotated job there still gets a warning. Only an operator that
+counts for Kueue itself can reserve, under a key of its own that you add to `reserveAnnotations`. Kubeflow's has none.
 ",
         settings: "",
         example: r#"
@@ -39,20 +41,29 @@ skipped.
 fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
     let (queueing, allocation) = reservation::dynamic_queueing(case)?;
     let scheduler = queueing.scheduler.filter(|scheduler| scheduler.holds_room())?;
-    (settings.reserve == Reserve::Annotated && queueing.is_annotated == Some(false))
-        .then(|| {
-            let problem = format!(
-                "dynamic allocation is on, but the queue counts only the executors that it starts with ({})",
-                allocation.starting()
-            );
-            let advice = match settings.reserve_annotations.as_slice() {
-                [] => "Turn dynamic allocation off.".to_owned(),
-                // A site lists its operator's key after ours, and without a group only the operator reserves.
-                [.., key] if scheduler.group().is_none() => annotate(key, case),
-                [key, ..] => annotate(key, case),
-            };
-            vec![Finding::advising(problem, advice).advisory_if(case.is_streaming())]
-        })
+    let is_asked = queueing.is_annotated?;
+    if settings.reserve != Reserve::Annotated || (is_asked && queueing.can_reserve) {
+        return None;
+    }
+    let problem = match case.charge() {
+        Some(charge) => format!(
+            "dynamic allocation is on, but {} counts only {}",
+            scheduler.name,
+            charge.demand.pods(charge.demand.at_once)
+        ),
+        None => format!(
+            "dynamic allocation is on, but the queue counts only the executors that it starts with ({})",
+            allocation.starting()
+        ),
+    };
+    // Without a group only an operator can reserve, and Kubeflow's cannot.
+    let key = match scheduler.group() {
+        Some(_) => settings.reserve_annotations.first().map(String::as_str),
+        None => settings.operators_annotations().last().filter(|_| case.typed_count.is_none()),
+    };
+    let advice = key.map_or("Turn dynamic allocation off.".to_owned(), |key| annotate(key, case));
+    // A site that denies this has admitted annotated jobs until now.
+    Some(vec![Finding::advising(problem, advice).advisory_if(case.is_streaming() || is_asked)])
 }
 
 fn annotate(key: &str, case: &Case) -> String {

@@ -112,7 +112,9 @@ fn short_limit(pod: &Pod, case: &Case, settings: &Settings) -> Option<Finding> {
     {
         // A default is often the maximum too, and a pod's own resources bound its containers'.
         Finding::advising(problem, format!("Set limits.memory={need}."))
-    } else if context.is_built_by_spark && RULE.action(settings) != Action::Fix {
+    } else if context.is_built_by_spark
+        && (RULE.action(settings) != Action::Fix || context.counted_by.is_some())
+    {
         Finding::advising(problem, raise_overhead(pod, need)?)
     } else if raises_request {
         raising_requests(pod, problem, changes)

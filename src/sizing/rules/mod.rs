@@ -32,10 +32,14 @@ listed! {
         reservation_too_small,
         reservation_unbounded,
         reservation_mismatch,
+        reservation_too_large,
+        task_group_mismatch,
+        queue_undercount,
         dynamic_allocation_unreserved,
         gang_unsized,
         autoscaled_in_queue,
         gang_deadlock,
+        never_fits,
     ]
 }
 
@@ -50,6 +54,8 @@ pub(crate) struct Rule {
     /// It returns `None` as soon as it finds that it does not apply.
     pub check: fn(&Case, &Settings) -> Option<Vec<Finding>>,
     pub judges: Judges,
+    /// It also judges an update that only adds replicas.
+    pub judges_rescales: bool,
     /// It also judges a change to a running pod's resources.
     pub judges_resizes: bool,
     /// Its findings stop a pod from starting, or guard a limit that a forged owner must not lift.
@@ -90,6 +96,7 @@ impl Rule {
         fixes_unenforced: false,
         check: |_, _| None,
         judges: Judges::Sizes,
+        judges_rescales: false,
         judges_resizes: false,
         denies_replicas: false,
         needs_joined_group: false,
@@ -127,4 +134,9 @@ pub(crate) fn options() -> Vec<RuleOption> {
 
 pub(crate) fn need_joined_group(settings: &Settings) -> bool {
     ALL.iter().any(|rule| rule.needs_joined_group && rule.action(settings) != Action::Ignore)
+}
+
+pub(crate) fn need_capacity(settings: &Settings) -> bool {
+    (settings.capacity.queues || settings.capacity.quotas)
+        && never_fits::RULE.action(settings) != Action::Ignore
 }

@@ -25,7 +25,7 @@ pub(crate) fn change(
 
 /// Whether a dynamic job can live with this maximum: it is lower, and the job's start fits in it.
 pub(crate) fn is_possible_maximum(case: &Case, most: u64) -> bool {
-    let fewest = case.job.map_or(0, |job| job.streaming_minimum);
+    let fewest = case.job.map_or(0, |job| job.minimum);
     case.allocation().filter(|it| it.is_dynamic()).is_some_and(|allocation: &Allocation| {
         (allocation.starting().max(fewest)..LARGEST_INT).contains(&most)
             && allocation.most().is_none_or(|before| most < before.value)
@@ -51,7 +51,7 @@ pub(crate) fn lowering_maximum(
     let finding = finding.with_advice(format!("Set {}.", Change::list(&changes)));
     // A group comes before its driver's ConfigMap, and a client-mode driver has none.
     let has_config_map_to_come = settings.repair_conf
-        && case.group().is_some()
+        && (case.group().is_some() || case.gang.is_some())
         && case.planned().any(|pod| pod.role == Role::Driver);
     Some(if has_config_map_to_come { finding.foreseeing(Role::Executor, changes) } else { finding })
 }

@@ -10,7 +10,8 @@ use crate::sizing::spark::role::Role;
 /// Whether a dynamic application here has room held for its maximum.
 pub(crate) fn reserves_maximum(queueing: &Queueing, settings: &Settings) -> bool {
     let is_annotated = queueing.is_annotated == Some(true);
-    queueing.scheduler.is_none_or(|scheduler| scheduler.holds_room())
+    queueing.can_reserve
+        && queueing.scheduler.is_none_or(|scheduler| scheduler.holds_room())
         && match settings.reserve {
             Reserve::Annotated => is_annotated,
             Reserve::Max => is_annotated || queueing.scheduler.is_some(),

@@ -17,11 +17,12 @@ pub(crate) static RULE: Rule = Rule {
     manual: super::Manual {
         summary: "The conf that was really submitted needs more than its PodGroup holds.",
         details: "
-The rule judges the driver's ConfigMap, where the group was sized from a declaration or is to reserve the maximum.
+The rule judges the driver's ConfigMap, where the group was sized from a declaration, by hand or for the maximum.
 A denial makes `spark-submit` print the message, delete the driver and fail. The rule needs `lookups`.
 
-It denies only where the job's author declared the group's size, in `spark-sizing/conf` or in `minResources`. It
-warns where an operator's group is left over from an earlier run, or the policy never had the chance to size it.
+It denies only where the job's author declared the group's size: in `spark-sizing/conf`, or in `minResources` where
+the maximum is to be reserved. It warns of any other hand-written group, which may be small on purpose. It also warns
+where an operator's group is left over from an earlier run, or the policy never had the chance to size it.
 
 The fix is a [repair](repairs.md) of the ConfigMap. Where the maximum is to be reserved, it lowers the maximum to the
 executors that the group holds. A group too small for the job's start is treated as under `deny`.
@@ -54,7 +55,10 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
         queueing.is_annotated == Some(true) || reservation::dynamic_queueing(case).is_some();
     let is_promised = matches!(group.sizing, Sizing::Annotation | Sizing::Application { .. })
         || (has_a_maximum && reservation::reserves_maximum(queueing, settings));
-    let total = reservation::needed(case, settings).filter(|_| is_promised && group.is_readable)?;
+    let is_hand_written = matches!(group.sizing, Sizing::Absent | Sizing::ChosenByPerson)
+        && group.minimums.resources.kinds() > 0;
+    let is_judged = (is_promised || is_hand_written) && group.is_readable;
+    let total = reservation::needed(case, settings).filter(|_| is_judged)?;
     let (held, needed) = (&group.minimums.resources, &total.resources);
     let is_fixing = RULE.action(settings) == Action::Fix;
     let most = is_fixing.then(|| most_executors(case, group, settings)).flatten();
@@ -72,6 +76,8 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
         Sizing::Application { outlives_a_run: true } => {
             "Its operator keeps a group as it was made, so delete the application and apply it again.".to_owned()
         }
+        Sizing::ChosenByPerson => "Raise batchSchedulerOptions.resources to that.".to_owned(),
+        _ if !is_promised => "Raise its minResources to that.".to_owned(),
         _ => format!("Declare the same sizes in its {}.", annotations::CONF),
     };
     let finding = Finding::advising(problem, advice).comparing(held, needed);
@@ -81,7 +87,7 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
         None => finding,
     };
     Some(vec![
-        finding.advisory_if(!is_authors(group) || reservation::rests_on_streaming(case, settings)),
+        finding.advisory_if(!is_promised || !is_authors(group) || reservation::rests_on_streaming(case, settings)),
     ])
 }
 

@@ -1,5 +1,6 @@
 //! What several rules ask of a pod.
 
+use crate::sizing::kubernetes::embedded::Place;
 use crate::sizing::kubernetes::resources::Dimension;
 use crate::sizing::model::case::Case;
 use crate::sizing::model::field::{Change, Field};
@@ -60,24 +61,25 @@ pub(crate) fn change(field: Field, amount: Quantity) -> Change {
             dimension.spell(amount)
         }
         Field::MinResource(name) => amount.spelled(name),
-        Field::MinMember | Field::Setting(_) | Field::Typed(_) => amount.floor_units().to_string(),
+        Field::TaskGroup(Place { key: Some(name), .. }) => amount.spelled(name),
+        _ => amount.floor_units().to_string(),
     };
     Change { field, value }
 }
 
 /// A fix that raises a request, unless a scheduler has already counted the old one.
 pub(crate) fn raising_requests(pod: &Pod, problem: String, changes: Vec<Change>) -> Finding {
-    match pod.context.counted_by {
-        Some(scheduler) => {
-            let advice = format!(
-                "{} has already counted this pod, so set {} yourself.",
-                scheduler.name,
-                Change::list(&changes)
-            );
-            Finding::advising(problem, advice)
-        }
-        None => Finding::changing(problem, changes),
-    }
+    let Some(scheduler) = pod.context.counted_by else { return Finding::changing(problem, changes) };
+    let (scheduler, changes) = (scheduler.name, Change::list(&changes));
+    let advice = match (pod.context.is_frozen, pod.context.is_template) {
+        (true, _) => format!(
+            "{scheduler} counts {} for good. To get {changes}, delete the StatefulSet and apply it again.",
+            pod.total()
+        ),
+        (false, true) => format!("{scheduler} has already counted its owner, so set {changes} there."),
+        (false, false) => format!("{scheduler} has already counted this pod, so set {changes} yourself."),
+    };
+    Finding::advising(problem, advice)
 }
 
 /// Whether requesting this much would take the pod over `ceilings.pod`.

@@ -17,6 +17,7 @@ pub(crate) static SCHEDULER: Scheduler = Scheduler {
             is_made_once: false,
             is_made_by_spark: |_| false,
         }),
+        bound: None,
     }),
     // A name that no other scheduler answers to is a profile of kube-scheduler.
     answers_to: |name| !name.is_empty(),

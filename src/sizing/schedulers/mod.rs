@@ -1,6 +1,7 @@
 //! One file a scheduler: how a job asks for it, what it counts and when, and what it holds.
 
 use super::kubernetes::view::{Metadata, Workload};
+use super::model::charge::{QueueName, Ticket};
 use super::model::scheduler::{PodMarks, Scheduler};
 use super::spark::conf::Conf;
 
@@ -26,12 +27,28 @@ pub(crate) fn chosen(
 ) -> Vec<&'static Scheduler> {
     let named = find(|scheduler| (scheduler.answers_to)(batch_scheduler));
     let others = ALL.iter().copied();
-    let implied = others.filter(|other| (other.is_named_in)(conf) || (other.is_asked_by)(metadata));
+    let implied = others.filter(|other| (other.is_named_in)(conf) || (other.queue_named_by)(metadata).is_some());
     named.into_iter().chain(implied).collect()
 }
 
 pub(crate) fn asked_by(metadata: &Metadata) -> Option<&'static Scheduler> {
-    find(|scheduler| (scheduler.is_asked_by)(metadata))
+    find(|scheduler| (scheduler.queue_named_by)(metadata).is_some())
+}
+
+pub(crate) fn queue_named_by(metadata: &Metadata) -> Option<QueueName> {
+    let scheduler = asked_by(metadata)?;
+    Some(QueueName { scheduler, name: (scheduler.queue_named_by)(metadata)?.to_owned() })
+}
+
+/// The scheduler in whose queue an object that holds a template is.
+pub(crate) fn holding(object: &Workload) -> Option<&'static Scheduler> {
+    let template = &object.spec.template.as_ref()?.metadata;
+    asked_by(&object.metadata).or_else(|| find(|scheduler| (scheduler.holds_template)(template)))
+}
+
+pub(crate) fn ticket_of(pod: &Metadata) -> Option<Box<Ticket>> {
+    let queue = queue_named_by(pod)?;
+    Some(Box::new(Ticket { gang: (queue.scheduler.gang_of)(pod), queue }))
 }
 
 pub(crate) fn having_counted(pod: &PodMarks) -> Option<&'static Scheduler> {

@@ -3,13 +3,14 @@
 
 use crate::sizing::kubernetes::view::{Container, Workload};
 use crate::sizing::model::scheduler::Scheduler;
+use crate::sizing::model::task_groups::JOINED_BY;
 
 pub(crate) static SCHEDULER: Scheduler = Scheduler {
     name: "YuniKorn",
     answers_to: |name| name == "yunikorn",
     counts_ahead: true,
     has_counted: |pod| {
-        pod.metadata.annotations.get("yunikorn.apache.org/task-group-name").is_some()
+        pod.metadata.annotations.get(JOINED_BY).is_some()
     },
     is_placeholder,
     ..Scheduler::INERT

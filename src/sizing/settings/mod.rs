@@ -1,6 +1,7 @@
 //! The settings, parsed strictly into valid types. docs/settings.md describes each.
 
 mod action;
+mod capacity;
 mod choice;
 mod cursor;
 mod glob;
@@ -11,10 +12,11 @@ pub use action::Action;
 pub(crate) use choice::{Choice, Labels, Namespace, Origin};
 pub(crate) use profile::AllSettings;
 
+use capacity::CapacitySettings;
 use section::Section;
 
 use crate::sizing::kubernetes::json::Entries;
-use crate::sizing::kubernetes::resources::Dimension;
+use crate::sizing::kubernetes::resources::{Dimension, Maxima};
 use crate::sizing::spark::headroom::Headroom;
 use crate::sizing::spark::reader::LARGEST_INT;
 use crate::sizing::units::{Mebibytes, Quantity, Ratio};
@@ -32,6 +34,7 @@ const KEYS: &[&str] = &[
     "headroom",
     "standalone",
     "ceilings",
+    "capacity",
     profile::PROFILES,
 ];
 
@@ -81,6 +84,10 @@ pub struct Settings {
     pub pod_ceiling: Bounds<Quantity>,
     pub application_ceiling: Bounds<Quantity>,
     pub executor_ceiling: Option<u64>,
+    /// The ceilings on other resources: for a pod, then for an application.
+    other_ceilings: [Maxima; 2],
+    pub(crate) cluster_ceilings: Maxima,
+    pub(crate) capacity: CapacitySettings,
 }
 
 /// A rule, as far as the settings need to know it.
@@ -112,9 +119,10 @@ impl Settings {
         let headroom = root.section("headroom", &["factor", "nonJvmFactor", "minimum"])?;
         let standalone = root.section("standalone", &["executorMemory", "defaultWorker"])?;
         let worker = standalone.section("defaultWorker", &["cores", "memory"])?;
-        let ceilings = root.section("ceilings", &["pod", "application"])?;
-        let pod = ceilings.section("pod", &["cpu", "memory"])?;
-        let application = ceilings.section("application", &["cpu", "memory", "executors"])?;
+        let ceilings = root.section("ceilings", &["pod", "application", "cluster"])?;
+        let pod = ceilings.section("pod", &["cpu", "memory", "resources"])?;
+        let application = ceilings.section("application", &["cpu", "memory", "executors", "resources"])?;
+        let cluster = ceilings.section("cluster", &["cpu", "memory", "resources"])?;
 
         let reserves = [
             ("annotated", Reserve::Annotated),
@@ -127,6 +135,14 @@ impl Settings {
         let ceiling = |section: &Section| -> Result<_, String> {
             Ok(Bounds { cpu: section.cpu("cpu")?, memory: section.memory("memory")? })
         };
+        let others = |section: &Section| {
+            let resources = section.any_section("resources")?;
+            match ["cpu", "memory"].into_iter().find(|key| resources.has(key)) {
+                Some(key) => Err(resources.fault(key, "belongs beside resources, not in it")),
+                None => resources.maxima(),
+            }
+        };
+        let lookups = root.switch("lookups")?.unwrap_or(false);
         let default_worker_memory = size(&worker, "memory")?;
         if default_worker_memory.0 > LARGEST_INT {
             return Err(
@@ -135,7 +151,7 @@ impl Settings {
         }
         Ok(Self {
             mutate: root.switch("mutate")?.unwrap_or(true),
-            lookups: root.switch("lookups")?.unwrap_or(false),
+            lookups,
             enforce: root.switch("enforce")?.unwrap_or(true),
             repair_conf: root.switch("repairConf")?.unwrap_or(false),
             actions: actions(root, rules)?,
@@ -160,18 +176,47 @@ impl Settings {
             pod_ceiling: ceiling(&pod)?,
             application_ceiling: ceiling(&application)?,
             executor_ceiling: application.count("executors", 0)?,
+            other_ceilings: [others(&pod)?, others(&application)?],
+            cluster_ceilings: joined(ceiling(&cluster)?, &others(&cluster)?),
+            capacity: CapacitySettings::read(root, lookups)?,
         })
     }
 
+    pub(crate) fn pod_ceilings(&self) -> Maxima {
+        joined(self.pod_ceiling, &self.other_ceilings[0])
+    }
+
+    pub(crate) fn application_ceilings(&self) -> Maxima {
+        joined(self.application_ceiling, &self.other_ceilings[1])
+    }
+
     pub(crate) fn is_asked_to_reserve(&self, annotations: &Entries) -> bool {
-        let is_true = |value: &str| value.trim_ascii().eq_ignore_ascii_case("true");
-        self.reserve_annotations.iter().any(|key| annotations.get(key).is_some_and(is_true))
+        self.reserve_annotations.iter().any(|key| is_true(annotations, key))
+    }
+
+    /// The keys among `reserveAnnotations` that an operator reads, since they are not this policy's.
+    pub(crate) fn operators_annotations(&self) -> impl Iterator<Item = &str> {
+        self.reserve_annotations.iter().map(String::as_str).filter(|key| *key != RESERVE_ANNOTATION)
+    }
+
+    pub(crate) fn is_operator_asked_to_reserve(&self, annotations: &Entries) -> bool {
+        self.operators_annotations().any(|key| is_true(annotations, key))
     }
 
     /// `None` where the site leaves the rule at its default.
     pub(crate) fn chosen_action(&self, id: &str) -> Option<Action> {
         self.actions.iter().find(|(chosen, _)| *chosen == id).map(|(_, action)| *action)
     }
+}
+
+fn is_true(annotations: &Entries, key: &str) -> bool {
+    annotations.get(key).is_some_and(|value| value.trim_ascii().eq_ignore_ascii_case("true"))
+}
+
+fn joined(bounds: Bounds<Quantity>, others: &Maxima) -> Maxima {
+    let bound = |dimension: Dimension| Some((dimension.key(), bounds.of(dimension)?));
+    let bounds = Dimension::BOTH.into_iter().filter_map(bound);
+    Maxima(bounds.map(|(name, most)| (name.to_owned(), most)).chain(others.0.clone()).collect())
 }
 
 fn actions(root: &Section, rules: &[RuleOption]) -> Result<Vec<(&'static str, Action)>, String> {

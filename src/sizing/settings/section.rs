@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use crate::sizing::kubernetes::json::{Entries, List, Node, Text};
+use crate::sizing::kubernetes::resources::Maxima;
 use crate::sizing::spark::reader::LARGEST_INT;
-use crate::sizing::text;
+use crate::sizing::{limits, text};
 use crate::sizing::units::{Quantity, Ratio};
 
 const LARGEST_FACTOR: f64 = 10.0;
@@ -61,20 +62,49 @@ impl<'a> Section<'a> {
         most: usize,
         keys: &[&str],
     ) -> Result<Vec<Self>, String> {
+        let checked = |section: Self| {
+            let is_repeated =
+                |key: &&&str| section.entries.0.iter().filter(|(it, _)| it == *key).count() > 1;
+            match keys.iter().find(is_repeated) {
+                Some(key) => Err(section.fault(key, "is given twice")),
+                None => section.allowing(keys),
+            }
+        };
+        self.any_sections(key, most)?.into_iter().map(checked).collect()
+    }
+
+    /// The maps in the list under `key`, whatever their own keys are.
+    pub(crate) fn any_sections(&self, key: &str, most: usize) -> Result<Vec<Self>, String> {
         let section = |(place, json): (String, &'a str)| {
             let entries = map(json).ok_or_else(|| self.refusal_of(&place, "a map", json))?;
-            let path = format!("{}{place}.", self.path).into();
-            Self { path, refuses_repeats: true, ..Self::of(entries) }.allowing(keys)
+            Ok(Self { path: format!("{}{place}.", self.path).into(), ..Self::of(entries) })
         };
-        self.once(key)?;
         self.items(key, most)?.into_iter().map(section).collect()
     }
 
-    fn once(&self, key: &str) -> Result<(), String> {
-        match self.entries.0.iter().filter(|(other, _)| *other == key).nth(1) {
-            Some(_) => Err(self.fault(key, "is given twice")),
-            None => Ok(()),
+    /// This map, as amounts by the name of a resource.
+    pub(crate) fn maxima(&self) -> Result<Maxima, String> {
+        let mut maxima = Maxima::default();
+        for (name, _) in self.inherited.0.iter().chain(&self.entries.0) {
+            let is_resource = ["cpu", "memory", "ephemeral-storage"].contains(&&**name)
+                || name.starts_with("hugepages-")
+                || name.contains('/');
+            if !is_resource || !is_metadata_key(name) {
+                let fault = "is not a resource, such as ephemeral-storage or nvidia.com/gpu";
+                return Err(self.fault(&text::name(name), fault));
+            }
+            let amount = match &**name {
+                "cpu" => self.cpu(name)?,
+                "memory" => self.memory(name)?,
+                _ => self.read(name, "a Kubernetes quantity, such as 0, 8 or 100Gi", quantity)?,
+            };
+            if maxima.0.len() == limits::RESOURCE_KINDS {
+                return Err(self.fault(name, "is past the limit of 32 resources"));
+            }
+            let is_new = maxima.get(name).is_none();
+            maxima.0.extend(amount.filter(|_| is_new).map(|amount| (name.to_string(), amount)));
         }
+        Ok(maxima)
     }
 
     pub(crate) fn allowing(self, keys: &[&str]) -> Result<Self, String> {

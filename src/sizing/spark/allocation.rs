@@ -34,10 +34,9 @@ pub(crate) fn keys(conf: &Conf) -> &'static Keys {
     if is_streaming { &STREAMING } else { &CORE }
 }
 
-/// Zero in a job that does not stream.
-pub(crate) fn streaming_minimum(conf: &Conf) -> u64 {
-    let minimum = conf.text(STREAMING.minimum).filter(|_| *keys(conf) == STREAMING);
-    minimum.and_then(|count| count.trim_ascii().parse().ok()).unwrap_or(0)
+/// The fewest executors that a dynamic job shrinks to.
+pub(crate) fn minimum(conf: &Conf) -> u64 {
+    conf.text(keys(conf).minimum).and_then(|count| count.trim_ascii().parse().ok()).unwrap_or(0)
 }
 
 #[derive(Clone, Debug, PartialEq)]

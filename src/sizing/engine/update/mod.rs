@@ -143,7 +143,7 @@ fn findings_on_unchanged(
 ) -> Result<Vec<Judged>, Unread> {
     let mut findings = Vec::new();
     if !case.is_scaled_like(before) {
-        findings = judge::judge(case, &[Judges::Replicas], reader.settings()?);
+        findings = on_rescale(draft, case, before, reader)?;
     }
     // Values that a queue held still may be out of date, but to correct them would roll the pods.
     let is_queued = |case: &Case| case.observed().is_some_and(|it| it.context.queued_in.is_some());
@@ -156,6 +156,25 @@ fn findings_on_unchanged(
         judge::merge(&mut findings, out_of_date(released, None, Disposition::Warned, reader)?);
     }
     Ok(findings)
+}
+
+/// A template that the policy has not fixed counts as its pods will be once they are.
+fn on_rescale(draft: &mut Draft, case: &Case, before: &Case, reader: &Reader) -> Result<Vec<Judged>, Unread> {
+    let replicas = |case: &Case| case.replicas_total().map(|(most, _)| most);
+    let has_grown = replicas(case) > replicas(before);
+    // A fixed number that does not grow is nothing to any rule.
+    if !has_grown && !case.has_varying_replicas() {
+        return Ok(Vec::new());
+    }
+    let (settings, mut case) = (reader.settings()?, case.clone());
+    if has_grown && !settings.cluster_ceilings.is_empty() {
+        let fixed = draft.on_trial(|draft| {
+            let read = draft.read()?.unwrap_or_default();
+            judge::fix(draft, read, &|_, _| true, settings)
+        });
+        case = Case { scaled_from: None, is_only_rescaled: true, ..fixed?.0.case };
+    }
+    Ok(judge::judge(&case, &[Judges::Replicas], settings))
 }
 
 /// An object whose filled values are ready to be derived again.

@@ -98,6 +98,7 @@ pub(super) fn is_typed(spec: &Spec, knob: Knob) -> bool {
         Knob::StreamingMaximum => return false,
         Knob::Overhead(role) => spec.of(role).memory_overhead.is_some(),
         Knob::CpuLimit(role) => spec.of(role).core_limit.is_some(),
+        Knob::CpuRequest(_) | Knob::Heap(_) | Knob::Instances => true,
     };
     is_set || spec.spark_conf.get(knob.key()).is_none()
 }

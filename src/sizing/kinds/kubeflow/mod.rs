@@ -1,15 +1,25 @@
 //! An application's spec, as Kubeflow's operator reads it.
 
 mod conf;
+mod kueue;
 mod spec;
 mod webhook;
+mod yunikorn;
 
 pub(crate) use conf::{is_maximum_typed, set_dynamic_allocation, typed};
 pub(crate) use spec::Spec;
 
 use super::operator::{self, OperatorApplication};
 use super::planned::{DriverBuilder, InlineTemplate, Outline};
+use super::task_groups;
+use crate::sizing::kubernetes::requests;
+use crate::sizing::kubernetes::resources::Resources;
 use crate::sizing::kubernetes::view::{Metadata, Workload};
+use crate::sizing::model::case::Case;
+use crate::sizing::model::charge::QueueName;
+use crate::sizing::model::task_groups::DEFINED_BY;
+use crate::sizing::schedulers;
+use crate::sizing::spark::conf::Conf;
 use crate::sizing::model::repair::{ConfPlace, Knob};
 use crate::sizing::model::site::Site;
 use crate::sizing::reading::Notes;
@@ -52,6 +62,7 @@ pub(crate) fn read(
         operator::case_of(outline, version, metadata, &spec.batch_scheduler, notes, settings);
     case.ignored.append(&mut ignored);
     webhook::complete(&mut case, spec, origin);
+    add_queues(&mut case, spec, &conf, origin);
     // A schedule passes none of its own annotations on to its runs, but its spec reaches them.
     if let Some(queueing) =
         case.queueing.as_mut().filter(|_| settings.is_asked_to_reserve(&spec.driver.annotations))
@@ -63,10 +74,42 @@ pub(crate) fn read(
     OperatorApplication { case, has_chosen_resources, version }
 }
 
+/// What each scheduler is told of the job.
+fn add_queues(case: &mut Case, spec: &Spec, conf: &Conf, origin: Origin) {
+    if case.queue.is_some() {
+        case.typed_count = Some(Box::new(kueue::count(spec, conf, origin.gets_defaults)));
+    } else if (schedulers::volcano::SCHEDULER.answers_to)(&spec.batch_scheduler) {
+        let options = spec.batch_scheduler_options.as_ref();
+        let name = schedulers::volcano::queue_or_default(options.map_or("", |it| &it.queue));
+        case.queue = Some(QueueName { scheduler: &schedulers::volcano::SCHEDULER, name });
+        case.chosen_reservation = options.filter(|it| !it.resources.0.is_empty()).map(|options| {
+            let mut chosen = Resources::default();
+            requests::resources(&options.resources, "", &mut chosen, &mut Notes::default());
+            chosen
+        });
+    }
+    if computes_task_groups(spec) {
+        yunikorn::add_task_groups(case, spec, conf, origin.gets_defaults);
+    }
+}
+
+fn computes_task_groups(spec: &Spec) -> bool {
+    (schedulers::yunikorn::SCHEDULER.answers_to)(&spec.batch_scheduler)
+}
+
 /// `root` is the path to the spec, in the object that has this metadata.
 pub(crate) fn site(spec: &Spec, root: &'static [&'static str], metadata: &Metadata) -> Site {
     let typed = Knob::ALL.into_iter().filter(|knob| conf::is_typed(spec, *knob)).collect();
-    Site::of_conf(ConfPlace::Spec { root, typed }, metadata)
+    let task_groups = match spec.driver.annotations.get(DEFINED_BY) {
+        _ if computes_task_groups(spec) => None,
+        Some(_) => Some((&["driver", "annotations"][..], DEFINED_BY)),
+        None => Some(task_groups::place_in_spec(
+            &spec.spark_conf,
+            template(Role::Driver, spec.driver.template.as_ref()),
+            &["driver", "template", "metadata", "annotations"],
+        )),
+    };
+    Site::of_conf(ConfPlace::Spec { root, typed, task_groups }, metadata)
 }
 
 pub(crate) fn container_name(role: Role) -> &'static str {

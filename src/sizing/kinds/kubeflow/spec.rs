@@ -42,6 +42,7 @@ records! {
     }
 
     pub(crate) struct SchedulerOptions<'a> {
+        queue: Text<'a>,
         resources: Entries<'a>,
     }
 }

@@ -66,13 +66,13 @@ fn unless_among<'c>(
 }
 
 /// The webhook passes over a GPU with no name, or a quantity that is not above zero.
-fn gpu<'f>(fields: &'f RoleSpec) -> Option<(&'f str, Quantity)> {
+pub(super) fn gpu<'f>(fields: &'f RoleSpec) -> Option<(&'f str, Quantity)> {
     let count = fields.gpu.get("quantity")?.parse().ok().filter(|count| *count > 0)?;
     Some((fields.gpu.get("name").filter(|name| !name.is_empty())?, Quantity::from_units(count)))
 }
 
 /// Java's suffixes are swapped for Kubernetes' binary ones, and the result is read as a quantity.
-fn memory_limit(text: &str) -> Option<Quantity> {
+pub(super) fn memory_limit(text: &str) -> Option<Quantity> {
     let (text, lower) = (text.trim(), text.trim().to_ascii_lowercase());
     let unit = lower.strip_suffix('b').unwrap_or(&lower);
     let mut suffixes =

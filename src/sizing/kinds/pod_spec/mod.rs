@@ -9,7 +9,7 @@ use recognise::Recognised;
 
 use super::Read;
 use super::context::Context;
-use super::planned::Outline;
+use super::planned::{Outline, is_operators};
 use crate::sizing::kubernetes::document::Step;
 use crate::sizing::kubernetes::env::Env;
 use crate::sizing::kubernetes::lookup::Cluster;
@@ -24,6 +24,7 @@ use crate::sizing::model::filled::Filled;
 use crate::sizing::model::pod::{Pod, PodContext};
 use crate::sizing::model::scheduler::{PodMarks, Scheduler};
 use crate::sizing::model::site::Site;
+use crate::sizing::model::task_groups::JOINED_BY;
 use crate::sizing::reading::Notes;
 use crate::sizing::schedulers;
 use crate::sizing::spark::conf::Conf;
@@ -35,6 +36,8 @@ use crate::sizing::spark::{driver, scratch, several, startup};
 use crate::sizing::units::Mebibytes;
 
 const KUBEFLOW_LABEL: &str = "sparkoperator.k8s.io/app-name";
+/// The owners whose pods a queue counts each by itself.
+const ONE_BY_ONE: [&str; 3] = ["Pod", "ReplicaSet", "DaemonSet"];
 
 /// What the object around a pod spec says of it.
 #[derive(Clone, Copy, Default)]
@@ -42,6 +45,10 @@ pub(crate) struct Holder {
     pub is_template: bool,
     pub is_replica: bool,
     pub queued_in: Option<&'static Scheduler>,
+    /// A queue takes all of its replicas at once, and lets nobody change their requests.
+    pub is_queued_whole: bool,
+    /// The queue counted it when it was stored.
+    pub is_frozen: bool,
     pub counted_by: Option<&'static Scheduler>,
 }
 
@@ -113,12 +120,13 @@ impl SparkPodSpec<'_> {
             !filled.0.is_empty() && filled.holds(&Field::Variable(dimension), value())
         };
         let is_kubeflows = self.pod.metadata.labels.get(KUBEFLOW_LABEL).is_some();
-        let marks = PodMarks {
-            metadata: &self.pod.metadata,
-            // Kubeflow's webhook adds the owner only after this policy has run.
-            has_parent: is_kubeflows || !self.pod.metadata.owner_references.is_empty(),
-            is_template: self.holder.is_template,
-        };
+        let (metadata, is_template) = (&self.pod.metadata, self.holder.is_template);
+        let mut owners = metadata.owner_references.iter();
+        // Kubeflow's webhook adds the owner only after this policy has run.
+        let has_parent = is_operators(metadata) || owners.any(|it| !ONE_BY_ONE.contains(&&*it.kind));
+        let counted_by = schedulers::having_counted(&PodMarks { metadata, has_parent, is_template });
+        // An earlier object has answered for an executor.
+        let is_first = self.recognised.role != Role::Executor && !is_template;
         let pod = Pod {
             role: self.recognised.role,
             container: container.name.to_string(),
@@ -131,9 +139,14 @@ impl SparkPodSpec<'_> {
             context: PodContext {
                 launcher: if is_kubeflows { Launcher::Kubeflow } else { Launcher::SparkSubmit },
                 is_built_by_spark,
-                counted_by: schedulers::having_counted(&marks).or(self.holder.counted_by),
+                counted_by: counted_by.or(self.holder.counted_by),
+                is_queued_whole: self.holder.is_queued_whole,
+                is_frozen: self.holder.is_frozen
+                    || (self.holder.is_replica && counted_by.is_some_and(Scheduler::holds_room)),
+                ticket: (is_first && counted_by.is_none()).then(|| schedulers::ticket_of(metadata)).flatten(),
+                task_group: is_first.then(|| metadata.annotations.get(JOINED_BY)).flatten().map(str::to_owned),
                 queued_in: self.holder.queued_in,
-                is_template: self.holder.is_template,
+                is_template,
                 is_non_jvm: (!is_built_by_spark).then_some(is_non_jvm),
                 least_heap,
                 are_cores_filled: is_filled(Dimension::Cpu),

@@ -1,0 +1,69 @@
+use super::Rule;
+use crate::sizing::kubernetes::resources::Resources;
+use crate::sizing::model::case::Case;
+use crate::sizing::model::finding::Finding;
+use crate::sizing::model::pod::Pod;
+use crate::sizing::model::queueing::{Sizing, Stage};
+use crate::sizing::settings::{Action, Settings};
+use crate::sizing::text;
+
+pub(crate) static RULE: Rule = Rule {
+    id: "reservation-too-large",
+    default: Action::Warn,
+    check,
+    needs_joined_group: true,
+    #[cfg(not(target_arch = "wasm32"))]
+    manual: super::Manual {
+        summary: "A PodGroup holds over twice what the conf that was really submitted can ever use.",
+        details: "
+Room that is held and never used keeps other jobs waiting. The rule judges the driver's ConfigMap, and needs `lookups`.
+A job with no maximum can use any amount.
+
+It only warns where a pod template file may add to the pods, and where an operator made the group.
+",
+        settings: "lookups: true",
+        example: "
+  apiVersion: scheduling.volcano.sh/v1beta1
+  kind: PodGroup
+  metadata:
+    name: report
+-   annotations: {spark-sizing/conf: spark.executor.instances 40}
++   annotations: {spark-sizing/conf: spark.executor.instances 4}
+  ---
+  apiVersion: v1
+  kind: ConfigMap
+  metadata: {name: spark-drv-1-conf-map}
+  data:
+    spark.properties: |
+      spark.executor.instances=4
+      spark.kubernetes.driver.annotation.scheduling.k8s.io/group-name=report
+",
+    },
+    ..Rule::PLAIN
+};
+
+fn check(case: &Case, _: &Settings) -> Option<Vec<Finding>> {
+    let queueing = case.queueing.as_ref()?;
+    let Stage::Submitted(Some(group)) = &queueing.stage else { return None };
+    let demand = case.planned_demand(&|role| queueing.includes(role), &Pod::known_total)?;
+    let (held, peak) = (&group.minimums.resources, demand.peak?);
+    let (most, mut twice) = (demand.total(peak), Resources::default());
+    twice.add(&most, 2);
+    // Volcano also takes a quota's names, such as `requests.cpu` and `count/pods`.
+    let is_a_pods = |name: &str| {
+        ["cpu", "memory"].contains(&name)
+            || (name.contains('/') && !["requests.", "limits.", "count/"].iter().any(|it| name.starts_with(it)))
+    };
+    held.iter().find(|(name, amount)| is_a_pods(name) && *amount > twice.get(name))?;
+
+    let name = text::quoted(&group.name);
+    let problem = format!("PodGroup {name} holds {held}, but {} can use only {most}", demand.who(peak));
+    let (advice, is_operators) = match group.sizing {
+        Sizing::Annotation => ("Declare the same sizes in its spark-sizing/conf, and no larger minResources.", false),
+        Sizing::ChosenByPerson => ("Lower batchSchedulerOptions.resources to that.", true),
+        Sizing::Application { .. } => ("Delete the application and apply it again, for a new group.", true),
+        _ => ("Lower its minResources to that.", false),
+    };
+    let finding = Finding::advising(problem, advice).comparing(held, &most);
+    Some(vec![finding.advisory_if(is_operators || case.pods().any(Pod::has_template_file))])
+}
