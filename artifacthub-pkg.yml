@@ -36,6 +36,13 @@ annotations:
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
     - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
     - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
+    - {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue}
+    - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue}
+    - {apiVersion: kueue.x-k8s.io/v1beta1, kind: LocalQueue}
+    - {apiVersion: kueue.x-k8s.io/v1beta1, kind: ClusterQueue}
+    - {apiVersion: v1, kind: ResourceQuota}
+    - {apiVersion: v1, kind: LimitRange}
   kubewarden/questions-ui: |
     # The form that Rancher shows for the settings. After a change, run `make stamp`.
     questions:

@@ -25,7 +25,16 @@ contextAwareResources:
   - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
   - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
   - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
-hostCapabilities: [kubernetes/get_resource]
+  # Only with `capacity.queues`.
+  - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
+  - {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue}
+  - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue}
+  - {apiVersion: kueue.x-k8s.io/v1beta1, kind: LocalQueue}
+  - {apiVersion: kueue.x-k8s.io/v1beta1, kind: ClusterQueue}
+  # Only with `capacity.quotas`.
+  - {apiVersion: v1, kind: ResourceQuota}
+  - {apiVersion: v1, kind: LimitRange}
+hostCapabilities: [kubernetes/get_resource, kubernetes/can_i, kubernetes/list_resources_by_namespace]
 annotations:
   # The one place where the address is set: `make stamp` copies it. example.com is a placeholder.
   io.kubewarden.policy.ociUrl: registry.example.com/spark-sizing-policy

@@ -53,6 +53,12 @@ spec:
       executorMemory: 1Gi
       defaultWorker: {cores: 1, memory: 1Gi}
     ceilings:
-      pod: {cpu: null, memory: null}
-      application: {cpu: null, memory: null, executors: null}
+      pod: {cpu: null, memory: null, resources: {}}
+      application: {cpu: null, memory: null, executors: null, resources: {}}
+      cluster: {cpu: null, memory: null, resources: {}}
+    capacity:
+      nodes: []
+      queues: false
+      quotas: false
+      serviceAccount: kubewarden/policy-server
     profiles: []

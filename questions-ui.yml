@@ -92,6 +92,12 @@ questions:
     description: The most memory that one Spark pod may request. Unset allows any.
     group: Ceilings
     type: string
+  - variable: ceilings.pod.resources
+    label: Other resources of a pod
+    description: The most of each, such as nvidia.com/gpu, that one Spark pod may request.
+    group: Ceilings
+    type: map[
+    default: {}
   - variable: ceilings.application.cpu
     label: Application CPU
     description: The most CPU that an application at its maximum may request. Unset allows any.
@@ -107,6 +113,63 @@ questions:
     description: The most executors that an application may have. Unset allows any.
     group: Ceilings
     type: int
+  - variable: ceilings.application.resources
+    label: Other resources of an application
+    description: The most of each that an application at its maximum may request.
+    group: Ceilings
+    type: map[
+    default: {}
+  - variable: ceilings.cluster.cpu
+    label: Standalone cluster CPU
+    description: The most CPU that all the replicas of one template may request. Unset allows any.
+    group: Ceilings
+    type: string
+  - variable: ceilings.cluster.memory
+    label: Standalone cluster memory
+    description: The most memory that all the replicas of one template may request. Unset allows any.
+    group: Ceilings
+    type: string
+  - variable: ceilings.cluster.resources
+    label: Other resources of a standalone cluster
+    description: The most of each that all the replicas of one template may request.
+    group: Ceilings
+    type: map[
+    default: {}
+  - variable: capacity.nodes
+    label: Node shapes
+    description: What one node of each shape can give. Edit as YAML to add other resources.
+    group: Capacity
+    type: sequence[
+    default: []
+    sequence_questions:
+      - variable: cpu
+        label: CPU
+        description: As a Kubernetes quantity.
+        type: string
+        default: ""
+      - variable: memory
+        label: Memory
+        description: As a Kubernetes quantity.
+        type: string
+        default: ""
+  - variable: capacity.queues
+    label: Check queues
+    description: Get Volcano's Queue, and Kueue's LocalQueue and ClusterQueue. Needs look-ups and RBAC.
+    group: Capacity
+    type: boolean
+    default: false
+  - variable: capacity.quotas
+    label: Check quotas
+    description: List the namespace's ResourceQuotas and LimitRanges. Needs look-ups and RBAC.
+    group: Capacity
+    type: boolean
+    default: false
+  - variable: capacity.serviceAccount
+    label: The PolicyServer's ServiceAccount
+    description: As NAMESPACE/NAME. Its permission is checked before any list.
+    group: Capacity
+    type: string
+    default: kubewarden/policy-server
   - variable: profiles
     label: Profiles
     description: Settings for some namespaces. The first match applies. Edit as YAML to write a profile's settings.

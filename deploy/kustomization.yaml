@@ -7,6 +7,7 @@ resources:
   - ../policy.yaml
   # - volcano.yaml
   # - coscheduling.yaml
+  # - kubernetes-podgroup.yaml
   # - kubeflow-operator.yaml
   # - apache-operator.yaml
   # - validate-only/built-in.yaml
@@ -14,6 +15,8 @@ resources:
   # - validate-only/coscheduling.yaml
 components:
   # - lookups
+  # - capacity-queues
+  # - capacity-quotas
   # Before you add or remove this one, read the steps in repairs/kustomization.yaml.
   # - repairs
 patches:

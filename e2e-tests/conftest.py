@@ -8,7 +8,7 @@ from functools import partial
 import pytest
 
 from harness import ROOT, Json, kubewarden, manifests, profiles, webhooks
-from harness.api import Api
+from harness.api import API_VERSIONS, Api
 from harness.control_plane import ControlPlane, control_plane
 from harness.fallback_host import fallback_host
 from harness.kueue import Kueue, kueue_manager
@@ -25,7 +25,7 @@ OPTIONAL = {
     "vc-scheduler": "tests/test_volcano.py",
     "kueue": "tests/test_kueue.py",
 }
-RBAC = f"--filename={ROOT / 'deploy/lookups/rbac.yaml'}"
+RBAC = [f"--filename={file}" for file in ROOT.glob("deploy/*/rbac.yaml")]
 
 collect_ignore = [tests for program, tests in OPTIONAL.items() if not shutil.which(program)]
 
@@ -87,7 +87,7 @@ def host_url(
 def cluster(plane: ControlPlane, policies: list[Json], host_url: str, tls: Tls) -> Api:
     """The cluster, with every profile's webhooks in force."""
     admin = plane.admin
-    admin.kubectl("apply", RBAC)
+    admin.kubectl("apply", *RBAC)
     # The API server loads webhooks in the order of their creation, so the last two prove the rest.
     last = ["spark-sizing-default", "spark-sizing-validate-default"]
     for policy in sorted(policies, key=lambda policy: policy["metadata"]["name"] in last):
@@ -119,12 +119,29 @@ def api(namespace: Callable[[str], Api]) -> Api:
 
 
 @pytest.fixture
-def rbac_withheld(plane: ControlPlane, cluster: Api) -> Iterator[None]:
-    cluster.kubectl("delete", RBAC)
-    wait_for("the grant to end", lambda: not _can_get_config_maps(plane.policy_server))
-    yield
-    cluster.kubectl("apply", RBAC)
-    wait_for("the grant", lambda: _can_get_config_maps(plane.policy_server))
+def withhold(plane: ControlPlane, cluster: Api) -> Iterator[Callable[[str, str], None]]:
+    """Takes one verb on one resource from the PolicyServer, until the test ends."""
+    withheld: list[tuple[str, str]] = []
+
+    def withhold(verb: str, resource: str) -> None:
+        roles = cluster.list("ClusterRole")
+        for role in (role for role in roles if role["metadata"]["name"].startswith("spark-sizing")):
+            for rule in role["rules"]:
+                if resource.partition(".")[0] in rule["resources"]:
+                    rule["verbs"] = [it for it in rule["verbs"] if it != verb] or ["none"]
+            cluster.update(role | {"apiVersion": API_VERSIONS["ClusterRole"], "kind": "ClusterRole"})
+        withheld.append((verb, resource))
+        wait_for("the grant to end", lambda: not _can(plane.policy_server, verb, resource))
+
+    yield withhold
+    cluster.kubectl("apply", *RBAC)
+    wait_for("the grant", lambda: all(_can(plane.policy_server, *grant) for grant in withheld))
+
+
+@pytest.fixture
+def rbac_withheld(withhold: Callable[[str, str], None]) -> None:
+    for resource in ("configmaps", "namespaces"):
+        withhold("get", resource)
 
 
 @pytest.fixture(scope="module")
@@ -161,9 +178,10 @@ def warm3(spark3: Spark) -> Iterator[Launcher]:
         yield launcher
 
 
-def _can_get_config_maps(api: Api) -> bool:
+def _can(api: Api, verb: str, resource: str) -> bool:
+    name, _, group = resource.partition(".")
     review = manifests.manifest("authorization.k8s.io/v1", "SelfSubjectAccessReview", "")
-    review["spec"] = {"resourceAttributes": {"verb": "get", "resource": "configmaps"}}
+    review["spec"] = {"resourceAttributes": {"verb": verb, "resource": name, "group": group}}
     return bool(api.create(review).object["status"]["allowed"])
 
 

@@ -1,4 +1,4 @@
-# All that look-ups need: gets by name. The policy never lists or watches, and never reads a Secret.
+# All that look-ups need: gets by name. The policy never reads a Secret.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

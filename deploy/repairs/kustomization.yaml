@@ -1,5 +1,5 @@
-# Turns repairs on in every policy, with `ceiling: fix`. docs/repairs.md says what they write.
-# The settings in deploy/kustomization.yaml go over these, so set the ceilings there.
+# Turns repairs on in every policy, for `ceiling` and `queue-undercount`. docs/repairs.md says what
+# they write. The settings in deploy/kustomization.yaml go over these, so set the ceilings there.
 #
 # The policies for the operators' applications must now be mutating. If `mutating` changes in
 # place, Kubewarden leaves the old webhook configuration behind, even once the policy is deleted.
@@ -40,7 +40,7 @@ patches:
       spec:
         settings:
           repairConf: true
-          rules: {ceiling: fix}
+          rules: {ceiling: fix, queue-undercount: fix}
   # policy.yaml, which gets the ConfigMaps, is mutating already. A SparkCluster is never patched.
   - target:
       kind: ClusterAdmissionPolicy

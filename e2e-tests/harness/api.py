@@ -11,18 +11,22 @@ from harness.processes import PATIENCE_SECONDS, clean_environment, run
 
 API_VERSIONS = {
     "ConfigMap": "v1",
+    "LimitRange": "v1",
     "Namespace": "v1",
     "Pod": "v1",
     "ResourceQuota": "v1",
     "ControllerRevision": "apps/v1",
     "StatefulSet": "apps/v1",
+    "ClusterRole": "rbac.authorization.k8s.io/v1",
     "PodGroup": "scheduling.volcano.sh/v1beta1",
 }
 
 
 class ApiError(Exception):
     def __init__(self, response: requests.Response) -> None:
-        super().__init__(response.json()["message"])
+        # A kind that the server lacks is answered in plain text.
+        is_json = response.headers.get("Content-Type") == "application/json"
+        super().__init__(response.json()["message"] if is_json else response.text)
         self.code = response.status_code
 
 

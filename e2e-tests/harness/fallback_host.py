@@ -15,6 +15,7 @@ import jsonpatch
 
 from harness import LOOPBACK, Json
 from harness.api import Api, ApiError
+from harness.manifests import manifest
 from harness.tls import Tls
 
 
@@ -27,8 +28,8 @@ class Runner:
     def call(self, function: str, payload: Json, granted: list[Json]) -> Json:
         with self.lock:
             answer = self._exchange({"function": function, "payload": payload})
-            while "get" in answer:
-                answer = self._exchange(self._look_up(granted, **answer["get"]))
+            while "call" in answer:
+                answer = self._exchange(self._look_up(granted, answer["call"]))
             return dict(answer["result"])
 
     def _exchange(self, message: Json) -> Json:
@@ -36,18 +37,27 @@ class Runner:
         print(json.dumps(message), file=self.child.stdin, flush=True)
         return dict(json.loads(self.child.stdout.readline()))
 
-    def _look_up(
-        self, granted: list[Json], api_version: str, kind: str, name: str, namespace: str | None
-    ) -> Json:
+    def _look_up(self, granted: list[Json], call: Json) -> Json:
         """Errors begin as Kubewarden's do, since the module tells them apart by their text."""
-        what = f"{api_version}/{kind}"
+        if call["operation"] == "can_i":
+            return self._can_i(**call["subject_access_review"])
+        api_version, kind, name = call["api_version"], call["kind"], call["name"]
+        what, api = f"{api_version}/{kind}", self.cluster.within(call["namespace"])
         if {"apiVersion": api_version, "kind": kind} not in granted:
             return {"Err": f"Policy has not been granted access to Kubernetes {what} resources."}
         try:
-            return {"Ok": self.cluster.within(namespace).get(kind, name, api_version)}
+            return {"Ok": api.get(kind, name, api_version) if name else {"items": api.list(kind)}}
         except ApiError as error:
             missing = error.code == 404
             return {"Err": f"Cannot find {what} named '{name}'" if missing else str(error)}
+
+    def _can_i(self, user: str, groups: list[str], resource_attributes: Json) -> Json:
+        spec = {"user": user, "groups": groups, "resourceAttributes": resource_attributes}
+        review = manifest("authorization.k8s.io/v1", "SubjectAccessReview", "", spec=spec)
+        try:
+            return {"Ok": self.cluster.create(review).object["status"]}
+        except ApiError as error:
+            return {"Err": str(error)}
 
 
 def _admit(runner: Runner, entry: Json, request: Json) -> Json:

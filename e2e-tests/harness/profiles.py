@@ -66,6 +66,8 @@ PROFILES = {
     "twin-alone": Profile(policies=".*-validate"),
     "fix-more": Profile({"rules": {"missing-limits": "fix", "worker-unsized": "fix"}}),
     "deny-headroom": Profile({"rules": {"memory-headroom": "deny"}}),
+    "capacity": Profile(optional=r"volcano\.yaml|kubeflow-operator\.yaml|lookups|capacity-.*"),
+    "kueue-repairs": Profile(optional=r"kubeflow-operator\.yaml|repairs"),
     "guarantee": Profile(
         {
             "ceilings": {"application": {"cpu": 13}},

@@ -46,6 +46,12 @@ def calls(api: Api, policy: str) -> int:
     return sum(int(s.value) for s in samples if s.labels["name"] == policy + SUFFIX)
 
 
+def requests_for(api: Api, *resources: str) -> int:
+    """How many requests for these resources the API server has answered, from anyone."""
+    samples = _samples(api, "apiserver_request_total")
+    return sum(int(s.value) for s in samples if s.labels["resource"] in resources)
+
+
 def ignored_failures(api: Api) -> int:
     """How often `failurePolicy: Ignore` hid a failed call or a matchCondition that broke."""
     samples = _samples(

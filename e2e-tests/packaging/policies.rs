@@ -141,21 +141,41 @@ fn each_mutating_policy_has_a_twin_for_all_that_it_patches() {
     }
 }
 
-#[test]
-fn look_ups_are_granted_for_the_modules_kinds_and_no_more() {
-    let kinds = &load("metadata.yml")["contextAwareResources"];
-    let patch = parse(text(&load("deploy/lookups/kustomization.yaml")["patches"][0]["patch"]));
-    let grant = json!({"op": "add", "path": "/spec/contextAwareResources", "value": kinds});
-    assert!(items(&patch).contains(&grant));
+/// The kinds that a component of deploy/ adds to `contextAwareResources`.
+fn kinds_added_by(component: &str) -> Vec<Value> {
+    let patches = &load(&format!("deploy/{component}/kustomization.yaml"))["patches"];
+    let steps = items(patches).iter().flat_map(|it| items(&parse(text(&it["patch"]))).to_vec());
+    let added = |step: Value| match text(&step["path"]) {
+        "/spec/contextAwareResources" => items(&step["value"]).to_vec(),
+        "/spec/contextAwareResources/-" => vec![step["value"].clone()],
+        _ => Vec::new(),
+    };
+    steps.flat_map(added).collect()
+}
 
-    let needed = items(kinds).iter().map(|kind| {
-        let (group, _) = text(&kind["apiVersion"]).split_once('/').unwrap_or_default();
-        (group.to_owned(), format!("{}s", text(&kind["kind"]).to_lowercase()))
-    });
-    let rbac: Vec<Value> = serde_saphyr::from_multiple(&read("deploy/lookups/rbac.yaml")).unwrap();
-    let rules = &rbac[0]["rules"];
-    assert_eq!(resources(rules), needed.collect());
-    assert!(items(rules).iter().all(|rule| rule["verbs"] == json!(["get"])));
+#[test]
+fn each_component_grants_its_own_look_ups_and_no_more() {
+    let mut all = Vec::new();
+    for (component, verbs) in [
+        ("lookups", json!(["get"])),
+        ("capacity-queues", json!(["get"])),
+        ("capacity-quotas", json!(["list", "watch"])),
+    ] {
+        let kinds = kinds_added_by(component);
+        let needed = kinds.iter().map(|kind| {
+            let (group, _) = text(&kind["apiVersion"]).split_once('/').unwrap_or_default();
+            (group.to_owned(), format!("{}s", text(&kind["kind"]).to_lowercase()))
+        });
+        let rbac = read(format!("deploy/{component}/rbac.yaml"));
+        let mut rules = items(&serde_saphyr::from_multiple::<Value>(&rbac).unwrap()[0]["rules"]).to_vec();
+        if component == "capacity-quotas" {
+            assert_eq!(rules.pop().unwrap()["resources"], json!(["subjectaccessreviews"]));
+        }
+        assert!(rules.iter().all(|rule| rule["verbs"] == verbs), "{component}");
+        assert_eq!(resources(&rules.into()), needed.collect(), "{component}");
+        all.extend(kinds);
+    }
+    assert_eq!(load("metadata.yml")["contextAwareResources"], json!(all));
 }
 
 #[test]

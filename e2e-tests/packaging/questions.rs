@@ -14,7 +14,10 @@ fn questions() -> Vec<Value> {
 /// The settings that hold only `value`, at a dotted path.
 fn settings_with(path: &str, value: &Value) -> Result<Policy, String> {
     let keys = path.split_terminator('.').rev();
-    let nested = keys.fold(value.clone(), |inner, key| json!({key: inner}));
+    let mut nested = keys.fold(value.clone(), |inner, key| json!({key: inner}));
+    if path.starts_with("capacity.") && *value == true {
+        nested["lookups"] = true.into();
+    }
     Policy::new(&nested.to_string()).map_err(|error| error.to_string())
 }
 
@@ -46,11 +49,12 @@ fn the_other_defaults_are_the_policys() {
     }
 }
 
-/// A profile with an answer to each of its questions.
-fn profile_from(questions: &Value) -> Value {
+/// A profile or a node shape, with an answer to each of its questions.
+fn item_from(questions: &Value) -> Value {
     let answer = |question: &Value| {
         let value = match text(&question["type"]) {
-            "string" => json!("research"),
+            "string" if question["variable"] == "name" => json!("research"),
+            "string" => json!("4Gi"),
             "array[" => json!(["ml-*"]),
             // Labels would need `lookups`, which is another question.
             "map[" => json!({}),
@@ -69,9 +73,11 @@ fn each_question_yields_what_its_setting_takes() {
             "boolean" => json!([true, false]),
             "int" => json!([2]),
             "float" => json!([1.5]),
+            "string" if question["variable"] == "capacity.serviceAccount" => json!(["policies/server"]),
             "string" => json!(["4Gi"]),
+            "map[" => json!([{"example.com/gpu": "8"}]),
             "array[" => json!([["example.com/key"]]),
-            "sequence[" => json!([[profile_from(&question["sequence_questions"])]]),
+            "sequence[" => json!([[item_from(&question["sequence_questions"])]]),
             other => panic!("unknown type {other}"),
         };
         for answer in items(&answers) {

@@ -1,12 +1,12 @@
 //! Runs a module for harness/fallback_host.py, over one JSON document a line.
 //!
 //! Each input is `{"function", "payload"}` and is answered with `{"result"}`. Before that, each
-//! look-up is written as `{"get"}`, and waits for `{"Ok": object}` or `{"Err": text}`.
+//! look-up is written as `{"call"}`, and waits for `{"Ok": object}` or `{"Err": text}`.
 
 use std::{env, io, path::PathBuf};
 
 use anyhow::{Context, Result};
-use policy_host::{GetResource, Policy};
+use policy_host::{HostCall, Policy};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
@@ -27,14 +27,8 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn look_up(get: &GetResource) -> Result<Value, String> {
-    let get = json!({
-        "api_version": get.api_version,
-        "kind": get.kind,
-        "name": get.name,
-        "namespace": get.namespace,
-    });
-    println!("{}", json!({ "get": get }));
+fn look_up(call: &HostCall) -> Result<Value, String> {
+    println!("{}", json!({ "call": call }));
     let answer = receive().map_err(|error| error.to_string())?;
     answer.ok_or("the input ended during a look-up")?
 }

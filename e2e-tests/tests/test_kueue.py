@@ -4,9 +4,11 @@ Kubeflow's operator does not run. An application's pods come from spark-submit, 
 """
 
 import json
+import re
 
 import pytest
 
+from harness.api import ApiError
 from harness.jobs import KEEP_EXECUTORS, Job, kubeflow_conf
 from harness.kueue import GROUP, QUEUE, QUEUED
 from harness.manifests import container_of, manifest, sized_worker, with_metadata, workload
@@ -117,6 +119,37 @@ def test_a_repaired_limit_is_charged_and_outlasts_admission(kueue, queued, flags
     assert_a_second_apply_changes_nothing(api, flags, application(TYPED))
 
 
+@pytest.mark.parametrize("sizing", [TYPED, IN_CONF], ids=["typed", "in-conf"])
+def test_the_warning_has_kueues_figure_and_the_real_one(kueue, queued, pods_of, sizing):
+    api = queued("default")
+
+    stored = api.create(application(sizing))
+
+    (warning,) = stored.warnings
+    counted, taken = (
+        amounts({"cpu": cpu, "memory": memory})
+        for cpu, memory in re.findall(r"cpu=(\w+), memory=(\w+)", warning)
+    )
+    assert +counted == kueue.charge(api).total
+    assert taken == total_requests(pods_of(stored.object))
+
+
+@either_apply
+@pytest.mark.parametrize("sizing", [TYPED, IN_CONF], ids=["typed", "in-conf"])
+def test_a_repaired_application_is_charged_its_real_cpu_and_count(
+    kueue, queued, pods_of, sizing, flags
+):
+    api = queued("kueue-repairs")
+
+    api.kubectl("apply", *flags, manifest=application(sizing))
+
+    charge, pods = kueue.charge(api), pods_of(resumed(api))
+    assert charge.total["cpu"] == total_requests(pods)["cpu"]
+    assert charge.counts == {"driver": 1, "executor": len(pods) - 1}
+    assert total_requests(pods) == total_requests(pods_of(application(sizing)))
+    assert_a_second_apply_changes_nothing(api, flags, application(sizing))
+
+
 def workers(cores):
     # No pod ever becomes ready, so none may wait for another.
     spec = {"replicas": 2, "podManagementPolicy": "Parallel"}
@@ -167,6 +200,56 @@ def test_a_queued_driver_is_charged_without_its_executors(kueue, queued, spark4,
     assert [is_gated(executor) for executor in executors] == [False, False]
     assert kueue.charge(job.api).total == total_requests([driver])
     assert len(kueue.workloads(job.api)) == 1
+
+
+def test_queued_executors_are_each_charged_what_they_request(kueue, queued, spark4, warm4):
+    job = Job(queued("default"), spark4, warm4)
+
+    outcome = job.submit(queue_label("executor") | KEEP_EXECUTORS)
+
+    assert outcome.status == 0, outcome.output
+    _driver, *executors = job.run()
+    released(job.api, 3)
+    pod_sets = [w["status"]["admission"]["podSetAssignments"] for w in kueue.workloads(job.api)]
+    charged = [amounts(pod_set["resourceUsage"]) for (pod_set,) in pod_sets]
+    assert charged == [total_requests([executor]) for executor in executors]
+
+
+def in_pod_group(role, size):
+    return queue_label(role) | {
+        f"spark.kubernetes.{role}.label.{GROUP}/pod-group-name": "job",
+        f"spark.kubernetes.{role}.annotation.{GROUP}/pod-group-total-count": str(size),
+    }
+
+
+def test_a_pod_group_of_executors_is_charged_whole(kueue, queued, spark4, warm4):
+    job = Job(queued("default"), spark4, warm4)
+
+    outcome = job.submit(in_pod_group("executor", 2) | KEEP_EXECUTORS)
+
+    assert outcome.status == 0, outcome.output
+    _driver, *executors = job.run()
+    assert kueue.charge(job.api).total == total_requests(executors)
+
+
+def test_a_pod_group_that_would_wait_for_its_drivers_executors_is_refused(queued, spark4, warm4):
+    job = Job(queued("default"), spark4, warm4)
+
+    outcome = job.submit(in_pod_group("driver", 3) | in_pod_group("executor", 3))
+
+    assert outcome.status != 0
+    assert "[gang-deadlock]" in outcome.output
+
+
+def test_with_capacity_the_largest_application_that_is_let_in_is_admitted(kueue, queued):
+    api = queued("capacity", cpu=8)
+    three = OVER_EIGHT_CPU | {"executor": OVER_EIGHT_CPU["executor"] | {"instances": 3}}
+
+    with pytest.raises(ApiError, match=r"\[never-fits\].*fits is the driver and 3 executors"):
+        api.create(application(OVER_EIGHT_CPU))
+    api.create(application(three))
+
+    assert kueue.charge(api).counts == {"driver": 1, "executor": 3}
 
 
 def test_an_application_over_the_quota_waits_in_an_empty_queue(kueue, queued):

@@ -11,6 +11,7 @@ from harness.profiles import Profile, rendered
 
 KUBEFLOW = {f"spark-sizing-kubeflow-{kind}" for kind in ["application", "schedule", "connect"]}
 APACHE = {"spark-sizing-apache-application"}
+FIXES = {"ceiling": "fix", "queue-undercount": "fix"}
 SITES = {
     "alone": ("repairs", set()),
     "kubeflow": ("kubeflow-operator.yaml|repairs", KUBEFLOW),
@@ -33,7 +34,7 @@ def check(policy_text):
 def test_only_the_settings_and_the_applications_policies_change(tmp_path, optional, replaced):
     expected = policies(rendered(tmp_path, Profile(optional=f"(?!repairs)(?:{optional})")))
     for policy in expected.values():
-        policy["spec"]["settings"] |= {"repairConf": True, "rules": {"ceiling": "fix"}}
+        policy["spec"]["settings"] |= {"repairConf": True, "rules": FIXES}
     for name in replaced:
         policy = expected[f"{name}-repair"] = expected.pop(name)
         policy["metadata"] = {"name": f"{name}-repair", "labels": {"spark-sizing/repairs": "true"}}

@@ -136,3 +136,15 @@ def test_a_group_over_the_capability_waits_in_an_empty_queue(volcano, submit, pr
     assert not started(volcano, job)
     (stored,) = job.api.list("PodGroup")
     assert stored["status"]["phase"] == "Pending"
+
+
+def test_with_capacity_it_is_refused_and_the_size_that_is_advised_runs(volcano, attempt, submit):
+    queue = volcano.queue(cpu=8)
+
+    refused, outcome = attempt("capacity", queue, SIX)
+    advised = submit("capacity", queue, SIX | {"spark.executor.instances": "3"})
+
+    assert outcome.status != 0
+    assert "The largest that fits is the driver and 3 executors" in outcome.output
+    assert refused.pods("driver") == []
+    assert executors(volcano, advised, asks_for=3) == 3

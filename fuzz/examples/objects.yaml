@@ -41,3 +41,38 @@ spec:
     - name: spark-worker
       command: [/run-worker]
       env: [{name: SPARK_WORKER_MEMORY, value: 3g}]
+---
+apiVersion: sparkoperator.k8s.io/v1beta2
+kind: SparkApplication
+metadata: {name: queued, labels: {kueue.x-k8s.io/queue-name: team}}
+spec:
+  sparkConf: {spark.executor.instances: "3", spark.executor.memory: 2g}
+  driver: {cores: 1, memory: 2G}
+  executor: {cores: 2}
+---
+apiVersion: sparkoperator.k8s.io/v1beta2
+kind: SparkApplication
+metadata: {name: gang}
+spec:
+  driver:
+    annotations:
+      yunikorn.apache.org/task-group-name: lead
+      yunikorn.apache.org/task-groups: '[{"name": "work", "minMember": 9, "minResource": {"cpu": 1}, "labels": {"a": "b"}}]'
+  executor:
+    instances: 2
+    annotations: {yunikorn.apache.org/task-group-name: work}
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: gang-driver
+  labels: {spark-role: driver}
+  annotations:
+    spark-sizing/conf: spark.executor.instances 3
+    yunikorn.apache.org/task-group-name: lead
+    yunikorn.apache.org/task-groups: '[{"name": "lead", "minMember": 1, "minResource": {}}, {"Name": "work", "MinMember": 0}]'
+spec:
+  containers:
+    - name: spark-kubernetes-driver
+      args: [driver]
+      resources: {requests: {cpu: "1", memory: 1408Mi}, limits: {memory: 1408Mi}}

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use crate::repair;
+use crate::{repair, task_groups};
 
 const FILLED: &str = "spark-sizing/filled";
+const NO_CONTAINER: usize = usize::MAX;
 
 /// An object, parted into what the policy may write and what it may not.
 struct Parts {
@@ -49,6 +50,8 @@ impl Parts {
                 fields.extend(take_sizes(container).map(|(name, size)| ((position, name), size)));
             }
         }
+        let numbers = task_groups::take_numbers(&mut rest).into_iter();
+        fields.extend(numbers.map(|(name, value)| ((NO_CONTAINER, name), value)));
         fields.retain(|_, value| !value.is_null() && value != "");
         prune(&mut rest);
         Self { fields, record, rest }
@@ -118,7 +121,8 @@ pub fn check(request: &Value, patched: &Value) {
 
     let mut changed: BTreeSet<_> = before.fields.keys().chain(after.fields.keys()).collect();
     changed.retain(|field| before.fields.get(field) != after.fields.get(field));
-    let containers: BTreeSet<_> = changed.iter().map(|(container, _)| container).collect();
+    let mut containers: BTreeSet<_> = changed.iter().map(|(container, _)| *container).collect();
+    containers.remove(&NO_CONTAINER);
     assert!(containers.len() <= 1, "sized several containers: {patched}");
 
     let is_first = is_first(request);

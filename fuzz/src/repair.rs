@@ -16,7 +16,12 @@ const SETTINGS: [&str; 6] = [
     "spark.kubernetes.driver.limit.cores",
     "spark.kubernetes.executor.limit.cores",
 ];
-const TYPED_FIELDS: [(&str, &str); 5] = [
+const TYPED_FIELDS: [(&str, &str); 10] = [
+    ("driver", "coreRequest"),
+    ("executor", "coreRequest"),
+    ("driver", "memory"),
+    ("executor", "memory"),
+    ("executor", "instances"),
     ("dynamicAllocation", "maxExecutors"),
     ("driver", "memoryOverhead"),
     ("executor", "memoryOverhead"),

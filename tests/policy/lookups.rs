@@ -1,6 +1,6 @@
 //! Sizes in ConfigMaps, and look-ups that fail.
 
-use policy_host::{GetResource, fixtures};
+use policy_host::{HostCall, fixtures};
 
 use crate::support::*;
 
@@ -127,14 +127,14 @@ fn conf_ignored(#[case] data: Value, #[case] key: &str) {
 
 #[rstest]
 #[case::not_granted(
-    GetResource::not_granted,
+    HostCall::not_granted,
     "(access not granted). Let the policy get it, as deploy/lookups does."
 )]
-#[case::no_rbac(|_: &GetResource| "ApiError: configmaps \"conf\" is forbidden: User cannot get resource".to_owned(), "(access not granted). Let the policy get it, as deploy/lookups does.")]
-#[case::not_found(GetResource::not_found, "(not found). Create that first.")]
-#[case::other(|_: &GetResource| "connection reset".to_owned(), "(the look-up failed). Try again, and see the PolicyServer's log.")]
+#[case::no_rbac(|_: &HostCall| "ApiError: configmaps \"conf\" is forbidden: User cannot get resource".to_owned(), "(access not granted). Let the policy get it, as deploy/lookups does.")]
+#[case::not_found(HostCall::not_found, "(not found). Create that first.")]
+#[case::other(|_: &HostCall| "connection reset".to_owned(), "(the look-up failed). Try again, and see the PolicyServer's log.")]
 fn a_failed_lookup_is_a_warning_that_names_the_cause(
-    #[case] failure: fn(&GetResource) -> String,
+    #[case] failure: fn(&HostCall) -> String,
     #[case] ending: &str,
 ) {
     let outcome = create(&worker(&[], NONE, ["2", "8Gi"]).mounting_conf("/opt/spark/conf"))

@@ -1,6 +1,6 @@
 //! The Kubeflow and Apache operators' resources, and the groups sized from them.
 
-use policy_host::{GetResource, fixtures};
+use policy_host::{HostCall, fixtures};
 
 use crate::support::*;
 
@@ -34,7 +34,7 @@ fn kubeflows_two_bytes_become_what_the_pods_need() {
         ]
     );
     assert_eq!(
-        admission.failing(GetResource::not_granted).run().warnings(),
+        admission.failing(HostCall::not_granted).run().warnings(),
         [
             "[gang-unsized] it cannot be sized from SparkApplication \"report\" (access not granted). Add the annotation spark-sizing/conf with the job's sizes."
         ]
@@ -133,7 +133,9 @@ fn a_queued_application_is_told_about_reserving() {
     assert_eq!(create(&dynamic()).run().rules(), ["dynamic-allocation-unreserved"]);
 
     let keys = json!({"dynamicAllocation": {"reserveAnnotations": [RESERVE, "example.com/max"]}});
-    let in_kueue = unqueued.labelled(KUEUE, "q");
+    // Only an operator that counts for Kueue itself can reserve, and Kubeflow's does not.
+    let conf = spark_conf(&format!("{UNBOUNDED}{MAXIMUM}=6"));
+    let in_kueue = apache("SparkApplication", json!({"sparkConf": conf})).labelled(KUEUE, "q");
     assert!(
         create(&in_kueue).with(keys.clone()).run().warnings()[0]
             .contains("Add the annotation example.com/max")

@@ -1,6 +1,6 @@
 //! Which settings a namespace gets, and which profiles are refused at start.
 
-use policy_host::{GetResource, fixtures};
+use policy_host::{HostCall, fixtures};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use spark_sizing_policy::{NoCluster, Policy, validate};
@@ -129,7 +129,7 @@ fn nothing_on_a_workload_picks_a_profile() {
 #[case(bare_group("training"))]
 fn what_is_not_sparks_needs_no_namespace(#[case] object: Value) {
     for admission in [create(&object), update(&object, &object)] {
-        let outcome = admission.with(site()).failing(GetResource::not_granted).run();
+        let outcome = admission.with(site()).failing(HostCall::not_granted).run();
         outcome.assert_untouched();
         assert_eq!(outcome.lookups, [""; 0]);
     }
@@ -154,11 +154,11 @@ fn a_denial_names_its_profile_and_is_otherwise_the_same() {
 }
 
 #[rstest]
-#[case(GetResource::not_granted, "(access not granted)")]
-#[case(GetResource::not_found, "(not found)")]
-#[case(|_: &GetResource| "timed out".to_owned(), "(the look-up failed)")]
+#[case(HostCall::not_granted, "(access not granted)")]
+#[case(HostCall::not_found, "(not found)")]
+#[case(|_: &HostCall| "timed out".to_owned(), "(the look-up failed)")]
 fn without_its_namespace_the_top_level_only_warns(
-    #[case] failure: fn(&GetResource) -> String,
+    #[case] failure: fn(&HostCall) -> String,
     #[case] cause: &str,
 ) {
     let top_level = json!({"ceilings": {"pod": {"cpu": 3}}, "rules": {"missing-limits": "fix"}});

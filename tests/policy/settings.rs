@@ -7,6 +7,8 @@ use crate::support::*;
 #[case(json!(null))]
 #[case(json!({"mutate": null, "rules": null, "standalone": {"defaultWorker": null}, "ceilings": {"pod": {"cpu": null}}}))]
 #[case(json!({"rules": {"worker-unsized": "fix", "ceiling": "ignore"}, "ceilings": {"pod": {"cpu": 0.5, "memory": "1G"}, "application": {"cpu": "64", "executors": 0}}}))]
+#[case(json!({"lookups": true, "capacity": {"nodes": [{"cpu": 15, "memory": "58Gi", "nvidia.com/gpu": 1}], "queues": true, "quotas": true, "serviceAccount": "policies/server"}}))]
+#[case(json!({"ceilings": {"cluster": {"cpu": 400, "resources": {"nvidia.com/gpu": 0}}, "pod": {"resources": null}}}))]
 fn valid(#[case] settings: Value) {
     assert_eq!(MODULE.settings_error(&settings).unwrap(), None);
 }
@@ -30,6 +32,11 @@ fn valid(#[case] settings: Value) {
 #[case(json!({"standalone": {"defaultWorker": {"cores": 1.5}}}), "standalone.defaultWorker.cores: must be a whole number from 1 to 2147483647, not 1.5")]
 #[case(json!({"standalone": {"defaultWorker": {"memory": "4Pi"}}}), "standalone.defaultWorker.memory: must be under 2Pi, the most that a worker can offer")]
 #[case(json!({"ceilings": {"pod": {"cpu": 0}}}), "ceilings.pod.cpu: must be a Kubernetes quantity above 0, such as 4 or 500m, not 0")]
+#[case(json!({"ceilings": {"pod": {"resources": {"gpu": 1}}}}), "ceilings.pod.resources.gpu: is not a resource, such as ephemeral-storage or nvidia.com/gpu")]
+#[case(json!({"ceilings": {"cluster": {"resources": {"cpu": 1}}}}), "ceilings.cluster.resources.cpu: belongs beside resources, not in it")]
+#[case(json!({"capacity": {"nodes": [{"cpu": 1}, {"memory": "512m"}]}}), "capacity.nodes[1].memory: 512m means thousandths of a byte; write 512Mi")]
+#[case(json!({"capacity": {"quotas": true}}), "capacity.quotas: needs lookups: true")]
+#[case(json!({"capacity": {"serviceAccount": "policy-server"}}), "capacity.serviceAccount: must be NAMESPACE/NAME, not \"policy-server\"")]
 fn invalid(#[case] settings: Value, #[case] message: &str) {
     assert_eq!(MODULE.settings_error(&settings).unwrap().as_deref(), Some(message));
 }
@@ -42,5 +49,5 @@ fn an_unknown_rule_lists_the_known_ones() {
         message
             .starts_with("rules.size-sintax: unknown key; allowed: size-syntax, heap-too-small,")
     );
-    assert!(message.ends_with("gang-deadlock"));
+    assert!(message.ends_with("never-fits"));
 }

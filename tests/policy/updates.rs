@@ -189,7 +189,7 @@ fn under_kueue_an_outgrown_request_stays_with_a_warning() {
     assert_eq!((outcome.requests(), outcome.rules()), (["8", "12672Mi"], vec!["missing-requests"]));
     assert!(
         outcome.warnings()[0].ends_with(
-            "Kueue has already counted this pod, so set requests.memory=20864Mi yourself."
+            "Kueue counts cpu=8, memory=12672Mi for good. To get requests.memory=20864Mi, delete the StatefulSet and apply it again."
         )
     );
 }

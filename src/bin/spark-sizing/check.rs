@@ -12,7 +12,7 @@ use crate::namespace::Namespaces;
 use crate::offline::{Offline, identity};
 use crate::policy::Policies;
 use crate::report::{Checked, Report};
-use crate::{field_types, namespace_totals};
+use crate::{field_types, limit_range, namespace_totals};
 
 /// Leaves each item patched. One of Spark's gets an error and no verdict if Kubernetes would refuse
 /// it, or if its profile depends on labels that were not given.
@@ -21,7 +21,7 @@ pub fn check(input: &mut Input, policies: Option<&Policies>, namespaces: &Namesp
     let policies = match policies {
         Some(policies) => policies,
         None => {
-            defaults = Policies::defaults(answers_a_lookup(&input.items, namespaces));
+            defaults = defaults_for(&input.items, namespaces);
             &defaults
         }
     };
@@ -35,7 +35,7 @@ pub fn check(input: &mut Input, policies: Option<&Policies>, namespaces: &Namesp
             if (item.kind() == "ConfigMap") != config_maps {
                 continue;
             }
-            let verdict = review(item, policies, &offline);
+            let (verdict, patched) = review(item, policies, &offline);
             let matters =
                 verdict.is_sparks() || (config_maps && looked_up.contains(&identity(item)));
             let refusals = if matters { type_errors(item) } else { Vec::new() };
@@ -46,13 +46,13 @@ pub fn check(input: &mut Input, policies: Option<&Policies>, namespaces: &Namesp
                 refused += 1;
                 input.problems.extend(unlabelled.insert(item.namespace()).then(|| no_labels(item)));
             } else if verdict.is_sparks() {
-                patches.extend(verdict.patched().map(|json| (index, json.to_owned())));
+                patches.extend(patched.map(|object| (index, object)));
                 objects.push(checked(index, item, &verdict));
             }
         }
         looked_up.extend(offline.answers.into_inner());
-        for (index, json) in patches {
-            input.items[index].object = serde_json::from_str(&json).expect("a patch is JSON");
+        for (index, object) in patches {
+            input.items[index].object = object;
         }
     }
     let is_read = |item: &&Item| item.is_namespace() && looked_up.contains(&identity(item));
@@ -81,8 +81,17 @@ fn no_labels(item: &Item) -> Problem {
     Problem::new(&item.file, cause)
 }
 
+/// The default settings, with each kind of look-up on that the input can answer.
+fn defaults_for(items: &[Item], namespaces: &Namespaces) -> Policies {
+    let queues = [("scheduling.volcano.sh", "Queue"), ("kueue.x-k8s.io", "ClusterQueue")];
+    let switches = [("queues", queues), ("quotas", [("", "ResourceQuota"), ("", "LimitRange")])];
+    let is_given = |kinds: &[_]| items.iter().any(|it| kinds.contains(&(it.group(), it.kind())));
+    let capacity: Vec<_> = switches.iter().filter(|it| is_given(&it.1)).map(|it| it.0).collect();
+    Policies::defaults(!capacity.is_empty() || answers_a_lookup(items, namespaces), &capacity)
+}
+
 fn answers_a_lookup(items: &[Item], namespaces: &Namespaces) -> bool {
-    let (offline, looking_up) = (Offline::new(items, namespaces), Policies::defaults(true));
+    let (offline, looking_up) = (Offline::new(items, namespaces), Policies::defaults(true, &[]));
     let can_answer =
         items.iter().any(|item| ["ConfigMap", "SparkApplication"].contains(&item.kind()));
     can_answer
@@ -92,19 +101,28 @@ fn answers_a_lookup(items: &[Item], namespaces: &Namespaces) -> bool {
         })
 }
 
-fn review(item: &Item, policies: &Policies, offline: &Offline) -> Verdict {
-    let policy = policies.for_item(item);
-    match item.future_pod() {
-        Some(pod) => review(&pod, policies, offline).of_its_maker(),
-        None if item.is_conf => {
-            policy.review_conf_in(&item.text("/data/spark.properties"), &item.namespace(), offline)
-        }
-        None => policy.review(&request(item), offline),
+/// The verdict, and the object if that patches it.
+fn review(item: &Item, policies: &Policies, offline: &Offline) -> (Verdict, Option<Value>) {
+    if let Some(pod) = item.future_pod() {
+        return (review(&pod, policies, offline).0.of_its_maker(), None);
     }
+    let (policy, namespace) = (policies.for_item(item), item.namespace());
+    let defaulted = limit_range::apply(item, &offline.all("LimitRange", &namespace));
+    let verdict = if item.is_conf {
+        policy.review_conf_in(&item.text("/data/spark.properties"), &namespace, offline)
+    } else {
+        policy.review(&request(item, defaulted.as_ref().map_or(&item.object, |it| &it.pod)), offline)
+    };
+    let patched = verdict.patched().map(|json| serde_json::from_str(json).expect("a patch is JSON"));
+    let patched = match defaulted {
+        Some(defaulted) => patched.map(|pod| defaulted.undo(pod)),
+        None => patched,
+    };
+    (verdict, patched)
 }
 
 /// A stored object is judged as if it were being created, as Kubewarden's audit scanner does.
-fn request(item: &Item) -> String {
+fn request(item: &Item, object: &Value) -> String {
     #[derive(Serialize)]
     struct Request<'a> {
         #[serde(flatten)]
@@ -116,7 +134,7 @@ fn request(item: &Item) -> String {
     );
     envelope["namespace"] = item.namespace().into();
     envelope.as_object_mut().map(|envelope| envelope.remove("object"));
-    serde_json::to_string(&Request { envelope, object: &item.object })
+    serde_json::to_string(&Request { envelope, object })
         .expect("a JSON value serialises")
 }
 

@@ -24,6 +24,10 @@ const CHECKED_KINDS: [(&str, Option<&str>); 10] = [
     ("SparkCluster", None),
 ];
 
+/// The kinds that are looked up, and are in no namespace.
+const CLUSTER_KINDS: [(&str, &str); 3] =
+    [("", "Namespace"), ("scheduling.volcano.sh", "Queue"), ("kueue.x-k8s.io", "ClusterQueue")];
+
 pub struct Item {
     pub file: String,
     pub object: Value,
@@ -54,6 +58,10 @@ impl Item {
 
     pub fn is_namespace(&self) -> bool {
         (self.group(), self.kind()) == ("", "Namespace")
+    }
+
+    pub fn is_namespaced(&self) -> bool {
+        !CLUSTER_KINDS.contains(&(self.group(), self.kind()))
     }
 
     pub fn name(&self) -> String {

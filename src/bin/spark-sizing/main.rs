@@ -7,6 +7,7 @@ mod field_types;
 mod input;
 mod item;
 mod json_report;
+mod limit_range;
 mod namespace;
 mod namespace_totals;
 mod offline;

@@ -91,15 +91,18 @@ pub struct Policies {
 }
 
 impl Policies {
-    pub fn defaults(lookups: bool) -> Self {
-        let first = Installed::new(serde_json::json!({"lookups": lookups}), Vec::new())
-            .expect("the defaults are valid");
+    /// `capacity` names the switches of that section to turn on. Each needs `lookups`.
+    pub fn defaults(lookups: bool, capacity: &[&str]) -> Self {
+        let switches: Value = capacity.iter().map(|switch| (*switch, true)).collect();
+        let settings = serde_json::json!({"lookups": lookups, "capacity": switches});
+        let first = Installed::new(settings, Vec::new()).expect("the defaults are valid");
+        let more: String = capacity.iter().map(|it| format!(" and capacity.{it}: true")).collect();
         let description = if lookups {
-            "the defaults, with lookups: true since the input answers some"
+            format!("the defaults, with lookups: true{more} since the input answers some")
         } else {
-            "the defaults"
+            "the defaults".to_owned()
         };
-        Self { description: description.to_owned(), first, others: Vec::new() }
+        Self { description, first, others: Vec::new() }
     }
 
     /// Every policy in the file must be valid, as any one could stop a PolicyServer from starting.

@@ -194,6 +194,13 @@ impl Job {
         }
     }
 
+    fn operators_label(&self) -> &'static str {
+        match self.launcher {
+            Launcher::Kubeflow => "sparkoperator.k8s.io/app-name",
+            _ => "spark.operator/spark-app-name",
+        }
+    }
+
     /// The label or annotation by which a pod joins its scheduler.
     fn membership(&self, role: &str) -> Option<(&str, &str, String)> {
         Some(match self.scheduler? {
@@ -320,9 +327,13 @@ impl Job {
 
     pub fn config_map(&self) -> Value {
         let has_file = self.has_sidecar && self.launcher == Launcher::Apache;
+        let is_operators = self.launcher != Launcher::SparkSubmit;
+        let label = self.operators_label();
         driver_config_map(&properties(&self.conf().merged(json!({
             "spark.master": "k8s://https://cluster",
             "spark.submit.deployMode": "cluster",
+            format!("spark.kubernetes.driver.label.{label}"): is_operators.then_some("app"),
+            format!("spark.kubernetes.executor.label.{label}"): is_operators.then_some("app"),
             "spark.kubernetes.memoryOverheadFactor": self.default_factor().to_string(),
             "spark.kubernetes.executor.podTemplateFile": has_file.then_some("/tmp/executor.yaml"),
         }))))
@@ -348,8 +359,8 @@ impl Job {
         if let Some((place, key, value)) = self.membership(role) {
             pod = pod.merged(json!({"metadata": {format!("{place}s"): {key: value}}}));
         }
-        if self.launcher == Launcher::Kubeflow {
-            pod = pod.labelled("sparkoperator.k8s.io/app-name", "app");
+        if self.launcher != Launcher::SparkSubmit {
+            pod = pod.labelled(self.operators_label(), "app");
         }
         if role == "executor" {
             let owners = json!([{"apiVersion": "v1", "kind": "Pod", "name": "p"}]);

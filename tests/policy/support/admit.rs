@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::{Arc, LazyLock, Mutex};
 
-use policy_host::{GetResource, Policy, Response, fixtures};
+use policy_host::{CAN_I, GET, HostCall, LIST, Policy, Response, fixtures};
 use serde_json::{Value, json};
-use spark_sizing_policy::{Unavailable, Wanted, validate};
+use spark_sizing_policy::{Permission, Unavailable, Wanted, validate};
 
 /// Built here, so that a plain `cargo test` never runs a stale one.
 pub static MODULE_PATH: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -28,40 +28,71 @@ pub struct Admission {
 #[derive(Clone, Default)]
 struct Cluster {
     objects: Vec<Value>,
-    failure: Option<fn(&GetResource) -> String>,
+    failure: Option<fn(&HostCall) -> String>,
+    /// A verb that the PolicyServer's account lacks.
+    withheld: Option<&'static str>,
     asked: Arc<Mutex<Vec<String>>>,
 }
 
 impl Cluster {
-    fn answer(&self, get: &GetResource) -> Result<Value, String> {
-        self.asked.lock().unwrap().push(format!("{} {}", get.kind, get.name));
+    fn answer(&self, call: &HostCall) -> Result<Value, String> {
+        let asked = &call.subject_access_review["resource_attributes"];
+        let [verb, resource] = ["verb", "resource"].map(|key| asked[key].as_str().unwrap_or_default());
+        self.asked.lock().unwrap().push(match &*call.operation {
+            CAN_I => format!("can {verb} {resource}"),
+            LIST => format!("list {}", call.kind),
+            _ => format!("{} {}", call.kind, call.name),
+        });
         if let Some(failure) = self.failure {
-            return Err(failure(get));
+            return Err(failure(call));
         }
-        let is_it = |object: &&Value| {
-            let metadata = &object["metadata"];
-            let namespace = metadata["namespace"].as_str().unwrap_or("default");
-            (object["apiVersion"] == *get.api_version
-                && object["kind"] == *get.kind
-                && metadata["name"] == *get.name)
-                && (get.kind != "Namespace").then_some(namespace) == get.namespace.as_deref()
+        let is_namespaced = !["Namespace", "Queue", "ClusterQueue"].contains(&&*call.kind);
+        let mut of_kind = self.objects.iter().filter(|object| {
+            let namespace = object["metadata"]["namespace"].as_str().unwrap_or("default");
+            (object["apiVersion"] == *call.api_version && object["kind"] == *call.kind)
+                && is_namespaced.then_some(namespace) == call.namespace.as_deref()
+        });
+        match &*call.operation {
+            CAN_I => Ok(json!({"allowed": self.withheld != Some(verb)})),
+            LIST => {
+                assert_eq!(self.withheld, None, "Kubewarden would never answer this list");
+                Ok(json!({"items": of_kind.collect::<Vec<_>>()}))
+            }
+            _ => of_kind.find(|it| it["metadata"]["name"] == *call.name).cloned().ok_or_else(|| call.not_found()),
+        }
+    }
+
+    fn ask(&self, call: &HostCall) -> Result<Value, Unavailable> {
+        self.answer(call).map_err(|error| Unavailable::from_kubewarden(&error))
+    }
+
+    fn fetch(&self, operation: &str, wanted: &Wanted) -> Result<String, Unavailable> {
+        let call = HostCall {
+            operation: operation.into(),
+            api_version: wanted.api_version.into(),
+            kind: wanted.kind.into(),
+            name: wanted.name.into(),
+            namespace: (!wanted.namespace.is_empty()).then(|| wanted.namespace.into()),
+            ..HostCall::default()
         };
-        self.objects.iter().find(is_it).cloned().ok_or_else(|| get.not_found())
+        self.ask(&call).map(|object| object.to_string())
     }
 }
 
 impl spark_sizing_policy::Cluster for Cluster {
     fn get(&self, wanted: &Wanted) -> Result<String, Unavailable> {
-        let get = GetResource {
-            api_version: wanted.api_version.into(),
-            kind: wanted.kind.into(),
-            name: wanted.name.into(),
-            namespace: (!wanted.namespace.is_empty()).then(|| wanted.namespace.into()),
-            disable_cache: true,
-        };
-        self.answer(&get)
-            .map(|object| object.to_string())
-            .map_err(|error| Unavailable::from_kubewarden(&error))
+        self.fetch(GET, wanted)
+    }
+
+    fn list(&self, wanted: &Wanted) -> Result<String, Unavailable> {
+        self.fetch(LIST, wanted)
+    }
+
+    fn allows(&self, permission: &Permission) -> Result<bool, Unavailable> {
+        let asked = json!({"verb": permission.verb, "resource": permission.resource});
+        let subject_access_review = json!({"resource_attributes": asked});
+        let call = HostCall { operation: CAN_I.into(), subject_access_review, ..HostCall::default() };
+        Ok(self.ask(&call)?["allowed"] == true)
     }
 }
 
@@ -94,9 +125,14 @@ impl Admission {
     }
 
     /// Turns look-ups on, and has each fail with this message.
-    pub fn failing(mut self, failure: fn(&GetResource) -> String) -> Self {
+    pub fn failing(mut self, failure: fn(&HostCall) -> String) -> Self {
         self.cluster.failure = Some(failure);
         self.with(json!({"lookups": true}))
+    }
+
+    pub fn withholding(mut self, verb: &'static str) -> Self {
+        self.cluster.withheld = Some(verb);
+        self
     }
 
     /// Through the library alone, for tests that make thousands of requests.

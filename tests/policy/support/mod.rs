@@ -3,6 +3,7 @@ mod command;
 mod example;
 mod markdown;
 mod objects;
+mod queues;
 mod tally;
 
 pub use admit::*;
@@ -10,6 +11,7 @@ pub use command::*;
 pub use example::*;
 pub use markdown::*;
 pub use objects::*;
+pub use queues::*;
 pub use rstest::rstest;
 pub use serde_json::{Value, json};
 pub use tally::*;

@@ -10,22 +10,30 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wapc::WapcHost;
 use wasmtime_provider::{WasmtimeEngineProviderBuilder, WasmtimeEngineProviderPre};
 
-/// The argument of the host call `kubernetes/get_resource`.
-#[derive(Clone, Debug, Deserialize)]
-pub struct GetResource {
+pub const GET: &str = "get_resource";
+pub const LIST: &str = "list_resources_by_namespace";
+pub const CAN_I: &str = "can_i";
+
+/// A get, a list or a question of permission. Each leaves the others' fields empty.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct HostCall {
+    /// One of [`GET`], [`LIST`] and [`CAN_I`].
+    pub operation: String,
     pub api_version: String,
     pub kind: String,
     pub name: String,
     pub namespace: Option<String>,
     pub disable_cache: bool,
+    pub subject_access_review: Value,
 }
 
-impl GetResource {
+impl HostCall {
     /// Kubewarden's wording for an object that does not exist.
     pub fn not_found(&self) -> String {
         format!(
@@ -71,13 +79,15 @@ impl Policy {
         &self,
         function: &str,
         payload: &[u8],
-        cluster: impl Fn(&GetResource) -> Result<Value, String> + Send + Sync + 'static,
+        cluster: impl Fn(&HostCall) -> Result<Value, String> + Send + Sync + 'static,
     ) -> Result<Vec<u8>> {
         let callback = move |_, binding: &str, namespace: &str, operation: &str, payload: &[u8]| {
-            if (binding, namespace, operation) != ("kubewarden", "kubernetes", "get_resource") {
+            let is_known = [GET, LIST, CAN_I].contains(&operation);
+            if (binding, namespace) != ("kubewarden", "kubernetes") || !is_known {
                 return Err(format!("unexpected host call {namespace}/{operation}").into());
             }
-            let object = cluster(&serde_json::from_slice(payload)?)?;
+            let call = HostCall { operation: operation.into(), ..serde_json::from_slice(payload)? };
+            let object = cluster(&call)?;
             Ok(serde_json::to_vec(&object)?)
         };
         let instance = Box::new(self.0.rehydrate(None)?);
@@ -90,7 +100,7 @@ impl Policy {
         &self,
         request: &Value,
         settings: &Value,
-        cluster: impl Fn(&GetResource) -> Result<Value, String> + Send + Sync + 'static,
+        cluster: impl Fn(&HostCall) -> Result<Value, String> + Send + Sync + 'static,
     ) -> Result<Response> {
         let payload = fixtures::payload(request, settings);
         let response = self.call("validate", payload.as_bytes(), cluster)?;

@@ -1,0 +1,31 @@
+# Holds each job against its Volcano or Kueue queue, as docs/capacity.md describes.
+# It needs the component `lookups`, listed before it.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+resources:
+  - rbac.yaml
+patches:
+  - target: {kind: ClusterAdmissionPolicy}
+    patch: |
+      kind: ClusterAdmissionPolicy
+      metadata: {name: every-policy}
+      spec:
+        settings:
+          capacity: {queues: true}
+  - target: {kind: ClusterAdmissionPolicy}
+    patch: |
+      - op: add
+        path: /spec/contextAwareResources/-
+        value: {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
+      - op: add
+        path: /spec/contextAwareResources/-
+        value: {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue}
+      - op: add
+        path: /spec/contextAwareResources/-
+        value: {apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue}
+      - op: add
+        path: /spec/contextAwareResources/-
+        value: {apiVersion: kueue.x-k8s.io/v1beta1, kind: LocalQueue}
+      - op: add
+        path: /spec/contextAwareResources/-
+        value: {apiVersion: kueue.x-k8s.io/v1beta1, kind: ClusterQueue}
