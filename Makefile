@@ -18,7 +18,7 @@ annotated-policy.wasm: policy.wasm metadata.yml
 	$(ANNOTATE) $< metadata.yml $@
 
 # Built as a cdylib alone, since Cargo skips link-time optimisation for a crate that is also an rlib.
-policy.wasm: Cargo.toml Cargo.lock $(shell find src -name '*.rs' -not -path 'src/bin/*')
+policy.wasm: Cargo.toml Cargo.lock .cargo/config.toml $(shell find src json-slots -name '*.rs' -not -path 'src/bin/*')
 	$(WASM_CARGO) rustc $(WASM_FLAGS) --package spark-sizing-policy --lib --crate-type cdylib
 	cp $(WASM_OUT)/spark_sizing_policy.wasm $@
 

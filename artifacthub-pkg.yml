@@ -138,6 +138,12 @@ annotations:
         description: The most memory that one Spark pod may request. Unset allows any.
         group: Ceilings
         type: string
+      - variable: ceilings.pod.resources
+        label: Other resources of a pod
+        description: The most of each, such as nvidia.com/gpu, that one Spark pod may request.
+        group: Ceilings
+        type: map[
+        default: {}
       - variable: ceilings.application.cpu
         label: Application CPU
         description: The most CPU that an application at its maximum may request. Unset allows any.
@@ -153,6 +159,63 @@ annotations:
         description: The most executors that an application may have. Unset allows any.
         group: Ceilings
         type: int
+      - variable: ceilings.application.resources
+        label: Other resources of an application
+        description: The most of each that an application at its maximum may request.
+        group: Ceilings
+        type: map[
+        default: {}
+      - variable: ceilings.cluster.cpu
+        label: Standalone cluster CPU
+        description: The most CPU that all the replicas of one template may request. Unset allows any.
+        group: Ceilings
+        type: string
+      - variable: ceilings.cluster.memory
+        label: Standalone cluster memory
+        description: The most memory that all the replicas of one template may request. Unset allows any.
+        group: Ceilings
+        type: string
+      - variable: ceilings.cluster.resources
+        label: Other resources of a standalone cluster
+        description: The most of each that all the replicas of one template may request.
+        group: Ceilings
+        type: map[
+        default: {}
+      - variable: capacity.nodes
+        label: Node shapes
+        description: What one node of each shape can give. Edit as YAML to add other resources.
+        group: Capacity
+        type: sequence[
+        default: []
+        sequence_questions:
+          - variable: cpu
+            label: CPU
+            description: As a Kubernetes quantity.
+            type: string
+            default: ""
+          - variable: memory
+            label: Memory
+            description: As a Kubernetes quantity.
+            type: string
+            default: ""
+      - variable: capacity.queues
+        label: Check queues
+        description: Get Volcano's Queue, and Kueue's LocalQueue and ClusterQueue. Needs look-ups and RBAC.
+        group: Capacity
+        type: boolean
+        default: false
+      - variable: capacity.quotas
+        label: Check quotas
+        description: List the namespace's ResourceQuotas and LimitRanges. Needs look-ups and RBAC.
+        group: Capacity
+        type: boolean
+        default: false
+      - variable: capacity.serviceAccount
+        label: The PolicyServer's ServiceAccount
+        description: As NAMESPACE/NAME. Its permission is checked before any list.
+        group: Capacity
+        type: string
+        default: kubewarden/policy-server
       - variable: profiles
         label: Profiles
         description: Settings for some namespaces. The first match applies. Edit as YAML to write a profile's settings.
@@ -269,7 +332,7 @@ annotations:
         default: deny
       - variable: rules.ceiling
         label: ceiling
-        description: A pod or an application requests more than a set ceiling.
+        description: A pod, an application or a standalone cluster requests more than a set ceiling.
         group: Rules
         type: enum
         options: [ignore, warn, fix, deny]
@@ -323,6 +386,27 @@ annotations:
         type: enum
         options: [ignore, warn, fix, deny]
         default: deny
+      - variable: rules.reservation-too-large
+        label: reservation-too-large
+        description: A PodGroup holds over twice what the conf that was really submitted can ever use.
+        group: Rules
+        type: enum
+        options: [ignore, warn, deny]
+        default: warn
+      - variable: rules.task-group-mismatch
+        label: task-group-mismatch
+        description: A YuniKorn task group does not match the pods that join it.
+        group: Rules
+        type: enum
+        options: [ignore, warn, fix, deny]
+        default: warn
+      - variable: rules.queue-undercount
+        label: queue-undercount
+        description: Kueue will count less than the job's pods request.
+        group: Rules
+        type: enum
+        options: [ignore, warn, fix, deny]
+        default: warn
       - variable: rules.dynamic-allocation-unreserved
         label: dynamic-allocation-unreserved
         description: A queued job can grow past the room that is held for it.
@@ -346,7 +430,14 @@ annotations:
         default: warn
       - variable: rules.gang-deadlock
         label: gang-deadlock
-        description: A PodGroup waits for pods that will not exist until it starts.
+        description: A group waits for pods that will not exist until it starts.
+        group: Rules
+        type: enum
+        options: [ignore, warn, deny]
+        default: deny
+      - variable: rules.never-fits
+        label: never-fits
+        description: The job can never start, in the capacity that the cluster could ever give it.
         group: Rules
         type: enum
         options: [ignore, warn, deny]

@@ -286,7 +286,7 @@ questions:
     default: deny
   - variable: rules.ceiling
     label: ceiling
-    description: A pod or an application requests more than a set ceiling.
+    description: A pod, an application or a standalone cluster requests more than a set ceiling.
     group: Rules
     type: enum
     options: [ignore, warn, fix, deny]
@@ -340,6 +340,27 @@ questions:
     type: enum
     options: [ignore, warn, fix, deny]
     default: deny
+  - variable: rules.reservation-too-large
+    label: reservation-too-large
+    description: A PodGroup holds over twice what the conf that was really submitted can ever use.
+    group: Rules
+    type: enum
+    options: [ignore, warn, deny]
+    default: warn
+  - variable: rules.task-group-mismatch
+    label: task-group-mismatch
+    description: A YuniKorn task group does not match the pods that join it.
+    group: Rules
+    type: enum
+    options: [ignore, warn, fix, deny]
+    default: warn
+  - variable: rules.queue-undercount
+    label: queue-undercount
+    description: Kueue will count less than the job's pods request.
+    group: Rules
+    type: enum
+    options: [ignore, warn, fix, deny]
+    default: warn
   - variable: rules.dynamic-allocation-unreserved
     label: dynamic-allocation-unreserved
     description: A queued job can grow past the room that is held for it.
@@ -363,7 +384,14 @@ questions:
     default: warn
   - variable: rules.gang-deadlock
     label: gang-deadlock
-    description: A PodGroup waits for pods that will not exist until it starts.
+    description: A group waits for pods that will not exist until it starts.
+    group: Rules
+    type: enum
+    options: [ignore, warn, deny]
+    default: deny
+  - variable: rules.never-fits
+    label: never-fits
+    description: The job can never start, in the capacity that the cluster could ever give it.
     group: Rules
     type: enum
     options: [ignore, warn, deny]

@@ -1,9 +1,13 @@
 //! The waPC functions that Kubewarden calls, and the host calls that the policy makes.
 
-use kubewarden_policy_sdk::host_capabilities::kubernetes::{CanIRequest, GetResourceRequest, ListResourcesByNamespaceRequest, ResourceAttributes, SubjectAccessReview};
+use kubewarden_policy_sdk::host_capabilities::kubernetes::{
+    CanIRequest, GetResourceRequest, ListResourcesByNamespaceRequest, ResourceAttributes,
+    SubjectAccessReview,
+};
 use kubewarden_policy_sdk::protocol_version_guest;
 use kubewarden_policy_sdk::settings::SettingsValidationResponse;
 use serde::{Deserialize, Serialize};
+use simdutf8::basic::from_utf8;
 use wapc_guest::{CallResult, host_call, register_function};
 
 use crate::facade::{self, Cluster, Permission, Policy, Unavailable, Wanted};
@@ -17,12 +21,12 @@ pub extern "C" fn wapc_init() {
 }
 
 fn validate(payload: &[u8]) -> CallResult {
-    Ok(facade::validate(str::from_utf8(payload).unwrap_or_default(), &Host).into_bytes())
+    Ok(facade::validate(from_utf8(payload).unwrap_or_default(), &Host).into_bytes())
 }
 
 /// The SDK's own helper would repeat the whole payload in its error.
 fn validate_settings(payload: &[u8]) -> CallResult {
-    let error = Policy::new(str::from_utf8(payload).unwrap_or_default()).err();
+    let error = Policy::new(from_utf8(payload).unwrap_or_default()).err();
     let message = error.map(|error| error.to_string());
     Ok(serde_json::to_vec(&SettingsValidationResponse { valid: message.is_none(), message })?)
 }
@@ -58,7 +62,8 @@ impl Cluster for Host {
     fn allows(&self, permission: &Permission) -> Result<bool, Unavailable> {
         let (namespace, name) = permission.service_account.split_once('/').unwrap_or_default();
         let accounts = "system:serviceaccounts";
-        let groups = [accounts.into(), format!("{accounts}:{namespace}"), "system:authenticated".into()];
+        let groups =
+            [accounts.into(), format!("{accounts}:{namespace}"), "system:authenticated".into()];
         let subject_access_review = SubjectAccessReview {
             user: format!("system:serviceaccount:{namespace}:{name}"),
             groups: Some(groups.into()),
@@ -71,7 +76,8 @@ impl Cluster for Host {
         };
         // A cached yes could outlive the grant, and a list would then hang.
         let status = call("can_i", &CanIRequest { subject_access_review, disable_cache: true })?;
-        let status: ReviewStatus = serde_json::from_str(&status).map_err(|_| Unavailable::Failed)?;
+        let status: ReviewStatus =
+            serde_json::from_str(&status).map_err(|_| Unavailable::Failed)?;
         Ok(status.allowed)
     }
 }

@@ -167,7 +167,8 @@ fn each_component_grants_its_own_look_ups_and_no_more() {
             (group.to_owned(), format!("{}s", text(&kind["kind"]).to_lowercase()))
         });
         let rbac = read(format!("deploy/{component}/rbac.yaml"));
-        let mut rules = items(&serde_saphyr::from_multiple::<Value>(&rbac).unwrap()[0]["rules"]).to_vec();
+        let mut rules =
+            items(&serde_saphyr::from_multiple::<Value>(&rbac).unwrap()[0]["rules"]).to_vec();
         if component == "capacity-quotas" {
             assert_eq!(rules.pop().unwrap()["resources"], json!(["subjectaccessreviews"]));
         }

@@ -73,7 +73,9 @@ fn each_question_yields_what_its_setting_takes() {
             "boolean" => json!([true, false]),
             "int" => json!([2]),
             "float" => json!([1.5]),
-            "string" if question["variable"] == "capacity.serviceAccount" => json!(["policies/server"]),
+            "string" if question["variable"] == "capacity.serviceAccount" => {
+                json!(["policies/server"])
+            }
             "string" => json!(["4Gi"]),
             "map[" => json!([{"example.com/gpu": "8"}]),
             "array[" => json!([["example.com/key"]]),

@@ -195,7 +195,7 @@ class Team:
 
 
 @pytest.fixture(
-    params=[[], ["--server-side", "--force-conflicts"]], ids=["client-side", "server-side"]
+    params=[[], ["--server-side"]], ids=["client-side", "server-side"]
 )
 def team(request, namespace):
     return Team(namespace("repairs"), request.param)

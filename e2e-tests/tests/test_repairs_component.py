@@ -54,7 +54,7 @@ def test_a_sites_settings_go_over_the_components(tmp_path):
     for name, policy in policies(text).items():
         merged = policy["spec"]["settings"]
         assert merged["repairConf"] is False, name
-        assert merged["rules"] == {"ceiling": "fix", "missing-limits": "fix"}, name
+        assert merged["rules"] == FIXES | {"missing-limits": "fix"}, name
     check(text)
 
 

@@ -37,13 +37,21 @@ pub fn admit(payload: &str, lookup: &Answer) {
 
 /// Creates an object with every fix on.
 pub fn create(group: &str, kind: &str, object: &Value, lookup: &Answer) {
-    let fixes = ["worker-unsized", "missing-limits", "memory-headroom", "ceiling", "queue-undercount", "task-group-mismatch"];
+    let fixes = [
+        "worker-unsized",
+        "missing-limits",
+        "memory-headroom",
+        "ceiling",
+        "queue-undercount",
+        "task-group-mismatch",
+    ];
     let rules: Value = fixes.into_iter().map(|rule| (rule, "fix")).collect();
     let ceilings = json!({"application": {"executors": 100}});
     let capacity = json!({"queues": true, "quotas": true});
     let settings = json!({"lookups": true, "repairConf": true, "rules": rules, "ceilings": ceilings, "capacity": capacity});
     let kind = json!({"group": group, "kind": kind});
-    let request = json!({"kind": kind, "operation": "CREATE", "namespace": "jobs", "object": object});
+    let request =
+        json!({"kind": kind, "operation": "CREATE", "namespace": "jobs", "object": object});
     let payload = json!({"request": request, "settings": settings});
     admit(&payload.to_string(), lookup);
 }

@@ -10,7 +10,8 @@ pub fn take_numbers(object: &mut Value) -> Vec<(String, Value)> {
     let mut numbers = Vec::new();
     for (key, value) in object.as_object_mut().into_iter().flatten() {
         let text = value.as_str().filter(|_| key.ends_with(ANNOTATION));
-        let parse = |text: &str| serde_json::from_str(if text.is_empty() { "[]" } else { text }).ok();
+        let parse =
+            |text: &str| serde_json::from_str(if text.is_empty() { "[]" } else { text }).ok();
         match text.and_then(parse) {
             Some(Value::Array(mut groups)) => {
                 groups.retain_mut(|group| take_from(group, &mut numbers));

@@ -27,7 +27,7 @@ impl Metadata<'_> {
     }
 
     pub fn is_in_kueue(&self) -> bool {
-        (kueue::SCHEDULER.is_asked_by)(self)
+        (kueue::SCHEDULER.queue_named_by)(self).is_some()
     }
 }
 

@@ -84,7 +84,13 @@ impl Queueing {
             }
         };
         let scheduler = self.scheduler.thawed();
-        queueing::Queueing { scheduler, is_annotated: self.is_annotated, can_reserve: true, only: self.only, stage }
+        queueing::Queueing {
+            scheduler,
+            is_annotated: self.is_annotated,
+            can_reserve: true,
+            only: self.only,
+            stage,
+        }
     }
 }
 

@@ -9,6 +9,7 @@ mod application;
 mod filled;
 mod finding;
 mod group;
+mod json;
 mod launch;
 pub(crate) mod paths;
 mod pod;

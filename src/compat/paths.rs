@@ -13,7 +13,8 @@ pub mod finding {
 }
 
 pub mod json {
-    pub use crate::sizing::kubernetes::json::{Entries, List, Node, Outline, Record, Text, parse};
+    pub use crate::compat::json::{Record, parse};
+    pub use crate::sizing::kubernetes::json::{Entries, List, Node, Outline, Text};
 }
 
 pub mod limits {

@@ -93,7 +93,13 @@ impl Lookup for Asking<'_> {
         self.0.get(&wanted).map_err(error)
     }
 
-    fn may(&self, service_account: &str, verb: &str, resource: &str, namespace: &str) -> Result<bool, LookupError> {
+    fn may(
+        &self,
+        service_account: &str,
+        verb: &str,
+        resource: &str,
+        namespace: &str,
+    ) -> Result<bool, LookupError> {
         self.0.allows(&Permission { service_account, verb, resource, namespace }).map_err(error)
     }
 

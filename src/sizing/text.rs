@@ -10,7 +10,10 @@ pub fn printable(text: &str, limit: usize) -> String {
     let room = if is_cut { limit.saturating_sub(ELLIPSIS.len()) } else { limit };
     let kept = text.get(..text.floor_char_boundary(room)).unwrap_or_default();
 
-    let mut shown: String = kept.chars().map(|c| if is_safe(c) { c } else { '?' }).collect();
+    let mut shown = match kept.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        true => kept.to_owned(),
+        false => kept.chars().map(|c| if is_safe(c) { c } else { '?' }).collect(),
+    };
     if is_cut {
         shown.push_str(ELLIPSIS);
     }

@@ -5,7 +5,10 @@ use policy_host::HostCall;
 use crate::support::*;
 
 fn with_queues(object: &Value, cluster: &[Value]) -> Admission {
-    create(object).among(cluster).with(json!({"capacity": {"queues": true}})).rule("queue-undercount", "ignore")
+    create(object)
+        .among(cluster)
+        .with(json!({"capacity": {"queues": true}}))
+        .rule("queue-undercount", "ignore")
 }
 
 fn with_quotas(object: &Value, cluster: &[Value]) -> Admission {
@@ -13,7 +16,8 @@ fn with_quotas(object: &Value, cluster: &[Value]) -> Admission {
 }
 
 fn on_nodes(object: &Value) -> Outcome {
-    let nodes = json!([{"cpu": 15, "memory": "58Gi"}, {"cpu": 7, "memory": "200Gi", "nvidia.com/gpu": 1}]);
+    let nodes =
+        json!([{"cpu": 15, "memory": "58Gi"}, {"cpu": 7, "memory": "200Gi", "nvidia.com/gpu": 1}]);
     create(object).with(json!({"capacity": {"nodes": nodes}})).run()
 }
 
@@ -39,7 +43,12 @@ fn a_pod_needs_to_fit_only_one_shape(#[case] executor: Value) {
 #[case::overhead_counts(json!({"cores": 15, "memory": "58g"}), "memory=65331Mi, and fits no node: the nearest, capacity.nodes[0], gives memory=59392Mi.")]
 fn a_pod_that_fits_no_shape_denies_its_application(#[case] executor: Value, #[case] message: &str) {
     let outcome = on_nodes(&with_executor(executor));
-    assert!(outcome.denial().starts_with(&format!("[never-fits] the executor's pod would request {message}")), "{outcome:?}");
+    assert!(
+        outcome
+            .denial()
+            .starts_with(&format!("[never-fits] the executor's pod would request {message}")),
+        "{outcome:?}"
+    );
 }
 
 #[test]
@@ -50,7 +59,9 @@ fn a_template_is_denied_as_it_is_after_fixes_and_its_replica_is_only_warned() {
 }
 
 fn in_volcano(application: &Value) -> Value {
-    application.merged(json!({"spec": {"batchScheduler": "volcano", "batchSchedulerOptions": {"queue": "etl"}}}))
+    application.merged(
+        json!({"spec": {"batchScheduler": "volcano", "batchSchedulerOptions": {"queue": "etl"}}}),
+    )
 }
 
 #[rstest]
@@ -62,14 +73,21 @@ fn a_group_over_its_queues_capability_is_denied(#[case] job: Value) {
         "[never-fits] the job's PodGroup would wait for cpu=13, but the capability of Queue \"etl\" allows cpu=8. The largest that fits is the driver and 3 executors."
     );
     for capability in [json!({"cpu": 13}), json!({"cpu": 0}), json!(null)] {
-        assert!(!with_queues(&job, &[volcano_queue("etl", capability)]).run().rules().contains(&"never-fits"));
+        assert!(
+            !with_queues(&job, &[volcano_queue("etl", capability)])
+                .run()
+                .rules()
+                .contains(&"never-fits")
+        );
     }
 }
 
 #[test]
 fn a_job_that_starts_but_never_reaches_its_maximum_is_warned() {
     let queue = [volcano_queue("default", json!({"cpu": 8}))];
-    let run = |group: &Value| with_queues(group, &queue).rule("dynamic-allocation-unreserved", "ignore").run();
+    let run = |group: &Value| {
+        with_queues(group, &queue).rule("dynamic-allocation-unreserved", "ignore").run()
+    };
     assert_eq!(
         run(&group(DYNAMIC)).warnings()[1],
         "[never-fits] the driver and 6 executors at full size would take cpu=13, but the capability of Queue \"default\" allows cpu=8. The largest that fits is the driver and 3 executors."
@@ -79,13 +97,18 @@ fn a_job_that_starts_but_never_reaches_its_maximum_is_warned() {
 
 #[test]
 fn a_group_that_has_started_is_not_denied_when_its_queue_shrinks() {
-    let running = create(&group(&conf_of(6))).run().object.merged(json!({"status": {"phase": "Running"}}));
+    let running =
+        create(&group(&conf_of(6))).run().object.merged(json!({"status": {"phase": "Running"}}));
     let queue = [volcano_queue("default", json!({"cpu": 8}))];
-    assert_eq!(with_queues(&running, &queue).run().rules(), ["never-fits"]);
+    let edited = update(&running, &running.annotated("spark-sizing/conf", &conf_of(5)));
+    let outcome = edited.among(&queue).with(json!({"capacity": {"queues": true}})).run();
+    assert!(outcome.rules().contains(&"never-fits"));
 }
 
 fn counted_as_thirteen() -> Value {
-    in_kueue(&job_of(6).merged(json!({"spec": {"driver": {"coreRequest": "1"}, "executor": {"coreRequest": "2"}}})))
+    in_kueue(&job_of(6).merged(
+        json!({"spec": {"driver": {"coreRequest": "1"}, "executor": {"coreRequest": "2"}}}),
+    ))
 }
 
 fn nominal(cpu: u64) -> Value {
@@ -101,8 +124,14 @@ fn nominal(cpu: u64) -> Value {
 #[case::borrows_too_little("v1beta2", json!({"cohortName": "all"}), vec![json!({"nominalQuota": 8, "borrowingLimit": "4"})], Some("allows cpu=12."))]
 #[case::executors_share_a_flavor("v1beta2", json!({}), vec![nominal(8), nominal(8)], Some("6 executors would take cpu=12, but any one flavor"))]
 #[case::the_driver_may_have_another("v1beta2", json!({}), vec![nominal(12), nominal(1)], None)]
-fn kueues_bound_is_all_that_the_queue_could_have(#[case] version: &str, #[case] cohort: Value, #[case] flavors: Vec<Value>, #[case] denial: Option<&str>) {
-    let outcome = with_queues(&counted_as_thirteen(), &kueue_queues(version, cohort, &flavors)).run();
+fn kueues_bound_is_all_that_the_queue_could_have(
+    #[case] version: &str,
+    #[case] cohort: Value,
+    #[case] flavors: Vec<Value>,
+    #[case] denial: Option<&str>,
+) {
+    let outcome =
+        with_queues(&counted_as_thirteen(), &kueue_queues(version, cohort, &flavors)).run();
     match denial {
         Some(denial) => assert!(outcome.denial().contains(denial), "{outcome:?}"),
         None => outcome.assert_untouched(),
@@ -112,7 +141,13 @@ fn kueues_bound_is_all_that_the_queue_could_have(#[case] version: &str, #[case] 
 #[test]
 fn kueue_admits_a_stateful_set_whole_and_a_deployment_pod_by_pod() {
     let queues = kueue_queues("v1beta2", json!({}), &[nominal(8)]);
-    let run = |kind| with_queues(&in_kueue(&holding(kind, &worker(&[(CORES, "6"), (POOL, "6g")], NONE, NONE))), &queues).run();
+    let run = |kind| {
+        with_queues(
+            &in_kueue(&holding(kind, &worker(&[(CORES, "6"), (POOL, "6g")], NONE, NONE))),
+            &queues,
+        )
+        .run()
+    };
     assert!(run("StatefulSet").denial().contains("as Kueue counts, 2 pods would take cpu=12"));
     assert_eq!(run("Deployment").rules(), ["missing-requests", "never-fits"]);
 }
@@ -122,7 +157,8 @@ fn a_job_is_held_against_its_queue_as_it_is_after_the_repair() {
     let queues = kueue_queues("v1beta2", json!({}), &[nominal(8)]);
     let admission = with_queues(&in_kueue(&job_of(6)), &queues);
     admission.run().assert_untouched();
-    let repaired = admission.with(json!({"repairConf": true})).rule("queue-undercount", "fix").run();
+    let repaired =
+        admission.with(json!({"repairConf": true})).rule("queue-undercount", "fix").run();
     assert!(repaired.denial().contains("the driver and 6 executors would take cpu=13"));
 }
 
@@ -133,7 +169,10 @@ fn a_job_is_held_against_its_queue_as_it_is_after_the_repair() {
 #[case(quota(json!({"limits.cpu": "100"})), "ResourceQuota \"budget\" demands limits.cpu, which the driver lacks. Set ")]
 #[case(limit_range(json!({"max": {"memory": "4Gi"}})), "the executor's container would take memory=4505Mi, but LimitRange \"bounds\" allows memory=4096Mi. The largest container that fits has memory=4096Mi.")]
 #[case(limit_range(json!({"type": "Pod", "max": {"cpu": "1500m"}})), "the executor's pod would take cpu=2, but LimitRange \"bounds\" allows cpu=1500m.")]
-fn a_namespaces_bound_denies_the_first_object_that_shows_the_job(#[case] bound: Value, #[case] message: &str) {
+fn a_namespaces_bound_denies_the_first_object_that_shows_the_job(
+    #[case] bound: Value,
+    #[case] message: &str,
+) {
     for job in [job_of(6), driver_config_map(&conf_of(6)), group(&conf_of(6))] {
         let outcome = with_quotas(&job, std::slice::from_ref(&bound)).run();
         assert!(outcome.denial().starts_with(&format!("[never-fits] {message}")), "{outcome:?}");
@@ -152,17 +191,31 @@ fn what_may_not_bind_the_job_is_left_out(#[case] cluster: Vec<Value>) {
 
 #[test]
 fn a_limit_that_the_policy_will_fill_satisfies_a_quota() {
-    let outcome = with_quotas(&job_of(6), &[quota(json!({"limits.cpu": "9"}))]).rule("missing-limits", "fix").run();
+    let outcome = with_quotas(&job_of(6), &[quota(json!({"limits.cpu": "9"}))])
+        .rule("missing-limits", "fix")
+        .run();
     assert_eq!(
         outcome.warnings(),
-        ["[never-fits] the driver and 6 executors at full size would take limits.cpu=13, but ResourceQuota \"budget\" allows limits.cpu=9. The largest that fits is the driver and 4 executors."]
+        [
+            "[never-fits] the driver and 6 executors at full size would take limits.cpu=13, but ResourceQuota \"budget\" allows limits.cpu=9. The largest that fits is the driver and 4 executors."
+        ]
     );
 }
 
 #[test]
 fn each_list_follows_its_permissions_and_is_made_once() {
-    let lookups = with_quotas(&stateful_set(&worker(&[(CORES, "2"), (POOL, "2g")], NONE, NONE)), &[]).run().lookups;
-    let expected = ["can list resourcequotas", "can watch resourcequotas", "list ResourceQuota", "can list limitranges", "can watch limitranges", "list LimitRange"];
+    let lookups =
+        with_quotas(&stateful_set(&worker(&[(CORES, "2"), (POOL, "2g")], NONE, NONE)), &[])
+            .run()
+            .lookups;
+    let expected = [
+        "can list resourcequotas",
+        "can watch resourcequotas",
+        "list ResourceQuota",
+        "can list limitranges",
+        "can watch limitranges",
+        "list LimitRange",
+    ];
     assert_eq!(lookups, expected);
 }
 
@@ -178,10 +231,12 @@ fn a_list_that_would_hang_is_never_made(#[values("list", "watch")] verb: &'stati
 
 #[rstest]
 fn a_failed_look_up_only_warns(
-    #[values(HostCall::not_granted, HostCall::not_found, |_: &HostCall| "timed out".to_owned())] failure: fn(&HostCall) -> String,
+    #[values(HostCall::not_granted, HostCall::not_found, |_: &HostCall| "timed out".to_owned())]
+    failure: fn(&HostCall) -> String,
     #[values(counted_as_thirteen(), in_volcano(&job_of(6)))] job: Value,
 ) {
-    let outcome = with_queues(&job, &[]).with(json!({"capacity": {"quotas": true}})).failing(failure).run();
+    let outcome =
+        with_queues(&job, &[]).with(json!({"capacity": {"quotas": true}})).failing(failure).run();
     assert_eq!(outcome.rules(), ["never-fits"; 3]);
     assert!(!outcome.lookups.iter().any(|lookup| lookup.starts_with("list ")));
 }
@@ -189,7 +244,10 @@ fn a_failed_look_up_only_warns(
 #[test]
 fn what_comes_in_bursts_or_runs_already_makes_no_look_up() {
     let both = json!({"lookups": true, "capacity": {"queues": true, "quotas": true}});
-    let workers = create(&in_kueue(&stateful_set(&worker(&[(CORES, "2"), (POOL, "2g")], NONE, NONE)))).run().object;
+    let workers =
+        create(&in_kueue(&stateful_set(&worker(&[(CORES, "2"), (POOL, "2g")], NONE, NONE))))
+            .run()
+            .object;
     for admission in [
         create(&in_kueue(&executor("1", "1g", ["1", "1408Mi"], ["", "1408Mi"]))),
         create(&replica(&workers)),

@@ -179,7 +179,10 @@ fn the_real_conf_is_held_against_its_group() {
          \"spark-46f2bac87ef7461f963e1f99ad9238e2-podgroup\" holds cpu=13, memory=17024Mi. Declare the same sizes in its spark-sizing/conf."
     );
     assert!(against(reserving).denial().starts_with("[reservation-mismatch]"));
-    assert_eq!(against(template).rules(), ["dynamic-allocation-unreserved"]);
+    assert_eq!(
+        against(template).rules(),
+        ["reservation-mismatch", "dynamic-allocation-unreserved"]
+    );
 
     submitted.run().assert_untouched();
     let unreadable = submitted.among(&[]).rule("dynamic-allocation-unreserved", "deny").run();

@@ -21,7 +21,10 @@ fn a_bound_in_the_input_gives_the_modules_denial(#[case] job: Value, #[case] bou
 
 #[test]
 fn a_policy_without_capacity_ignores_them() {
-    let files = [("settings.yaml", "lookups: true".to_owned()), ("stdin", yaml(&[job_of(6), quota(json!({"cpu": 2}))]))];
+    let files = [
+        ("settings.yaml", "lookups: true".to_owned()),
+        ("stdin", yaml(&[job_of(6), quota(json!({"cpu": 2}))])),
+    ];
     assert_eq!(check("--policy settings.yaml -", &files).status, 0);
 }
 
@@ -35,7 +38,10 @@ fn fixed(pod: &Value, range: Value) -> Value {
 fn a_default_limit_under_the_request_is_raised_as_in_a_cluster() {
     let range = limit_range(json!({"default": {"cpu": "500m", "ephemeral-storage": "1Gi"}}));
     let pod = fixed(&driver(), range.clone());
-    assert_eq!(container(&pod)["resources"], resources(["1", "1408Mi"], ["1", "1408Mi"])["resources"]);
+    assert_eq!(
+        container(&pod)["resources"],
+        resources(["1", "1408Mi"], ["1", "1408Mi"])["resources"]
+    );
     assert_eq!(pod["metadata"]["annotations"]["kubernetes.io/limit-ranger"], Value::Null);
 
     assert_eq!(fixed(&driver(), range.in_namespace("other")), driver());
@@ -45,7 +51,8 @@ fn a_default_limit_under_the_request_is_raised_as_in_a_cluster() {
 
 #[test]
 fn a_worker_is_sized_from_the_defaults_which_are_not_written() {
-    let pod = fixed(&worker(&[], NONE, NONE), limit_range(json!({"max": {"cpu": 4, "memory": "8Gi"}})));
+    let pod =
+        fixed(&worker(&[], NONE, NONE), limit_range(json!({"max": {"cpu": 4, "memory": "8Gi"}})));
     let in_a_cluster = create(&worker(&[], ["4", "8Gi"], ["4", "8Gi"])).run().object;
     assert_eq!(container(&pod)["env"], container(&in_a_cluster)["env"]);
     assert_eq!(container(&pod)["resources"], Value::Null);
@@ -55,5 +62,8 @@ fn a_worker_is_sized_from_the_defaults_which_are_not_written() {
 fn a_containers_own_limit_comes_before_a_default_request() {
     let range = limit_range(json!({"defaultRequest": {"cpu": "100m", "memory": "64Mi"}}));
     let limited = worker(&[(CORES, "2"), (POOL, "2g")], NONE, ["2", "5Gi"]);
-    assert_eq!(checked("--output json", &[limited, range]).json()["objects"][0]["verdict"], "passed");
+    assert_eq!(
+        checked("--output json", &[limited, range]).json()["objects"][0]["verdict"],
+        "passed"
+    );
 }

@@ -74,7 +74,7 @@ fn the_worker_table_is_what_the_policy_writes() {
 #[test]
 fn the_walkthroughs_template_gets_the_reservation_shown() {
     let text = page("docs/reservations.md");
-    let outcome = create(&serde_saphyr::from_str(&code_blocks(&text, "yaml")[0]).unwrap()).run();
+    let outcome = create(&serde_saphyr::from_str(&code_blocks(&text, "yaml")[1]).unwrap()).run();
     let [cpu, memory] = outcome.min_resources();
     assert!(text.contains(&format!("shows `cpu: \"{cpu}\"` and `memory: {memory}`")));
 }
@@ -97,6 +97,7 @@ fn the_documented_limits_are_the_limits() {
             2 * CONF_BYTES,
             NESTING,
             LOOKUPS,
+            64,
             LIST_ITEMS,
             RESOURCE_KINDS,
             FINDINGS,

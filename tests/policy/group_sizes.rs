@@ -8,7 +8,8 @@ fn submitted(conf: &str, group: Value) -> Admission {
 }
 
 fn by_hand(cpu: u64) -> Value {
-    bare_group("etl").merged(json!({"spec": {"minResources": {"cpu": cpu.to_string(), "memory": "28Gi"}}}))
+    bare_group("etl")
+        .merged(json!({"spec": {"minResources": {"cpu": cpu.to_string(), "memory": "28Gi"}}}))
 }
 
 #[test]
@@ -16,7 +17,9 @@ fn a_group_may_hold_up_to_twice_what_the_job_can_use() {
     submitted(&conf_of(6), by_hand(26)).run().assert_untouched();
     assert_eq!(
         submitted(&conf_of(6), by_hand(27)).run().warnings(),
-        ["[reservation-too-large] PodGroup \"etl\" holds cpu=27, memory=28672Mi, but the driver and 6 executors can use only cpu=13, memory=28438Mi. Lower its minResources to that."]
+        [
+            "[reservation-too-large] PodGroup \"etl\" holds cpu=27, memory=28672Mi, but the driver and 6 executors can use only cpu=13, memory=28438Mi. Lower its minResources to that."
+        ]
     );
 }
 
@@ -24,7 +27,10 @@ fn a_group_may_hold_up_to_twice_what_the_job_can_use() {
 #[case(DYNAMIC, 26)]
 #[case(UNBOUNDED, 9000)]
 fn a_dynamic_job_can_use_its_maximum(#[case] conf: &str, #[case] cpu: u64) {
-    submitted(conf, by_hand(cpu)).rule("dynamic-allocation-unreserved", "ignore").run().assert_untouched();
+    submitted(conf, by_hand(cpu))
+        .rule("dynamic-allocation-unreserved", "ignore")
+        .run()
+        .assert_untouched();
 }
 
 #[test]

@@ -57,8 +57,10 @@ fn each_example_raises_its_finding_and_its_remedy_clears_it() {
         let is_its = |finding: &Value| finding["rule"] == rule.id();
         assert!(failing.iter().any(is_its), "{}: {failing:?}", rule.id());
         let is_old = |finding: &Value| failing.contains(finding) || finding["action"] == "fix";
-        let is_past_mending = |finding: &Value| finding["message"].as_str().unwrap().contains("No field adds");
-        let is_settled = |finding: &Value| (is_old(finding) && !is_its(finding)) || is_past_mending(finding);
+        let is_past_mending =
+            |finding: &Value| finding["message"].as_str().unwrap().contains("No field adds");
+        let is_settled =
+            |finding: &Value| (is_old(finding) && !is_its(finding)) || is_past_mending(finding);
         assert!(!failing.iter().any(is_past_mending));
         assert!(mended.iter().all(is_settled), "{}: {mended:?}", rule.id());
     }

@@ -59,8 +59,7 @@ fn an_overhead_that_depends_on_an_unseen_version_only_warns(
 #[case::annotation(json!({"executor": {"annotations": {"yunikorn.apache.org/task-group-name": "e"}}}))]
 #[case::conf(json!({"sparkConf": {"spark.kubernetes.executor.annotation.yunikorn.apache.org/task-group-name": "e"}}))]
 fn an_executor_that_will_not_be_raised_is_not_over_the_ceiling(#[case] yunikorn: Value) {
-    let settings =
-        json!({"rules": {"memory-headroom": "fix"}, "ceilings": {"pod": {"memory": "17Gi"}}});
+    let settings = json!({"rules": {"memory-headroom": "fix", "task-group-mismatch": "ignore"}, "ceilings": {"pod": {"memory": "17Gi"}}});
     let run = |application: Value| create(&application).with(settings.clone()).run();
     assert!(run(thin()).denial().contains("would request memory=18022Mi"));
     assert_eq!(run(thin().merged(json!({"spec": yunikorn}))).rules(), ["memory-headroom"]);

@@ -84,7 +84,7 @@ fn each_resource_is_raised_and_none_lowered() {
 
 #[rstest]
 #[case::driver(bare_group(SPARK_NAMED), json!({"minMember": 1000}), "minMember waits for 1000 pods, but executors come only from a running driver. Set minMember to 1; minResources holds the executors' room.")]
-#[case::tasks(group(""), json!({"minTaskMember": {"driver": 1, "executor": 2}}), "minTaskMember waits for 3 pods, but executors come only from a running driver. Count only the driver; minResources holds the executors' room.")]
+#[case::tasks(group(""), json!({"minMember": 3, "minTaskMember": {"driver": 1, "executor": 2}}), "minTaskMember waits for 3 pods, but executors come only from a running driver. Count only the driver; minResources holds the executors' room.")]
 #[case::executors_only(group("").annotated("spark-sizing/role", "executor"), json!({"minMember": 3}), "minMember waits for 3 executors, but the application starts with 2. Lower it to 2.")]
 fn gang_deadlock(#[case] group: Value, #[case] spec: Value, #[case] message: &str) {
     assert_eq!(

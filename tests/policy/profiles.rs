@@ -290,7 +290,7 @@ fn third(profile: Value) -> Value {
 #[case(third(json!({"settings": {"mutate": true}})), "profiles[2].settings.mutate: can be set only at the top level")]
 #[case(third(json!({"settings": {"profiles": []}})), "profiles[2].settings.profiles: can be set only at the top level")]
 #[case(json!({"profiles": [{"name": "a", "namespaces": ["a"], "settings": {"lookups": null}}]}), "profiles[0].settings.lookups: can be set only at the top level")]
-#[case(third(json!({"settings": {"ceilings": {"pods": {}}}})), "profiles[2].settings.ceilings.pods: unknown key; allowed: pod, application")]
+#[case(third(json!({"settings": {"ceilings": {"pods": {}}}})), "profiles[2].settings.ceilings.pods: unknown key; allowed: pod, application, cluster")]
 #[case(third(json!({"settings": {"ceilings": {"pod": {"cpu": 0}}}})), "profiles[2].settings.ceilings.pod.cpu: must be a Kubernetes quantity above 0, such as 4 or 500m, not 0")]
 #[case(third(json!({"settings": {"standalone": {"defaultWorker": {"memory": "4Pi"}}}})), "profiles[2].settings.standalone.defaultWorker.memory: must be under 2Pi, the most that a worker can offer")]
 #[case(third(json!({"settings": {"enforce": true}})).merged(json!({"enforce": 0})), "enforce: must be true or false, not 0")]

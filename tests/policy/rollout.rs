@@ -35,7 +35,8 @@ fn under_the_safe_settings_no_rule_denies_what_kubernetes_would_admit() {
         }
 
         // The example's settings have the ceilings and ratios that it needs.
-        let findings = example.failing(&example.settings.merged(safe.clone()));
+        let shown = json!({"rules": {id: if action == "ignore" { "warn" } else { action }}});
+        let findings = example.failing(&example.settings.merged(safe.clone()).merged(shown));
         assert!(findings.iter().any(|finding| finding["rule"] == id), "{id}");
         let deniers: Vec<_> =
             rules().filter(|it| is_denied_by(*it, &findings)).map(Rule::id).collect();

@@ -187,10 +187,7 @@ fn a_slip_in_the_executors_settings_does_not_stop_the_worker() {
 #[rstest]
 #[case::kueue_replica(replica(&stateful_set(&worker(EIGHT, NONE, NONE).labelled("kueue.x-k8s.io/queue-name", "q"))), "delete the StatefulSet and apply it again.")]
 #[case::yunikorn(worker(EIGHT, NONE, NONE).annotated("yunikorn.apache.org/task-group-name", "workers"), "YuniKorn has already counted this pod, so set requests.cpu=8 and requests.memory=12672Mi yourself.")]
-fn requests_that_a_scheduler_has_counted_are_not_raised(
-    #[case] pod: Value,
-    #[case] advice: &str,
-) {
+fn requests_that_a_scheduler_has_counted_are_not_raised(#[case] pod: Value, #[case] advice: &str) {
     let outcome = create(&pod).run();
     assert_eq!(outcome.requests(), NONE);
     assert!(outcome.warnings()[0].ends_with(advice), "{outcome:?}");

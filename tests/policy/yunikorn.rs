@@ -8,8 +8,10 @@ const RULE: &str = "task-group-mismatch";
 
 /// For the job of `conf_of(2)`, with `executors` over that role's group.
 fn groups(executors: Value) -> Value {
-    let lead = json!({"name": "lead", "minMember": 1, "minResource": {"cpu": "1", "memory": "1408Mi"}});
-    let work = json!({"name": "work", "minMember": 2, "minResource": {"cpu": "2", "memory": "4505Mi"}});
+    let lead =
+        json!({"name": "lead", "minMember": 1, "minResource": {"cpu": "1", "memory": "1408Mi"}});
+    let work =
+        json!({"name": "work", "minMember": 2, "minResource": {"cpu": "2", "memory": "4505Mi"}});
     json!([lead, work.merged(json!({"nodeSelector": {"disk": "ssd"}})).merged(executors)])
 }
 
@@ -22,8 +24,12 @@ fn short() -> Value {
 }
 
 fn conf(groups: &Value) -> String {
-    let annotation = |role, key, value: &str| format!("spark.kubernetes.{role}.annotation.{key}={value}\n");
-    conf_of(2) + &annotation("driver", GROUPS, &groups.to_string()) + &annotation("driver", JOINS, "lead") + &annotation("executor", JOINS, "work")
+    let annotation =
+        |role, key, value: &str| format!("spark.kubernetes.{role}.annotation.{key}={value}\n");
+    conf_of(2)
+        + &annotation("driver", GROUPS, &groups.to_string())
+        + &annotation("driver", JOINS, "lead")
+        + &annotation("executor", JOINS, "work")
 }
 
 fn defining(groups: &Value) -> Value {
@@ -36,7 +42,8 @@ fn declaring(groups: &Value) -> Value {
 
 fn typed(groups: &Value) -> Value {
     let driver = json!({"annotations": {GROUPS: groups.to_string(), JOINS: "lead"}});
-    job_of(2).merged(json!({"spec": {"driver": driver, "executor": {"annotations": {JOINS: "work"}}}}))
+    job_of(2)
+        .merged(json!({"spec": {"driver": driver, "executor": {"annotations": {JOINS: "work"}}}}))
 }
 
 fn in_kubeflows_conf(groups: &Value) -> Value {
@@ -48,9 +55,14 @@ fn in_apaches_conf(groups: &Value) -> Value {
 }
 
 fn in_apaches_template(groups: &Value) -> Value {
-    let template = |annotations| json!({"podTemplateSpec": {"metadata": {"annotations": annotations}}});
-    let (driver, executor) = (json!({GROUPS: groups.to_string(), JOINS: "lead"}), json!({JOINS: "work"}));
-    apache("SparkApplication", json!({"sparkConf": spark_conf(&conf_of(2)), "driverSpec": template(driver), "executorSpec": template(executor)}))
+    let template =
+        |annotations| json!({"podTemplateSpec": {"metadata": {"annotations": annotations}}});
+    let (driver, executor) =
+        (json!({GROUPS: groups.to_string(), JOINS: "lead"}), json!({JOINS: "work"}));
+    apache(
+        "SparkApplication",
+        json!({"sparkConf": spark_conf(&conf_of(2)), "driverSpec": template(driver), "executorSpec": template(executor)}),
+    )
 }
 
 fn submitted(groups: &Value) -> Value {
@@ -71,7 +83,8 @@ fn fixing() -> Value {
 
 #[rstest]
 fn a_short_group_is_found_in_every_object(
-    #[values(declaring, typed, in_kubeflows_conf, in_apaches_conf, in_apaches_template, submitted)] object: fn(&Value) -> Value,
+    #[values(declaring, typed, in_kubeflows_conf, in_apaches_conf, in_apaches_template, submitted)]
+    object: fn(&Value) -> Value,
 ) {
     create(&object(&right())).run().assert_untouched();
     let outcome = create(&object(&short())).run();
@@ -83,8 +96,10 @@ fn a_short_group_is_found_in_every_object(
 
 #[rstest]
 fn it_is_corrected_where_yunikorn_has_not_read_it(
-    #[values(declaring, typed, in_kubeflows_conf, in_apaches_conf, in_apaches_template)] object: fn(&Value) -> Value,
-    #[values(short(), groups(json!({"minMember": 5})), groups(json!({"minMember": 0})), groups(json!({"minResource": null})))] wrong: Value,
+    #[values(declaring, typed, in_kubeflows_conf, in_apaches_conf, in_apaches_template)]
+    object: fn(&Value) -> Value,
+    #[values(short(), groups(json!({"minMember": 5})), groups(json!({"minMember": 0})), groups(json!({"minResource": null})))]
+    wrong: Value,
 ) {
     let manifest = object(&wrong);
     let stored = create(&manifest).with(fixing()).run().object;
@@ -115,7 +130,8 @@ fn keys_are_read_and_kept_in_any_letter_case() {
 
 #[test]
 fn a_maximum_that_is_to_be_reserved_is_the_groups_size() {
-    let dynamic = typed(&right()).merged(json!({"spec": {"dynamicAllocation": {"enabled": true, "maxExecutors": 6}}}));
+    let dynamic = typed(&right())
+        .merged(json!({"spec": {"dynamicAllocation": {"enabled": true, "maxExecutors": 6}}}));
     create(&dynamic).with(fixing()).run().assert_untouched();
     let reserved = create(&dynamic.annotated(RESERVE, "true")).with(fixing()).run();
     assert_eq!(groups_in(&reserved.object), Some(groups(json!({"minMember": 6}))));
@@ -133,7 +149,10 @@ fn a_config_map_is_held_against_the_groups_that_its_driver_was_stored_with() {
     let config_map = create(&submitted(&short())).with(fixing());
     config_map.clone().among(&[defining(&right())]).run().assert_untouched();
     let late = config_map.among(&[defining(&short())]).run();
-    assert!(late.warnings()[0].ends_with("Submit the job with task-groups.work.minResource.memory=4505Mi."));
+    assert!(
+        late.warnings()[0]
+            .ends_with("Submit the job with task-groups.work.minResource.memory=4505Mi.")
+    );
     assert!(!late.is_patched());
 }
 
@@ -144,12 +163,19 @@ fn kubeflows_own_groups_are_corrected_in_its_drivers_pod() {
 
     let sidecar = json!({"name": "logs"}).merged(resources(["1", "100Mi"], NONE));
     let application = computed.merged(json!({"spec": {"executor": {"sidecars": [sidecar]}}}));
-    assert!(create(&application).run().warnings()[0].ends_with("set this rule to fix, with lookups."));
+    assert!(
+        create(&application).run().warnings()[0].ends_with("set this rule to fix, with lookups.")
+    );
     let admitted = create(&application).rule(RULE, "fix").among(&[]).run();
     assert!(admitted.warnings()[0].contains("The policy will set") && !admitted.is_patched());
 
-    let named = |groups: Value| groups.to_string().replace("lead", "spark-driver").replace("work", "spark-executor");
-    let pod = driver().labelled("sparkoperator.k8s.io/app-name", "app").annotated(GROUPS, &named(right())).annotated(JOINS, "spark-driver");
+    let named = |groups: Value| {
+        groups.to_string().replace("lead", "spark-driver").replace("work", "spark-executor")
+    };
+    let pod = driver()
+        .labelled("sparkoperator.k8s.io/app-name", "app")
+        .annotated(GROUPS, &named(right()))
+        .annotated(JOINS, "spark-driver");
     let stored = create(&pod).rule(RULE, "fix").among(&[application]).run().object;
     let expected = named(groups(json!({"minResource": {"cpu": "3", "memory": "4605Mi"}})));
     assert_eq!(groups_in(&stored), serde_json::from_str(&expected).ok());

@@ -111,9 +111,11 @@ fn review(item: &Item, policies: &Policies, offline: &Offline) -> (Verdict, Opti
     let verdict = if item.is_conf {
         policy.review_conf_in(&item.text("/data/spark.properties"), &namespace, offline)
     } else {
-        policy.review(&request(item, defaulted.as_ref().map_or(&item.object, |it| &it.pod)), offline)
+        policy
+            .review(&request(item, defaulted.as_ref().map_or(&item.object, |it| &it.pod)), offline)
     };
-    let patched = verdict.patched().map(|json| serde_json::from_str(json).expect("a patch is JSON"));
+    let patched =
+        verdict.patched().map(|json| serde_json::from_str(json).expect("a patch is JSON"));
     let patched = match defaulted {
         Some(defaulted) => patched.map(|pod| defaulted.undo(pod)),
         None => patched,
@@ -134,8 +136,7 @@ fn request(item: &Item, object: &Value) -> String {
     );
     envelope["namespace"] = item.namespace().into();
     envelope.as_object_mut().map(|envelope| envelope.remove("object"));
-    serde_json::to_string(&Request { envelope, object })
-        .expect("a JSON value serialises")
+    serde_json::to_string(&Request { envelope, object }).expect("a JSON value serialises")
 }
 
 fn checked(index: usize, item: &Item, verdict: &Verdict) -> Checked {

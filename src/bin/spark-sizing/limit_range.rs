@@ -20,23 +20,30 @@ pub fn apply(item: &Item, ranges: &[&Item]) -> Option<Defaulted> {
         return None;
     }
     let (mut pod, mut defaults, mut clauses) = (item.object.clone(), Vec::new(), Vec::new());
-    let sides = [("requests", amounts(ranges, &["defaultRequest", "default", "max", "min"])), ("limits", amounts(ranges, &["default", "max"]))];
+    let sides = [
+        ("requests", amounts(ranges, &["defaultRequest", "default", "max", "min"])),
+        ("limits", amounts(ranges, &["default", "max"])),
+    ];
     for (list, noun) in [("containers", "container"), ("initContainers", "init container")] {
         let containers = pod.pointer_mut(&format!("/spec/{list}")).and_then(Value::as_array_mut);
         for (index, container) in containers.into_iter().flatten().enumerate() {
-            let (name, own) = (container["name"].as_str()?.to_owned(), container["resources"].clone());
+            let (name, own) =
+                (container["name"].as_str()?.to_owned(), container["resources"].clone());
             for (side, amounts) in &sides {
                 // By then, a missing request has been set to the container's own limit.
-                let is_missing = |key: &str| own[side][key].is_null() && own["limits"][key].is_null();
+                let is_missing =
+                    |key: &str| own[side][key].is_null() && own["limits"][key].is_null();
                 let missing: Vec<_> = amounts.iter().filter(|(key, _)| is_missing(key)).collect();
                 for (key, amount) in &missing {
                     section(section(container, "resources")?, side)?[key] = (*amount).clone();
                     let pointer = format!("/spec/{list}/{index}/resources/{side}");
                     defaults.push((pointer, (*key).clone(), (*amount).clone()));
                 }
-                let keys = missing.iter().map(|(key, _)| key.as_str()).collect::<Vec<_>>().join(", ");
+                let keys =
+                    missing.iter().map(|(key, _)| key.as_str()).collect::<Vec<_>>().join(", ");
                 let side = side.trim_end_matches('s');
-                clauses.extend((!keys.is_empty()).then(|| format!("{keys} {side} for {noun} {name}")));
+                clauses
+                    .extend((!keys.is_empty()).then(|| format!("{keys} {side} for {noun} {name}")));
             }
         }
     }
@@ -60,7 +67,8 @@ impl Defaulted {
 
 /// Each resource's default, from the first of `fields` that has one.
 fn amounts(ranges: &[&Item], fields: &[&str]) -> Map<String, Value> {
-    let limits = ranges.iter().flat_map(|range| range.object["spec"]["limits"].as_array()).flatten();
+    let limits =
+        ranges.iter().flat_map(|range| range.object["spec"]["limits"].as_array()).flatten();
     let mut amounts = Map::new();
     for limit in limits.filter(|limit| limit["type"] == "Container") {
         for (key, amount) in fields.iter().flat_map(|field| limit[field].as_object()).flatten() {

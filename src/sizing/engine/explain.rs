@@ -94,7 +94,11 @@ pub(crate) fn terms(case: &Case, settings: &Settings) -> Vec<Term> {
         Terms(&mut all, "queue").add(&format!("{} counts", queue.scheduler.name), "", from);
     }
     if let Some((replicas, total)) = case.replicas_total().filter(|_| case.queue.is_some()) {
-        Terms(&mut all, "queue").add("the pods take", "", format!("{total} for {replicas} of them"));
+        Terms(&mut all, "queue").add(
+            "the pods take",
+            "",
+            format!("{total} for {replicas} of them"),
+        );
     }
     all
 }

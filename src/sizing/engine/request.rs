@@ -1,13 +1,13 @@
 //! The request's envelope, and which operations the policy has anything to say about.
 
-use serde::de::{IgnoredAny, MapAccess};
-use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
+use std::borrow::Cow;
+
+use json_slots::{Members, Slot, Target};
 
 use crate::sizing::kinds::{self, ObjectKind};
 use crate::sizing::kubernetes::authorship::Sender;
 use crate::sizing::kubernetes::document::Document;
-use crate::sizing::kubernetes::json::{Entries, Record, Text};
+use crate::sizing::kubernetes::json::{Entries, Text};
 use crate::sizing::kubernetes::view::Workload;
 
 pub(crate) enum Object<'a> {
@@ -28,53 +28,61 @@ pub(crate) struct Request<'a> {
     json: &'a str,
 }
 
-/// With `IN_ONE_PASS`, an object of a kind that allows it is parsed where it lies.
+/// A request while it is being read.
 #[derive(Default)]
-struct Envelope<'a, const IN_ONE_PASS: bool>(Request<'a>);
-
-#[derive(Deserialize)]
-struct Payload<'a> {
-    #[serde(borrow)]
-    request: &'a RawValue,
-    settings: Option<&'a RawValue>,
+struct Envelope<'a> {
+    request: Request<'a>,
+    /// An object of a kind that allows it is parsed where it lies.
+    is_in_one_pass: bool,
+    parsed: Option<Box<Workload<'a>>>,
+    object: Option<&'a str>,
 }
 
-impl<'de: 'a, 'a, const IN_ONE_PASS: bool> Record<'de> for Envelope<'a, IN_ONE_PASS> {
-    fn read<A: MapAccess<'de>>(&mut self, key: &str, access: &mut A) -> Result<(), A::Error> {
-        let request = &mut self.0;
-        let json =
-            |access: &mut A| Ok(access.next_value::<Option<&RawValue>>()?.map(RawValue::get));
-        match key {
-            "kind" => request.kind = access.next_value()?,
-            "operation" => request.operation = access.next_value()?,
-            "subResource" => request.sub_resource = access.next_value()?,
-            "namespace" => request.namespace = access.next_value()?,
+impl<'a> Members<'a> for Envelope<'a> {
+    fn member(&mut self, key: Cow<'a, str>) -> Slot<'_, 'a> {
+        let request = &mut self.request;
+        match &*key {
+            "kind" => request.kind.slot(),
+            "operation" => request.operation.slot(),
+            "subResource" => request.sub_resource.slot(),
+            "namespace" => request.namespace.slot(),
             "object"
-                if IN_ONE_PASS && request.kind().is_some_and(|it| it.read_parsed.is_some()) =>
+                if self.is_in_one_pass
+                    && request.kind().is_some_and(|it| it.read_parsed.is_some()) =>
             {
-                request.object = Some(Object::Parsed(access.next_value()?))
+                self.parsed.slot()
             }
-            "object" => request.object = json(access)?.map(Object::Json),
-            "oldObject" => request.old_object = json(access)?,
-            "userInfo" => request.sender.user_info = json(access)?,
-            "options" => request.sender.options = json(access)?,
-            _ => _ = access.next_value::<IgnoredAny>()?,
+            "object" => Slot::Raw(&mut self.object),
+            "oldObject" => Slot::Raw(&mut request.old_object),
+            "userInfo" => Slot::Raw(&mut request.sender.user_info),
+            "options" => Slot::Raw(&mut request.sender.options),
+            _ => Slot::Skipped,
         }
-        Ok(())
     }
 }
 
-impl<'de: 'a, 'a, const IN_ONE_PASS: bool> Deserialize<'de> for Envelope<'a, IN_ONE_PASS> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Record::from_map(deserializer)
+impl<'a> Envelope<'a> {
+    fn at_start(json: &'a str, is_in_one_pass: bool) -> Option<(Request<'a>, &'a str)> {
+        let mut envelope = Self { is_in_one_pass, ..Self::default() };
+        let rest = json_slots::fill(json, Slot::Map(&mut envelope)).ok()?;
+        let object = envelope.parsed.map(Object::Parsed).or(envelope.object.map(Object::Json));
+        Some((Request { json, object, ..envelope.request }, rest))
     }
 }
 
-impl<'a, const IN_ONE_PASS: bool> Envelope<'a, IN_ONE_PASS> {
-    fn at_start(json: &'a str) -> Option<(Request<'a>, &'a str)> {
-        let mut values = serde_json::Deserializer::from_str(json).into_iter::<Self>();
-        let request = values.next()?.ok()?.0;
-        Some((Request { json, ..request }, json.get(values.byte_offset()..)?))
+#[derive(Default)]
+struct Payload<'a> {
+    request: Option<&'a str>,
+    settings: Option<&'a str>,
+}
+
+impl<'a> Members<'a> for Payload<'a> {
+    fn member(&mut self, key: Cow<'a, str>) -> Slot<'_, 'a> {
+        match &*key {
+            "request" => Slot::Raw(&mut self.request),
+            "settings" => Slot::Raw(&mut self.settings),
+            _ => Slot::Skipped,
+        }
     }
 }
 
@@ -82,8 +90,9 @@ impl<'a> Request<'a> {
     /// The request in Kubewarden's payload, and text that starts with the settings.
     pub(crate) fn in_payload(payload: &'a str) -> Option<(Self, &'a str)> {
         Self::before_settings(payload).or_else(|| {
-            let Payload { request, settings } = serde_json::from_str(payload).ok()?;
-            Some((Self::at_start(request.get())?.0, settings.map_or("{}", RawValue::get)))
+            let mut parts = Payload::default();
+            json_slots::fill(payload, Slot::Map(&mut parts)).ok()?;
+            Some((Self::at_start(parts.request?)?.0, parts.settings.unwrap_or("{}")))
         })
     }
 
@@ -100,12 +109,13 @@ impl<'a> Request<'a> {
     /// The request that `json` starts with, and the text after it.
     fn at_start(json: &'a str) -> Option<(Self, &'a str)> {
         // The first attempt fails on a malformed pod.
-        Envelope::<true>::at_start(json).or_else(|| Envelope::<false>::at_start(json))
+        Envelope::at_start(json, true).or_else(|| Envelope::at_start(json, false))
     }
 
     /// A bare AdmissionRequest.
     pub(crate) fn parse(json: &'a str) -> Option<Self> {
-        serde_json::from_str::<Envelope<false>>(json).ok().map(|envelope| envelope.0)
+        let (request, rest) = Envelope::at_start(json, false)?;
+        rest.trim_ascii().is_empty().then_some(request)
     }
 
     pub(crate) fn api_group(&self) -> &str {

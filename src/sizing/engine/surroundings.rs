@@ -5,11 +5,11 @@ use std::cell::OnceCell;
 use super::Outcome;
 use super::judge::{Disposition, Judged};
 use crate::sizing::kinds::capacity;
-use crate::sizing::model::capacity::Capacity;
-use crate::sizing::model::case::Case;
 use crate::sizing::kinds::context::{Surroundings, Unread};
 use crate::sizing::kubernetes::json::{Entries, records};
 use crate::sizing::kubernetes::lookup::{self, Cluster, Kind, Lookup, LookupError};
+use crate::sizing::model::capacity::Capacity;
+use crate::sizing::model::case::Case;
 use crate::sizing::model::finding::Finding;
 use crate::sizing::settings::{Choice, Labels, Namespace, Origin, Settings};
 use crate::sizing::{rules, text};
@@ -42,7 +42,15 @@ impl<'e> Environment<'e> {
     /// `json` starts with the settings.
     pub(crate) fn new(json: &'e str, lookup: &'e dyn Lookup, namespace: &'e str) -> Self {
         let (live, off) = (Cluster::live(lookup, namespace), Cluster::off());
-        Self { json, lookup, namespace, choice: OnceCell::new(), live, off, for_capacity: OnceCell::new() }
+        Self {
+            json,
+            lookup,
+            namespace,
+            choice: OnceCell::new(),
+            live,
+            off,
+            for_capacity: OnceCell::new(),
+        }
     }
 
     pub(crate) fn parsed(&self) -> Result<&Settings, String> {

@@ -1,8 +1,8 @@
 //! The Apache operator's SparkApplication.
 
-use super::{ObjectKind, task_groups};
 use super::operator::{self, Operator, OperatorApplication, additions, conf_from};
 use super::planned::{DriverBuilder, InlineTemplate, Outline};
+use super::{ObjectKind, task_groups};
 use crate::sizing::kubernetes::json::{self, Entries, Text, records};
 use crate::sizing::kubernetes::lookup::Kind;
 use crate::sizing::kubernetes::view::{Metadata, Workload};
@@ -85,7 +85,8 @@ fn read(json: &str, settings: &Settings) -> Result<OperatorApplication, String> 
     let version = Version::parse(spec.runtime_versions.get("sparkVersion"));
     let case = operator::case_of(outline, version, &metadata, "", notes, settings);
     let in_template = &["driverSpec", "podTemplateSpec", "metadata", "annotations"];
-    let task_groups = Some(task_groups::place_in_spec(&spec.spark_conf, driver_template, in_template));
+    let task_groups =
+        Some(task_groups::place_in_spec(&spec.spark_conf, driver_template, in_template));
     let place = ConfPlace::Spec { root: &["spec"], typed: Vec::new(), task_groups };
     let case = Case { site: Some(Site::of_conf(place, &metadata)), ..case };
     Ok(OperatorApplication { case, has_chosen_resources: false, version })

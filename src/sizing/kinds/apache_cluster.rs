@@ -56,7 +56,8 @@ fn read(json: &str, context: &Context) -> Read {
     let (pod, recognised) = spec.take_template(role);
     // The operator copies only this to the StatefulSet, which a queue then counts with our fixes in it.
     let queued_in = schedulers::asked_by(&spec.of(role).stateful_set_metadata);
-    let holder = Holder { is_template: true, queued_in, is_queued_whole: true, ..Holder::default() };
+    let holder =
+        Holder { is_template: true, queued_in, is_queued_whole: true, ..Holder::default() };
     let given = &conf_from(&spec.spark_conf);
     let pod_spec = SparkPodSpec { pod: &pod, recognised, holder, version: spec.version(), given };
     let mut case = pod_spec.read(&Filled::recorded(&pod.metadata), context.cluster()?);

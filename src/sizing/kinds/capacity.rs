@@ -48,13 +48,19 @@ pub(crate) fn is_wanted(case: &Case) -> bool {
 }
 
 /// `local` sees the case's namespace, and `global` the objects that are in none.
-pub(crate) fn read(case: &Case, settings: &Settings, local: &Cluster, global: &Cluster) -> Capacity {
+pub(crate) fn read(
+    case: &Case,
+    settings: &Settings,
+    local: &Cluster,
+    global: &Cluster,
+) -> Capacity {
     let mut capacity = Capacity::default();
     if settings.capacity.queues
         && let Some(queue) = case.queue.as_ref().or_else(|| Some(case.charge()?.queue))
         && let Some(fetch) = queue.scheduler.queue.as_ref().and_then(|it| it.bound)
     {
-        capacity.queue = fetch(&queue.name, local, global).map_err(|it| capacity.unread.push(it)).ok();
+        capacity.queue =
+            fetch(&queue.name, local, global).map_err(|it| capacity.unread.push(it)).ok();
     }
     if settings.capacity.quotas && !case.sets.is_empty() {
         let (account, unread) = (settings.capacity.account(), &mut capacity.unread);
@@ -103,8 +109,9 @@ fn quota(title: String, spec: &Spec) -> Option<Quota> {
 fn limit_range(title: String, spec: &Spec) -> Option<LimitRange> {
     let mut read = LimitRange { title, ..LimitRange::default() };
     for range in spec.limits.iter().take(limits::BOUNDS) {
-        let [max, min, default, request] = [&range.max, &range.min, &range.default, &range.default_request]
-            .map(|entries| Maxima::read(entries.iter()));
+        let [max, min, default, request] =
+            [&range.max, &range.min, &range.default, &range.default_request]
+                .map(|entries| Maxima::read(entries.iter()));
         match &*range.applies_to {
             "Pod" => read.pod.0.extend(max.0),
             "Container" => {

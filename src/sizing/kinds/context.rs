@@ -1,6 +1,6 @@
 //! What a kind is read with.
 
-use serde::Deserialize;
+use json_slots::Target;
 
 use crate::sizing::kubernetes::authorship::Sender;
 use crate::sizing::kubernetes::json;
@@ -15,7 +15,7 @@ pub(crate) enum Unread {
     InvalidSettings(String),
 }
 
-pub(crate) fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, Unread> {
+pub(crate) fn parse<'a, T: Target<'a> + Default>(json: &'a str) -> Result<T, Unread> {
     json::parse(json).map_err(Unread::Malformed)
 }
 

@@ -110,10 +110,12 @@ pub(crate) fn case_of(
 
     if case.task_groups.is_some() {
         // The policy may have corrected them, and a template file may hold them.
-        let fetched = driver.map_or(Err(LookupError::NotFound), |it| cluster.object(Kind::POD, &it.name));
+        let fetched =
+            driver.map_or(Err(LookupError::NotFound), |it| cluster.object(Kind::POD, &it.name));
         let pod = parsed::<Workload>(&fetched).ok();
         let was_read = pod.is_some();
-        let driver = pod.map_or_else(|| planned::metadata(Role::Driver, &conf, None), |pod| pod.metadata);
+        let driver =
+            pod.map_or_else(|| planned::metadata(Role::Driver, &conf, None), |pod| pod.metadata);
         case.task_groups = task_groups::of_conf(&driver, was_read, &case, settings);
     }
 

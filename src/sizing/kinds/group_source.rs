@@ -152,6 +152,12 @@ impl GroupSource {
     }
 
     pub(crate) fn queueing(&self, scheduler: Option<&'static Scheduler>, stage: Stage) -> Queueing {
-        Queueing { scheduler, is_annotated: Some(self.is_annotated), can_reserve: true, only: self.only, stage }
+        Queueing {
+            scheduler,
+            is_annotated: Some(self.is_annotated),
+            can_reserve: true,
+            only: self.only,
+            stage,
+        }
     }
 }

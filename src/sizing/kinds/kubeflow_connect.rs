@@ -68,7 +68,8 @@ fn read(json: &str, context: &Context) -> Read {
     }
     let is_typed = kubeflow::is_maximum_typed(&spec.dynamic_allocation, &spec.spark_conf);
     let typed = is_typed.then_some(Knob::Maximum).into_iter().collect();
-    let site = Site::of_conf(ConfPlace::Spec { root: &["spec"], typed, task_groups: None }, &metadata);
+    let site =
+        Site::of_conf(ConfPlace::Spec { root: &["spec"], typed, task_groups: None }, &metadata);
 
     let mut outline = Outline::from(&conf);
     outline.executor_template = kubeflow::template(Role::Executor, spec.executor.template.as_ref());

@@ -3,6 +3,7 @@
 use super::pod_spec::recognise;
 use super::template::TEMPLATE;
 use crate::sizing::kubernetes::document::Step;
+use crate::sizing::kubernetes::json;
 use crate::sizing::kubernetes::view::{Container, Workload};
 use crate::sizing::model::field::Field;
 use crate::sizing::model::filled::{Entry, Filled};
@@ -21,13 +22,13 @@ pub(crate) struct Leftovers {
 pub(super) fn find(new: &str, old: &str, is_counted_once: bool) -> Option<Leftovers> {
     // The views of a large object are too large to hold two.
     let (name, old, was_queued) = {
-        let object: Workload = serde_json::from_str(old).ok()?;
+        let object: Workload = json::read(old)?;
         let template = object.spec.template.as_ref()?;
         let index = filled_container(template)?;
         let name = template.spec.containers.get(index)?.name.to_string();
         (name, site(template, index), schedulers::holding(&object).is_some())
     };
-    let object: Workload = serde_json::from_str(new).ok()?;
+    let object: Workload = json::read(new)?;
     let metadata = &object.metadata;
     let template =
         object.spec.template.as_ref().filter(|_| metadata.deletion_timestamp.is_none())?;

@@ -77,7 +77,13 @@ pub(crate) fn case_of(
         stage: Stage::Declared,
     };
     let is_being_deleted = metadata.deletion_timestamp.is_some();
-    Case { queueing: Some(queueing), queue: schedulers::queue_named_by(metadata), notes, is_being_deleted, ..planned }
+    Case {
+        queueing: Some(queueing),
+        queue: schedulers::queue_named_by(metadata),
+        notes,
+        is_being_deleted,
+        ..planned
+    }
 }
 
 pub(crate) fn conf_from(spark_conf: &Entries) -> Conf {

@@ -136,12 +136,8 @@ pub(crate) fn case_of(application: Application) -> Case {
     let set = |built, count| PodSet { pod: pod_of(built, launcher), count };
     let driver = driver.map(|built| set(built, Count::One));
     let executors = executor.map(|built| set(built, Count::Executors(allocation)));
-    let job = Some(Job {
-        launcher,
-        is_shape_known,
-        allocation_keys: &allocation::CORE,
-        minimum: 0,
-    });
+    let job =
+        Some(Job { launcher, is_shape_known, allocation_keys: &allocation::CORE, minimum: 0 });
     Case { sets: driver.into_iter().chain(executors).collect(), job, ..Case::default() }
 }
 
@@ -201,7 +197,13 @@ fn override_by_variables(executor: &mut Pod, conf: &Conf, reader: &mut Reader) {
 }
 
 /// Adds what the pod's own admission will show beside its sizes.
-fn complete(pod: &mut Pod, metadata: &Metadata, conf: &Conf, template: Option<InlineTemplate>, notes: &mut Notes) {
+fn complete(
+    pod: &mut Pod,
+    metadata: &Metadata,
+    conf: &Conf,
+    template: Option<InlineTemplate>,
+    notes: &mut Notes,
+) {
     pod.context.is_non_jvm = Some(is_non_jvm(conf));
     pod.context.least_heap = startup::least_heap(conf, pod.role);
     metadata.declared_role(notes);

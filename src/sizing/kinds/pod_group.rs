@@ -3,17 +3,17 @@
 use super::context::{Context, Purpose, parse};
 use super::group_source::{GroupOwner, GroupSource};
 use super::{ObjectKind, Read, kubeflow_application};
-use crate::sizing::kubernetes::json::{Entries, Node, Text, records};
+use crate::sizing::kubernetes::json::{self, Entries, Node, Text, records};
 use crate::sizing::kubernetes::requests;
 use crate::sizing::kubernetes::view::Metadata;
 use crate::sizing::model::case::{Case, Standing};
 use crate::sizing::model::charge::QueueName;
-use crate::sizing::settings::Settings;
 use crate::sizing::model::queueing::{Group, Minimums, Sizing, Stage};
 use crate::sizing::model::scheduler::Scheduler;
 use crate::sizing::model::site::{Basis, Patching, Site};
 use crate::sizing::reading::{Notes, Setting, Source};
 use crate::sizing::schedulers;
+use crate::sizing::settings::Settings;
 use crate::sizing::spark::reader::{Reader, Version};
 
 pub(crate) static KIND: ObjectKind = ObjectKind {
@@ -51,14 +51,18 @@ fn scheduler_of(api_group: &str) -> Option<&'static Scheduler> {
 }
 
 /// Read in a pass of its own, and only where the settings use it.
-pub(super) fn queue_of(json: &str, scheduler: Option<&'static Scheduler>, settings: &Settings) -> Option<QueueName> {
+pub(super) fn queue_of(
+    json: &str,
+    scheduler: Option<&'static Scheduler>,
+    settings: &Settings,
+) -> Option<QueueName> {
     let scheduler = scheduler.filter(|_| settings.capacity.queues)?;
     let name = serde_json::from_str::<Node>(json).ok()?.text_at(&["spec", "queue"])?;
     Some(QueueName { scheduler, name: schedulers::volcano::queue_or_default(&name) })
 }
 
 fn is_claimed(object: &mut Node) -> Option<bool> {
-    let metadata: Metadata = serde_json::from_str(object.at(&["metadata"])?.raw()?).ok()?;
+    let metadata: Metadata = json::read(object.at(&["metadata"])?.raw()?)?;
     Some(GroupOwner::of(&metadata)?.is_proof(&metadata))
 }
 

@@ -4,7 +4,7 @@ use super::context::{Context, Unread};
 use super::group_source::OPERATORS;
 use super::planned::{InlineTemplate, Outline, is_operators};
 use crate::sizing::kubernetes::embedded;
-use crate::sizing::kubernetes::json::{Entries, Node};
+use crate::sizing::kubernetes::json::{self, Entries, Node, Text};
 use crate::sizing::kubernetes::resources::Resources;
 use crate::sizing::kubernetes::view::Metadata;
 use crate::sizing::limits;
@@ -36,10 +36,11 @@ fn parse(text: &str) -> Option<Vec<TaskGroup>> {
 /// `None` for one that no change to its numbers would make YuniKorn accept.
 fn group(mut item: Node) -> Option<TaskGroup> {
     let mut json = |name| embedded::member(&mut item, name)?.raw().filter(|json| *json != "null");
-    let name = serde_json::from_str::<String>(json("name")?).ok().filter(|it| !it.is_empty())?;
+    let name = json("name").filter(|it| it.starts_with('"')).and_then(json::read::<Text>);
+    let name = name.filter(|it| !it.is_empty())?.to_string();
     let members = json(MEMBERS).map_or(Some(0), |count| count.parse::<i32>().ok())?;
     let resources = match json(RESOURCES) {
-        Some(json) => Some(amounts(&serde_json::from_str(json).ok()?)?),
+        Some(json) => Some(amounts(&json::read(json)?)?),
         None => None,
     };
     Some(TaskGroup { name, members: members.try_into().ok()?, resources })
@@ -65,9 +66,11 @@ pub(super) fn of_driver(pod: &Metadata, case: &mut Case, context: &Context) -> R
         Some((operator.read)(&json, settings).ok()?.case)
     });
     let asks = |job: &Case| job.queueing.as_ref().is_some_and(|it| it.is_annotated == Some(true));
-    groups.is_annotated =
-        Some(settings.is_asked_to_reserve(&pod.annotations) || application.as_ref().is_some_and(asks));
-    groups.drivers_job = application.map(Box::new).or_else(|| declared_job(pod, &groups).filter(|_| is_built));
+    groups.is_annotated = Some(
+        settings.is_asked_to_reserve(&pod.annotations) || application.as_ref().is_some_and(asks),
+    );
+    groups.drivers_job =
+        application.map(Box::new).or_else(|| declared_job(pod, &groups).filter(|_| is_built));
     case.task_groups = Some(groups);
     Ok(())
 }
@@ -115,7 +118,8 @@ pub(super) fn place_in_spec(
     template: Option<InlineTemplate>,
     in_template: &'static [&'static str],
 ) -> (&'static [&'static str], &'static str) {
-    let is_in_template = template.is_some_and(|it| it.pod.metadata.annotations.get(DEFINED_BY).is_some());
+    let is_in_template =
+        template.is_some_and(|it| it.pod.metadata.annotations.get(DEFINED_BY).is_some());
     if is_in_template && spark_conf.get(DEFINED_IN_CONF).is_none() {
         (in_template, DEFINED_BY)
     } else {

@@ -3,7 +3,7 @@
 use super::context::{Context, parse};
 use super::pod_spec::{self, Holder, recognise};
 use super::{ObjectKind, Read};
-use crate::sizing::kubernetes::json::{Text, records};
+use crate::sizing::kubernetes::json::{self, Text, records};
 use crate::sizing::kubernetes::view::Workload;
 use crate::sizing::model::case::{Case, Count};
 use crate::sizing::model::site::{Patching, Site};
@@ -30,8 +30,10 @@ records! {
 
 /// `is_queued_whole` says that a queue counts all the replicas of this kind at once, and for good.
 pub(super) fn read(json: &str, is_queued_whole: bool, context: &Context) -> Read {
-    let Some(mut case) = read_holder(&parse(json)?, is_queued_whole, context)? else { return Ok(None) };
-    let scale = serde_json::from_str::<Replicated>(json).unwrap_or_default().spec;
+    let Some(mut case) = read_holder(&parse(json)?, is_queued_whole, context)? else {
+        return Ok(None);
+    };
+    let scale = json::read::<Replicated>(json).unwrap_or_default().spec;
     let replicas = scale.replicas.parse().unwrap_or(1);
     if let Some(set) = case.sets.first_mut() {
         set.count = Count::Replicas { fewest: replicas, most: replicas };
@@ -61,5 +63,9 @@ fn read_holder(object: &Workload, is_queued_whole: bool, context: &Context) -> R
     let site = Site::new(TEMPLATE, Patching::Always, &template.metadata);
     let is_being_deleted = metadata.deletion_timestamp.is_some();
     let case = pod_spec::read(template, holder, site, context)?;
-    Ok(case.map(|case| Case { queue: schedulers::queue_named_by(metadata), is_being_deleted, ..case }))
+    Ok(case.map(|case| Case {
+        queue: schedulers::queue_named_by(metadata),
+        is_being_deleted,
+        ..case
+    }))
 }

@@ -99,7 +99,12 @@ impl<'a> Document<'a> {
                 env.get(reference_position(env, name)?)?.clone().text_at(&["value"])
             }
             Slot::Property { file, key, .. } => {
-                return properties::value(&parent.member(file)?.text_at(&[])?, key);
+                let file = parent.member(file)?;
+                let lines = file.text_at(&[])?.0.into_owned();
+                let value = properties::value(&lines, key);
+                // Each write would otherwise unescape it again.
+                *file = Node::String(lines);
+                return value;
             }
             Slot::Embedded(key, place) => {
                 return embedded::get(&parent.member(key)?.text_at(&[])?, place);

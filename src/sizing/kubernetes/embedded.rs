@@ -23,7 +23,8 @@ pub(crate) fn member<'n, 'a>(item: &'n mut Node<'a>, name: &str) -> Option<&'n m
 }
 
 fn position(items: &mut [Node], name: &str) -> Option<usize> {
-    let name_of = |item: &Node| member(&mut item.clone(), "name")?.text_at(&[]).map(|it| it == name);
+    let name_of =
+        |item: &Node| member(&mut item.clone(), "name")?.text_at(&[]).map(|it| it == name);
     items.iter().position(|item| name_of(item) == Some(true))
 }
 

@@ -6,6 +6,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use super::config_keys::ConfigKeys;
+use super::json;
 use crate::sizing::cause;
 use crate::sizing::{limits, text};
 
@@ -88,7 +89,13 @@ pub trait Lookup {
     fn get(&self, kind: Kind, namespace: &str, name: &str) -> Result<String, LookupError>;
 
     /// Whether the ServiceAccount `NAMESPACE/NAME` has this verb on one of Kubernetes' core resources.
-    fn may(&self, _account: &str, _verb: &str, _resource: &str, _namespace: &str) -> Result<bool, LookupError> {
+    fn may(
+        &self,
+        _account: &str,
+        _verb: &str,
+        _resource: &str,
+        _namespace: &str,
+    ) -> Result<bool, LookupError> {
         Ok(false)
     }
 
@@ -243,13 +250,13 @@ impl<'a> Cluster<'a> {
     }
 }
 
-pub(crate) fn parsed<'a, T: serde::Deserialize<'a>>(
+pub(crate) fn parsed<'a, T: json_slots::Target<'a> + Default>(
     fetched: &'a Fetched,
 ) -> Result<T, LookupError> {
-    serde_json::from_str(fetched.as_ref().map_err(|error| *error)?).map_err(|_| LookupError::Failed)
+    json::read(fetched.as_ref().map_err(|error| *error)?).ok_or(LookupError::Failed)
 }
 
 fn config_data(json: &str) -> FetchedKeys {
-    let config_map = serde_json::from_str(json).map_err(|_| LookupError::Failed)?;
+    let config_map = json::read(json).ok_or(LookupError::Failed)?;
     Ok(Rc::new(ConfigKeys::of(config_map)))
 }

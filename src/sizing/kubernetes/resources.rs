@@ -1,10 +1,10 @@
 //! What Kubernetes counts for a pod.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
 use std::fmt;
 
-use crate::sizing::{limits, text};
 use crate::sizing::units::Quantity;
+use crate::sizing::{limits, text};
 
 /// The two resources that every pod has.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,25 +35,37 @@ impl Dimension {
     }
 }
 
-/// Amounts by resource name. Zero and absent are the same.
+/// Amounts by resource name, in order. Zero and absent are the same.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Resources(BTreeMap<String, Quantity>);
+pub struct Resources(Vec<(Cow<'static, str>, Quantity)>);
 
 impl Resources {
     pub fn get(&self, name: &str) -> Quantity {
-        self.0.get(name).copied().unwrap_or_default()
+        let entry = self.place(name).ok().and_then(|index| self.0.get(index));
+        entry.map_or(Quantity::ZERO, |(_, amount)| *amount)
+    }
+
+    fn place(&self, name: &str) -> Result<usize, usize> {
+        self.0.binary_search_by(|(other, _)| (**other).cmp(name))
     }
 
     pub fn set(&mut self, name: &str, amount: Quantity) {
-        if amount == Quantity::ZERO {
-            self.0.remove(name);
-        } else {
-            self.0.insert(name.to_owned(), amount);
+        match (self.place(name), amount) {
+            (Ok(index), Quantity::ZERO) => _ = self.0.remove(index),
+            (Ok(index), _) => self.0.get_mut(index).into_iter().for_each(|entry| entry.1 = amount),
+            (Err(_), Quantity::ZERO) => {}
+            (Err(index), _) => {
+                let usual = ["cpu", "memory"].into_iter().find(|usual| *usual == name);
+                self.0.insert(
+                    index,
+                    (usual.map_or_else(|| name.to_owned().into(), Cow::from), amount),
+                );
+            }
         }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, Quantity)> {
-        self.0.iter().map(|(name, amount)| (name.as_str(), *amount))
+        self.0.iter().map(|(name, amount)| (&**name, *amount))
     }
 
     pub fn kinds(&self) -> usize {

@@ -201,7 +201,9 @@ impl Case {
     }
 
     pub(crate) fn has_varying_replicas(&self) -> bool {
-        self.sets.iter().any(|set| matches!(set.count, Count::Replicas { fewest, most } if fewest < most))
+        self.sets
+            .iter()
+            .any(|set| matches!(set.count, Count::Replicas { fewest, most } if fewest < most))
     }
 
     /// Equal in how many replicas there are, and in whose queue.

@@ -6,7 +6,6 @@ use super::demand::Demand;
 use super::pod::Pod;
 use super::scheduler::Scheduler;
 use crate::sizing::kubernetes::resources::{Dimension, Resources, RestOfPod};
-use crate::sizing::reading::Setting;
 use crate::sizing::spark::role::Role;
 use crate::sizing::units::Quantity;
 
@@ -52,8 +51,8 @@ pub(crate) struct TypedPod {
     pub requests: [Option<Quantity>; 2],
     pub limits: [Option<Quantity>; 2],
     pub rest: RestOfPod,
-    /// A heap that Spark takes and the queue refuses.
-    pub misspelled: Option<Setting>,
+    /// The setting of a heap that Spark takes and the queue refuses.
+    pub misspelled: Option<String>,
 }
 
 impl TypedPod {
@@ -123,7 +122,8 @@ impl Case {
             }
             (Role::Driver, _) => (Way::Driver, Demand::of_driver(pod.known_total()?)),
             (Role::Executor, _) => {
-                let demand = self.planned_demand(&|role| role == Role::Executor, &Pod::known_total)?;
+                let demand =
+                    self.planned_demand(&|role| role == Role::Executor, &Pod::known_total)?;
                 let size = gang.as_ref().map(|gang| gang.size);
                 let (at_once, peak) = (size.unwrap_or(1), size.or(demand.peak));
                 (Way::Executors, Demand { at_once, peak, ..demand })

@@ -68,9 +68,18 @@ impl Case {
     }
 
     /// The pod that the object is or holds, with one of its replicas at once.
-    pub(crate) fn observed_demand(&self, size: &dyn Fn(&Pod) -> Option<Resources>) -> Option<Demand> {
+    pub(crate) fn observed_demand(
+        &self,
+        size: &dyn Fn(&Pod) -> Option<Resources>,
+    ) -> Option<Demand> {
         let set = self.sets.iter().find(|set| !set.pod.is_planned())?;
         let peak = if let Count::Replicas { most, .. } = set.count { most } else { 1 };
-        Some(Demand { driver: None, each: size(&set.pod)?, noun: "pod", at_once: 1, peak: Some(peak) })
+        Some(Demand {
+            driver: None,
+            each: size(&set.pod)?,
+            noun: "pod",
+            at_once: 1,
+            peak: Some(peak),
+        })
     }
 }

@@ -90,7 +90,8 @@ impl Site {
             Field::MinMember => self.in_group(&["spec"], Slot::Number("minMember")),
             Field::TaskGroup(place) => {
                 let slot = Slot::Embedded(task_groups::DEFINED_BY, place.clone());
-                (self.patching == Patching::Once).then(|| self.at(&["metadata", "annotations"], slot))
+                (self.patching == Patching::Once)
+                    .then(|| self.at(&["metadata", "annotations"], slot))
             }
             Field::Setting(_) | Field::Typed(_) => None,
         }

@@ -79,8 +79,10 @@ fn whole_cluster(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
         0 => "Make the pods smaller.".to_owned(),
         most => format!("Have at most {most}, or make them smaller."),
     };
-    let findings = over(&demand.pods(replicas), &total, "cluster", ceilings).map(|(name, finding)| {
-        let is_no_larger = case.scaled_from.as_ref().is_some_and(|it| it.get(name) >= total.get(name));
+    let pods = demand.pods(replicas);
+    let findings = over(&pods, &total, "cluster", ceilings).map(|(name, finding)| {
+        let is_no_larger =
+            case.scaled_from.as_ref().is_some_and(|it| it.get(name) >= total.get(name));
         firm(finding.with_advice(advice.clone()), settings).advisory_if(is_no_larger)
     });
     Some(findings.collect())

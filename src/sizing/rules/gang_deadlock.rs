@@ -68,8 +68,9 @@ fn of_pod_group(case: &Case) -> Option<Wait> {
 fn skipped_tasks(group: &Group) -> Option<Finding> {
     let (tasks, members) = (group.task_members, group.minimums.members);
     (tasks > members).then(|| {
-        let problem =
-            format!("Volcano skips minTaskMember, since its sum of {tasks} is over minMember={members}");
+        let problem = format!(
+            "Volcano skips minTaskMember, since its sum of {tasks} is over minMember={members}"
+        );
         Finding::advising(problem, "Remove it.").comparing(&tasks, &members).advisory_if(true)
     })
 }
@@ -79,8 +80,9 @@ fn of_gangs(case: &Case) -> Option<Wait> {
     let joined = |role| case.ticket(role)?.gang.as_ref().filter(|gang| !gang.starts_early);
     let (of_driver, of_executors) = (joined(Role::Driver), joined(Role::Executor));
     // A client-mode driver's gang may be of other pods altogether.
-    let is_for_the_job = case.pods().any(|pod| pod.role == Role::Driver && pod.context.is_built_by_spark)
-        || of_driver.map(|gang| &gang.name) == of_executors.map(|gang| &gang.name);
+    let is_for_the_job =
+        case.pods().any(|pod| pod.role == Role::Driver && pod.context.is_built_by_spark)
+            || of_driver.map(|gang| &gang.name) == of_executors.map(|gang| &gang.name);
     let (gang, only) = match (&case.gang, of_driver.filter(|_| is_for_the_job)) {
         (Some(gang), _) => (gang, gang.only),
         (None, Some(gang)) => (gang, None),
@@ -106,8 +108,9 @@ fn stuck(wait: Wait, case: &Case) -> Option<Finding> {
     let allocation = case.allocation().filter(|_| includes(Role::Executor))?;
     let starting = allocation.starting();
     if size > starting.max(1) {
-        let problem =
-            format!("{field} waits for {size} executors, but the application starts with {starting}");
+        let problem = format!(
+            "{field} waits for {size} executors, but the application starts with {starting}"
+        );
         let advice = format!("Lower it to {}.", fewest(case).unwrap_or(starting).max(1));
         return Some(Finding::advising(problem, advice).comparing(&size, &starting));
     }

@@ -43,8 +43,11 @@ full size only warns, and so does a look-up that fails. The rule never compares 
 
 fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
     let shapes = &settings.capacity.nodes;
-    let mut findings: Vec<Finding> =
-        case.pods().filter(|_| !shapes.is_empty()).filter_map(|pod| nodes::misfit(pod, shapes)).collect();
+    let mut findings: Vec<Finding> = case
+        .pods()
+        .filter(|_| !shapes.is_empty())
+        .filter_map(|pod| nodes::misfit(pod, shapes))
+        .collect();
     findings.extend(namespace::misfits(case));
     findings.extend(queue::misfit(case, settings));
     findings.extend(case.capacity.unread.iter().map(unread));

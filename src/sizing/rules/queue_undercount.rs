@@ -92,7 +92,8 @@ fn of_driver(case: &Case, charge: &Charge) -> Option<Finding> {
         return Some(shortfall(charge, &counted, &real_demand(case)?)?.with_advice(advice));
     }
     let scheduler = charge.queue.scheduler.name;
-    let problem = format!("{scheduler} will count {counted} for this driver, and nothing for its executors");
+    let problem =
+        format!("{scheduler} will count {counted} for this driver, and nothing for its executors");
     // Only its conf can tell whether it has any.
     (charge.way == Way::Driver).then(|| Finding::advising(problem, advice).advisory_if(true))
 }
@@ -102,12 +103,15 @@ fn of_executors(case: &Case, charge: &Charge) -> Option<Finding> {
     let gang = case.ticket(Role::Executor)?.gang.as_ref();
     if let Some(gang) = gang.filter(|gang| real.peak.is_none_or(|peak| peak > gang.size)) {
         let advice = format!("It deletes those past {}, so have no more.", gang.field);
-        return Some(shortfall(charge, &charge.demand.total(gang.size), &real)?.with_advice(advice));
+        return Some(
+            shortfall(charge, &charge.demand.total(gang.size), &real)?.with_advice(advice),
+        );
     }
     // Each one waits for quota of its own, however many there are.
     let peak = real.peak.or(case.allocation().map(|allocation| allocation.starting()))?;
     let (driver, counted) = (real.driver.clone()?, charge.demand.total(peak));
     let finding = shortfall(charge, &counted, &Demand { peak: Some(peak), ..real })?;
-    let advice = format!("The driver's {driver} is not queued, so leave room for it outside the quota.");
+    let advice =
+        format!("The driver's {driver} is not queued, so leave room for it outside the quota.");
     Some(finding.with_advice(advice).advisory_if(true))
 }

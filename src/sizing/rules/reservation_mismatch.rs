@@ -86,9 +86,9 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
         None if is_fixing => finding.with_severity(Severity::Unworkable),
         None => finding,
     };
-    Some(vec![
-        finding.advisory_if(!is_promised || !is_authors(group) || reservation::rests_on_streaming(case, settings)),
-    ])
+    Some(vec![finding.advisory_if(
+        !is_promised || !is_authors(group) || reservation::rests_on_streaming(case, settings),
+    )])
 }
 
 /// The lower maximum that the group holds. An application's own spec is left alone, since it

@@ -52,16 +52,22 @@ fn check(case: &Case, _: &Settings) -> Option<Vec<Finding>> {
     // Volcano also takes a quota's names, such as `requests.cpu` and `count/pods`.
     let is_a_pods = |name: &str| {
         ["cpu", "memory"].contains(&name)
-            || (name.contains('/') && !["requests.", "limits.", "count/"].iter().any(|it| name.starts_with(it)))
+            || (name.contains('/')
+                && !["requests.", "limits.", "count/"].iter().any(|it| name.starts_with(it)))
     };
     held.iter().find(|(name, amount)| is_a_pods(name) && *amount > twice.get(name))?;
 
     let name = text::quoted(&group.name);
-    let problem = format!("PodGroup {name} holds {held}, but {} can use only {most}", demand.who(peak));
+    let problem =
+        format!("PodGroup {name} holds {held}, but {} can use only {most}", demand.who(peak));
     let (advice, is_operators) = match group.sizing {
-        Sizing::Annotation => ("Declare the same sizes in its spark-sizing/conf, and no larger minResources.", false),
+        Sizing::Annotation => {
+            ("Declare the same sizes in its spark-sizing/conf, and no larger minResources.", false)
+        }
         Sizing::ChosenByPerson => ("Lower batchSchedulerOptions.resources to that.", true),
-        Sizing::Application { .. } => ("Delete the application and apply it again, for a new group.", true),
+        Sizing::Application { .. } => {
+            ("Delete the application and apply it again, for a new group.", true)
+        }
         _ => ("Lower its minResources to that.", false),
     };
     let finding = Finding::advising(problem, advice).comparing(held, &most);

@@ -69,15 +69,21 @@ pub(crate) fn change(field: Field, amount: Quantity) -> Change {
 
 /// A fix that raises a request, unless a scheduler has already counted the old one.
 pub(crate) fn raising_requests(pod: &Pod, problem: String, changes: Vec<Change>) -> Finding {
-    let Some(scheduler) = pod.context.counted_by else { return Finding::changing(problem, changes) };
+    let Some(scheduler) = pod.context.counted_by else {
+        return Finding::changing(problem, changes);
+    };
     let (scheduler, changes) = (scheduler.name, Change::list(&changes));
     let advice = match (pod.context.is_frozen, pod.context.is_template) {
         (true, _) => format!(
             "{scheduler} counts {} for good. To get {changes}, delete the StatefulSet and apply it again.",
             pod.total()
         ),
-        (false, true) => format!("{scheduler} has already counted its owner, so set {changes} there."),
-        (false, false) => format!("{scheduler} has already counted this pod, so set {changes} yourself."),
+        (false, true) => {
+            format!("{scheduler} has already counted its owner, so set {changes} there.")
+        }
+        (false, false) => {
+            format!("{scheduler} has already counted this pod, so set {changes} yourself.")
+        }
     };
     Finding::advising(problem, advice)
 }

@@ -55,8 +55,11 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
     let is_fixing = RULE.action(settings) == Action::Fix;
     let drivers_view = || members::of(case, defined.drivers_job.as_deref(), defined, settings);
     let is_built_driver = case.observed().is_some_and(|pod| pod.context.is_built_by_spark);
-    let members =
-        if is_built_driver { drivers_view() } else { members::of(case, Some(case), defined, settings) };
+    let members = if is_built_driver {
+        drivers_view()
+    } else {
+        members::of(case, Some(case), defined, settings)
+    };
 
     let mut stored = defined.clone();
     if defined.whereabouts == (Whereabouts::OnTheDriver { was_read: false }) {
@@ -69,11 +72,18 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
         fixes.iter().flatten().flat_map(Finding::changes).for_each(|change| stored.apply(change));
     }
     let findings = mismatches::all(&stored, &members).into_iter();
-    Some(findings.map(|finding| with_remedy(finding, defined.whereabouts, case, settings)).collect())
+    Some(
+        findings.map(|finding| with_remedy(finding, defined.whereabouts, case, settings)).collect(),
+    )
 }
 
 /// Keeps the changes where this object can take them.
-fn with_remedy(finding: Finding, whereabouts: Whereabouts, case: &Case, settings: &Settings) -> Finding {
+fn with_remedy(
+    finding: Finding,
+    whereabouts: Whereabouts,
+    case: &Case,
+    settings: &Settings,
+) -> Finding {
     let changes = finding.changes().to_vec();
     let Some(first) = changes.first() else { return finding };
     let is_application = case.conf_place().is_some();
@@ -84,7 +94,8 @@ fn with_remedy(finding: Finding, whereabouts: Whereabouts, case: &Case, settings
     let advice = match whereabouts {
         Whereabouts::Here => format!("Set {}.", Change::list(&changes)),
         Whereabouts::ToBeComputed => {
-            "The operator writes it. To have it corrected, set this rule to fix, with lookups.".to_owned()
+            "The operator writes it. To have it corrected, set this rule to fix, with lookups."
+                .to_owned()
         }
         Whereabouts::OnTheDriver { .. } => {
             return finding.with_advice(format!("Submit the job with {}.", Change::list(&changes)));

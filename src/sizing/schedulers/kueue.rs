@@ -40,7 +40,8 @@ fn gang_of(pod: &Metadata) -> Option<Gang> {
         name: pod.annotations.get(GANG_NAME).or(pod.labels.get(GANG_NAME))?.to_owned(),
         field: GANG_SIZE,
         size: pod.annotations.get(GANG_SIZE)?.parse().ok()?,
-        starts_early: pod.annotations.get("kueue.x-k8s.io/pod-group-fast-admission") == Some("true"),
+        starts_early: pod.annotations.get("kueue.x-k8s.io/pod-group-fast-admission")
+            == Some("true"),
         only: None,
     })
 }

@@ -27,7 +27,8 @@ pub(crate) fn chosen(
 ) -> Vec<&'static Scheduler> {
     let named = find(|scheduler| (scheduler.answers_to)(batch_scheduler));
     let others = ALL.iter().copied();
-    let implied = others.filter(|other| (other.is_named_in)(conf) || (other.queue_named_by)(metadata).is_some());
+    let implied = others
+        .filter(|other| (other.is_named_in)(conf) || (other.queue_named_by)(metadata).is_some());
     named.into_iter().chain(implied).collect()
 }
 

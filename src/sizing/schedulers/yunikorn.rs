@@ -9,9 +9,7 @@ pub(crate) static SCHEDULER: Scheduler = Scheduler {
     name: "YuniKorn",
     answers_to: |name| name == "yunikorn",
     counts_ahead: true,
-    has_counted: |pod| {
-        pod.metadata.annotations.get(JOINED_BY).is_some()
-    },
+    has_counted: |pod| pod.metadata.annotations.get(JOINED_BY).is_some(),
     is_placeholder,
     ..Scheduler::INERT
 };

@@ -121,7 +121,8 @@ impl Settings {
         let worker = standalone.section("defaultWorker", &["cores", "memory"])?;
         let ceilings = root.section("ceilings", &["pod", "application", "cluster"])?;
         let pod = ceilings.section("pod", &["cpu", "memory", "resources"])?;
-        let application = ceilings.section("application", &["cpu", "memory", "executors", "resources"])?;
+        let application =
+            ceilings.section("application", &["cpu", "memory", "executors", "resources"])?;
         let cluster = ceilings.section("cluster", &["cpu", "memory", "resources"])?;
 
         let reserves = [

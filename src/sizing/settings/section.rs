@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use crate::sizing::kubernetes::json::{Entries, List, Node, Text};
+use crate::sizing::kubernetes::json::{self, Entries, List, Node, Text};
 use crate::sizing::kubernetes::resources::Maxima;
 use crate::sizing::spark::reader::LARGEST_INT;
-use crate::sizing::{limits, text};
 use crate::sizing::units::{Quantity, Ratio};
+use crate::sizing::{limits, text};
 
 const LARGEST_FACTOR: f64 = 10.0;
 
@@ -62,15 +62,16 @@ impl<'a> Section<'a> {
         most: usize,
         keys: &[&str],
     ) -> Result<Vec<Self>, String> {
-        let checked = |section: Self| {
-            let is_repeated =
-                |key: &&&str| section.entries.0.iter().filter(|(it, _)| it == *key).count() > 1;
-            match keys.iter().find(is_repeated) {
-                Some(key) => Err(section.fault(key, "is given twice")),
-                None => section.allowing(keys),
-            }
-        };
+        self.once(key)?;
+        let checked = |section: Self| Self { refuses_repeats: true, ..section }.allowing(keys);
         self.any_sections(key, most)?.into_iter().map(checked).collect()
+    }
+
+    fn once(&self, key: &str) -> Result<(), String> {
+        match self.entries.0.iter().filter(|(other, _)| *other == key).nth(1) {
+            Some(_) => Err(self.fault(key, "is given twice")),
+            None => Ok(()),
+        }
     }
 
     /// The maps in the list under `key`, whatever their own keys are.
@@ -294,7 +295,7 @@ fn string(json: &str) -> Option<String> {
 }
 
 fn scalar(json: &str) -> Option<Text<'_>> {
-    serde_json::from_str(json).ok()
+    json::read(json)
 }
 
 fn quantity(json: &str) -> Option<Quantity> {

@@ -56,7 +56,11 @@ impl Conf {
         if !key.starts_with("spark.") {
             return;
         }
-        if setting.text.as_ref().is_ok_and(|text| telling_part(key, text).contains("${")) {
+        let has_reference = |text: &String| {
+            memchr::memchr(b'$', text.as_bytes()).is_some()
+                && telling_part(key, text).contains("${")
+        };
+        if setting.text.as_ref().is_ok_and(has_reference) {
             setting.text =
                 Err(cause::replaceable("a ${...} reference that Spark resolves as it runs"));
         }
@@ -70,7 +74,10 @@ impl Conf {
     }
 
     fn find(&self, key: &str) -> Option<&Setting> {
-        self.0.iter().rfind(|(name, _)| name == key).map(|(_, setting)| setting)
+        self.0
+            .iter()
+            .rfind(|(name, _)| name.len() == key.len() && after(key, name).is_some())
+            .map(|(_, setting)| setting)
     }
 
     pub fn get(&self, key: &str) -> Option<Setting> {
@@ -106,7 +113,7 @@ impl Conf {
     ) -> impl Iterator<Item = (&'c str, Option<&'c str>)> {
         let entries = self.0.iter();
         entries.filter_map(move |(key, setting)| {
-            Some((key.strip_prefix(prefix)?, setting.text.as_deref().ok()))
+            Some((after(prefix, key)?, setting.text.as_deref().ok()))
         })
     }
 
@@ -118,9 +125,7 @@ impl Conf {
         notes: &mut Notes,
     ) -> Option<Vec<&str>> {
         let mut names = Vec::new();
-        for name in
-            self.0.iter().filter_map(|(key, _)| key.strip_prefix(prefix)?.strip_suffix(suffix))
-        {
+        for name in self.0.iter().filter_map(|(key, _)| after(prefix, key)?.strip_suffix(suffix)) {
             if names.contains(&name) {
                 continue;
             }
@@ -136,6 +141,13 @@ impl Conf {
         }
         Some(names)
     }
+}
+
+/// Spark's keys start alike, so the prefix's last word is tried before its first byte.
+fn after<'k>(prefix: &str, key: &'k str) -> Option<&'k str> {
+    let (start, rest) = key.split_at_checked(prefix.len())?;
+    let last_word = |text: &str| text.as_bytes().last_chunk().copied().map(u64::from_le_bytes);
+    (last_word(start) == last_word(prefix) && start == prefix).then_some(rest)
 }
 
 /// Of a master's URL only the scheme matters, so its host may be unknown.

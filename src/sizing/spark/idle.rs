@@ -39,6 +39,9 @@ const KEYS: [&str; 29] = [
     "testing.reservedMemory",
 ];
 
+/// The bytes in `kubernetes.executor.memoryOverheadFactor`, and one more.
+const LONGEST_SLIP: usize = 41;
+
 /// What people write after `spark.<role>.` or `spark.kubernetes.<role>.`, and the key that they
 /// mean, with `*` for the role.
 const ROLE_GUESSES: [(&str, &str); 17] = [
@@ -84,7 +87,7 @@ pub(crate) fn settings(conf: &Conf, newest: impl Fn(Role) -> Version) -> Vec<Fau
             faults.push(fault);
         }
     };
-    for (key, _) in conf.under("spark.").filter(|(key, _)| !KEYS.contains(key)) {
+    for (key, _) in conf.under("spark.").filter(|(key, _)| !is_known(key)) {
         if let Some(meant) = meant(key) {
             add(
                 format!("Spark does not read spark.{}", text::name(key)),
@@ -113,8 +116,24 @@ pub(crate) fn settings(conf: &Conf, newest: impl Fn(Role) -> Version) -> Vec<Fau
     faults
 }
 
+/// They start alike, so the last letter is tried first.
+fn is_known(key: &str) -> bool {
+    KEYS.iter().any(|known| known.as_bytes().last() == key.as_bytes().last() && *known == key)
+}
+
 fn meant(key: &str) -> Option<String> {
-    let nearest = |edits| KEYS.iter().find(|known| is_within(edits, key, known));
+    // Most of a submitted conf is labels, annotations and volumes, with keys far longer than any here.
+    if key.len() > LONGEST_SLIP {
+        return None;
+    }
+    let letters = letters(key.as_bytes());
+    let nearest = |edits: usize| {
+        let is_alike = |known: u32| {
+            (known & !letters).count_ones().max((letters & !known).count_ones()) as usize <= edits
+        };
+        let mut alike = KEYS.iter().zip(&LETTERS).filter(|(_, known)| is_alike(**known));
+        alike.find_map(|(known, _)| is_within(edits, key, known).then_some(known))
+    };
     let guess = |key: &str, guesses: &[(&str, &'static str)]| {
         guesses.iter().find(|(written, _)| is_within(1, key, written)).map(|(_, meant)| *meant)
     };
@@ -127,6 +146,26 @@ fn meant(key: &str) -> Option<String> {
     let near = nearest(2).and_then(|_| (0..=2).find_map(nearest)).copied();
     near.or_else(|| guess(key, &OTHER_GUESSES)).map(str::to_owned).or_else(of_role)
 }
+
+/// The letters in a key, a bit for each. An edit adds at most one and takes at most one away, so
+/// this rules most pairs of keys out at once.
+const fn letters(mut key: &[u8]) -> u32 {
+    let mut letters = 0;
+    while let [byte, rest @ ..] = key {
+        (letters, key) = (letters | 1 << (*byte & 31), rest);
+    }
+    letters
+}
+
+const LETTERS: [u32; KEYS.len()] = {
+    let mut all = [0; KEYS.len()];
+    let (mut keys, mut rest): (&[&str], &mut [u32]) = (&KEYS, &mut all);
+    while let ([key, later_keys @ ..], [own, later @ ..]) = (keys, rest) {
+        *own = letters(key.as_bytes());
+        (keys, rest) = (later_keys, later);
+    }
+    all
+};
 
 /// Whether so many edits, in any letter case, turn one key into the other. It gives up at the first
 /// difference too many: a full edit distance for each pair would triple the cost of a conf.

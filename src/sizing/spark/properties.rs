@@ -3,8 +3,9 @@
 //! The `java-properties` crate would bring a regex engine and its start-up cost to every request,
 //! so it serves only as the tests' reference.
 
-use std::iter::Peekable;
-use std::str::Chars;
+use std::borrow::Cow;
+
+use memchr::{memchr, memchr2};
 
 use crate::sizing::units::spark_size;
 
@@ -22,7 +23,9 @@ pub fn entries(text: &str) -> impl Iterator<Item = Result<(String, String), Malf
 
 /// The last value of a key, as Spark trims it.
 pub(crate) fn value(text: &str, key: &str) -> Option<String> {
-    let values = entries(text).filter_map(Result::ok).filter(|(name, _)| name == key);
+    let may_set_it = |line: &str| line.starts_with(key) || backslash(line).is_some();
+    let lines = logical_lines(text).filter(|(line, _)| may_set_it(line));
+    let values = lines.filter_map(|(line, _)| entry(&line).ok()).filter(|(name, _)| name == key);
     values.last().map(|(_, value)| spark_size::trim(&value).to_owned())
 }
 
@@ -39,13 +42,23 @@ type Entry = Result<(String, String), MalformedEscape>;
 pub(crate) fn entries_with_first_lines(
     text: &str,
 ) -> impl Iterator<Item = (Entry, Option<String>)> {
-    let mut lines =
-        text.split('\n').flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'));
-    std::iter::from_fn(move || logical_line(&mut lines)).map(|(line, first_bytes)| {
+    logical_lines(text).map(|(line, first_bytes)| {
         let first = line.get(..first_bytes).filter(|first| first.len() < line.len());
         let key = first.map(|first| entry(first).map_or_else(|error| error.key, |(key, _)| key));
         (entry(&line), key)
     })
+}
+
+fn logical_lines(text: &str) -> impl Iterator<Item = (Cow<'_, str>, usize)> {
+    let mut rest = Some(text);
+    let mut lines = std::iter::from_fn(move || {
+        let text = rest.take()?;
+        let Some(end) = memchr2(b'\n', b'\r', text.as_bytes()) else { return Some(text) };
+        let (line, after) = text.split_at_checked(end)?;
+        rest = after.strip_prefix("\r\n").or(after.get(1..));
+        Some(line)
+    });
+    std::iter::from_fn(move || logical_line(&mut lines))
 }
 
 fn is_blank(c: char) -> bool {
@@ -53,48 +66,59 @@ fn is_blank(c: char) -> bool {
 }
 
 /// The joined line, and how much of it the first line gave.
-fn logical_line<'a>(lines: &mut impl Iterator<Item = &'a str>) -> Option<(String, usize)> {
-    let (mut joined, mut first_bytes) = (String::new(), None);
+fn logical_line<'a>(lines: &mut impl Iterator<Item = &'a str>) -> Option<(Cow<'a, str>, usize)> {
+    let (mut joined, mut first_bytes) = (Cow::Borrowed(""), None);
     for line in lines {
         let line = line.trim_start_matches(is_blank);
         if joined.is_empty() && (line.is_empty() || line.starts_with(['#', '!'])) {
             continue;
         }
-        joined.push_str(line);
+        joined += line;
         let backslashes = line.bytes().rev().take_while(|byte| *byte == b'\\').count();
         if backslashes.is_multiple_of(2) {
             break;
         }
-        joined.pop();
+        joined.to_mut().pop();
         first_bytes = first_bytes.or((!joined.is_empty()).then_some(joined.len()));
     }
     let first_bytes = first_bytes.unwrap_or(joined.len());
     (!joined.is_empty()).then_some((joined, first_bytes))
 }
 
-fn entry(line: &str) -> Result<(String, String), MalformedEscape> {
-    let mut chars = line.chars().peekable();
-    let is_separator = |c| c == '=' || c == ':';
-    let key = unescape(&mut chars, |c| is_blank(c) || is_separator(c))
-        .map_err(|key| MalformedEscape { key })?;
-    while chars.next_if(|c| is_blank(*c)).is_some() {}
-    chars.next_if(|c| is_separator(*c));
-    while chars.next_if(|c| is_blank(*c)).is_some() {}
-    match unescape(&mut chars, |_| false) {
+fn entry(line: &str) -> Entry {
+    let (key, rest) = line.split_at_checked(key_bytes(line)).unwrap_or((line, ""));
+    let rest = rest.trim_start_matches(is_blank);
+    let value = rest.strip_prefix(['=', ':']).unwrap_or(rest).trim_start_matches(is_blank);
+    let key = unescape(key).map_err(|key| MalformedEscape { key })?;
+    match unescape(value) {
         Ok(value) => Ok((key, value)),
         Err(_) => Err(MalformedEscape { key }),
     }
 }
 
-/// The text up to an unescaped end, or as the error the text up to a malformed escape.
-fn unescape(chars: &mut Peekable<Chars>, is_end: impl Fn(char) -> bool) -> Result<String, String> {
-    let mut text = String::new();
-    while let Some(c) = chars.next_if(|c| !is_end(*c)) {
-        if c != '\\' {
-            text.push(c);
-            continue;
-        }
-        match chars.next() {
+/// A key ends at the first blank or separator that is not escaped.
+fn key_bytes(line: &str) -> usize {
+    let mut rest = line.as_bytes();
+    loop {
+        rest = match rest {
+            [] | [b' ' | b'\t' | b'\x0c' | b'=' | b':', ..] => break,
+            [b'\\', _, rest @ ..] | [_, rest @ ..] => rest,
+        };
+    }
+    line.len().saturating_sub(rest.len())
+}
+
+fn backslash(text: &str) -> Option<usize> {
+    memchr(b'\\', text.as_bytes())
+}
+
+/// The error is the text up to a malformed escape.
+fn unescape(mut rest: &str) -> Result<String, String> {
+    let mut text = String::with_capacity(rest.len());
+    while let Some((plain, escape)) = backslash(rest).and_then(|at| rest.split_at_checked(at)) {
+        text.push_str(plain);
+        let mut chars = escape.chars();
+        match chars.nth(1) {
             Some('t') => text.push('\t'),
             Some('n') => text.push('\n'),
             Some('r') => text.push('\r'),
@@ -110,6 +134,8 @@ fn unescape(chars: &mut Peekable<Chars>, is_end: impl Fn(char) -> bool) -> Resul
             }
             other => text.extend(other),
         }
+        rest = chars.as_str();
     }
+    text.push_str(rest);
     Ok(text)
 }

@@ -37,7 +37,8 @@ struct Cluster {
 impl Cluster {
     fn answer(&self, call: &HostCall) -> Result<Value, String> {
         let asked = &call.subject_access_review["resource_attributes"];
-        let [verb, resource] = ["verb", "resource"].map(|key| asked[key].as_str().unwrap_or_default());
+        let [verb, resource] =
+            ["verb", "resource"].map(|key| asked[key].as_str().unwrap_or_default());
         self.asked.lock().unwrap().push(match &*call.operation {
             CAN_I => format!("can {verb} {resource}"),
             LIST => format!("list {}", call.kind),
@@ -58,7 +59,10 @@ impl Cluster {
                 assert_eq!(self.withheld, None, "Kubewarden would never answer this list");
                 Ok(json!({"items": of_kind.collect::<Vec<_>>()}))
             }
-            _ => of_kind.find(|it| it["metadata"]["name"] == *call.name).cloned().ok_or_else(|| call.not_found()),
+            _ => of_kind
+                .find(|it| it["metadata"]["name"] == *call.name)
+                .cloned()
+                .ok_or_else(|| call.not_found()),
         }
     }
 
@@ -91,7 +95,8 @@ impl spark_sizing_policy::Cluster for Cluster {
     fn allows(&self, permission: &Permission) -> Result<bool, Unavailable> {
         let asked = json!({"verb": permission.verb, "resource": permission.resource});
         let subject_access_review = json!({"resource_attributes": asked});
-        let call = HostCall { operation: CAN_I.into(), subject_access_review, ..HostCall::default() };
+        let call =
+            HostCall { operation: CAN_I.into(), subject_access_review, ..HostCall::default() };
         Ok(self.ask(&call)?["allowed"] == true)
     }
 }

@@ -26,7 +26,12 @@ pub fn kueue_queues(version: &str, cohort: Value, flavors: &[Value]) -> [Value; 
     let group = json!({"flavors": flavors.iter().map(flavor).collect::<Value>()});
     [
         named(&api_version, "LocalQueue", "team", json!({"clusterQueue": "shared"})),
-        named(&api_version, "ClusterQueue", "shared", json!({"resourceGroups": [group]}).merged(cohort)),
+        named(
+            &api_version,
+            "ClusterQueue",
+            "shared",
+            json!({"resourceGroups": [group]}).merged(cohort),
+        ),
     ]
 }
 
@@ -42,7 +47,8 @@ pub fn limit_range(limit: Value) -> Value {
 /// As Spark builds it by default.
 pub fn driver() -> Value {
     let container = json!({"name": "spark-kubernetes-driver", "args": ["driver"]});
-    pod(container.merged(resources(["1", "1408Mi"], ["", "1408Mi"]))).labelled("spark-role", "driver")
+    pod(container.merged(resources(["1", "1408Mi"], ["", "1408Mi"])))
+        .labelled("spark-role", "driver")
 }
 
 /// A driver of one CPU and 1408Mi, and executors of two and 4505Mi.
@@ -53,5 +59,7 @@ pub fn job_of(executors: u64) -> Value {
 
 /// The same job, as a conf.
 pub fn conf_of(executors: u64) -> String {
-    format!("spark.executor.cores=2\nspark.executor.memory=4g\nspark.executor.instances={executors}\n")
+    format!(
+        "spark.executor.cores=2\nspark.executor.memory=4g\nspark.executor.instances={executors}\n"
+    )
 }

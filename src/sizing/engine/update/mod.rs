@@ -159,7 +159,12 @@ fn findings_on_unchanged(
 }
 
 /// A template that the policy has not fixed counts as its pods will be once they are.
-fn on_rescale(draft: &mut Draft, case: &Case, before: &Case, reader: &Reader) -> Result<Vec<Judged>, Unread> {
+fn on_rescale(
+    draft: &mut Draft,
+    case: &Case,
+    before: &Case,
+    reader: &Reader,
+) -> Result<Vec<Judged>, Unread> {
     let replicas = |case: &Case| case.replicas_total().map(|(most, _)| most);
     let has_grown = replicas(case) > replicas(before);
     // A fixed number that does not grow is nothing to any rule.

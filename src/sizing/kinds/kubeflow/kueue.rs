@@ -15,7 +15,8 @@ use crate::sizing::units::Quantity;
 pub(super) fn count(spec: &Spec, conf: &Conf, gets_defaults: bool) -> TypedCount {
     // The operator's defaults are in the stored object, which is what Kueue reads.
     let typed = |field: &Option<Text>, key: &str| {
-        let is_typed = |it: &Setting| field.is_some() || (gets_defaults && it.source == Source::Default);
+        let is_typed =
+            |it: &Setting| field.is_some() || (gets_defaults && it.source == Source::Default);
         conf.get(key).filter(is_typed)
     };
     let pod = |role: Role| {
@@ -26,12 +27,14 @@ pub(super) fn count(spec: &Spec, conf: &Conf, gets_defaults: bool) -> TypedCount
         let mut pod = TypedPod {
             requests: [cpu(&fields.core_request), memory],
             limits: [cpu(&fields.core_limit), fields.memory_limit.as_deref().and_then(size)],
-            misspelled: heap.filter(|_| memory.is_none()),
+            misspelled: heap.filter(|_| memory.is_none()).map(|heap| heap.to_string()),
             ..TypedPod::default()
         };
         let (sidecars, init) = (fields.sidecars.iter(), fields.init_containers.iter());
         requests::add_each(sidecars, init, &mut pod.rest, &mut Notes::default());
-        webhook::gpu(fields).into_iter().for_each(|(name, count)| pod.rest.extended.set(name, count));
+        webhook::gpu(fields)
+            .into_iter()
+            .for_each(|(name, count)| pod.rest.extended.set(name, count));
         pod
     };
     let instances = typed(&spec.executor.instances, INSTANCES);

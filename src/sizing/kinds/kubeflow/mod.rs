@@ -17,14 +17,14 @@ use crate::sizing::kubernetes::resources::Resources;
 use crate::sizing::kubernetes::view::{Metadata, Workload};
 use crate::sizing::model::case::Case;
 use crate::sizing::model::charge::QueueName;
-use crate::sizing::model::task_groups::DEFINED_BY;
-use crate::sizing::schedulers;
-use crate::sizing::spark::conf::Conf;
 use crate::sizing::model::repair::{ConfPlace, Knob};
 use crate::sizing::model::site::Site;
+use crate::sizing::model::task_groups::DEFINED_BY;
 use crate::sizing::reading::Notes;
+use crate::sizing::schedulers;
 use crate::sizing::settings::Settings;
 use crate::sizing::spark::application::Declaration;
+use crate::sizing::spark::conf::Conf;
 use crate::sizing::spark::reader::Version;
 use crate::sizing::spark::role::{Launcher, Role};
 

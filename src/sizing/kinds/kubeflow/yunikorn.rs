@@ -15,15 +15,23 @@ use crate::sizing::units::{Mebibytes, Quantity};
 /// Replaces any groups that a person wrote, as the operator does. `conf` is what it will submit.
 pub(super) fn add_task_groups(case: &mut Case, spec: &Spec, conf: &Conf, gets_defaults: bool) {
     let name = |role: Role| format!("spark-{}", role.name());
-    let is_default = |key: &str| gets_defaults && conf.get(key).is_some_and(|it| it.source == Source::Default);
+    let is_default =
+        |key: &str| gets_defaults && conf.get(key).is_some_and(|it| it.source == Source::Default);
     let group = |role: Role, members| {
-        let resources = Some(resources(case, spec, role, is_default(&format!("spark.{}.memory", role.name())))?);
+        let resources = Some(resources(
+            case,
+            spec,
+            role,
+            is_default(&format!("spark.{}.memory", role.name())),
+        )?);
         Some(TaskGroup { name: name(role), members, resources })
     };
     let executors = starting_executors(spec, if is_default(INSTANCES) { 1 } else { 2 });
     let groups = [(Role::Driver, 1), (Role::Executor, executors)].into_iter();
-    let groups: Option<Vec<_>> =
-        groups.filter(|(_, members)| *members > 0).map(|(role, members)| group(role, members)).collect();
+    let groups: Option<Vec<_>> = groups
+        .filter(|(_, members)| *members > 0)
+        .map(|(role, members)| group(role, members))
+        .collect();
     case.task_groups = groups.map(|groups| {
         let (groups, whereabouts) = (Some(groups), Whereabouts::ToBeComputed);
         Box::new(TaskGroups { groups, whereabouts, is_annotated: None, drivers_job: None })

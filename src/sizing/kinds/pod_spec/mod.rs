@@ -123,8 +123,10 @@ impl SparkPodSpec<'_> {
         let (metadata, is_template) = (&self.pod.metadata, self.holder.is_template);
         let mut owners = metadata.owner_references.iter();
         // Kubeflow's webhook adds the owner only after this policy has run.
-        let has_parent = is_operators(metadata) || owners.any(|it| !ONE_BY_ONE.contains(&&*it.kind));
-        let counted_by = schedulers::having_counted(&PodMarks { metadata, has_parent, is_template });
+        let has_parent =
+            is_operators(metadata) || owners.any(|it| !ONE_BY_ONE.contains(&&*it.kind));
+        let counted_by =
+            schedulers::having_counted(&PodMarks { metadata, has_parent, is_template });
         // An earlier object has answered for an executor.
         let is_first = self.recognised.role != Role::Executor && !is_template;
         let pod = Pod {
@@ -143,8 +145,13 @@ impl SparkPodSpec<'_> {
                 is_queued_whole: self.holder.is_queued_whole,
                 is_frozen: self.holder.is_frozen
                     || (self.holder.is_replica && counted_by.is_some_and(Scheduler::holds_room)),
-                ticket: (is_first && counted_by.is_none()).then(|| schedulers::ticket_of(metadata)).flatten(),
-                task_group: is_first.then(|| metadata.annotations.get(JOINED_BY)).flatten().map(str::to_owned),
+                ticket: (is_first && counted_by.is_none())
+                    .then(|| schedulers::ticket_of(metadata))
+                    .flatten(),
+                task_group: is_first
+                    .then(|| metadata.annotations.get(JOINED_BY))
+                    .flatten()
+                    .map(str::to_owned),
                 queued_in: self.holder.queued_in,
                 is_template,
                 is_non_jvm: (!is_built_by_spark).then_some(is_non_jvm),

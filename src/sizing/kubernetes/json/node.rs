@@ -87,7 +87,7 @@ impl<'a> Node<'a> {
     pub fn text_at(&mut self, path: &[&str]) -> Option<Text<'a>> {
         match self.at(path)? {
             Self::String(text) => Some(text.as_str().into()),
-            node => serde_json::from_str(node.raw()?).ok(),
+            node => super::read(node.raw()?),
         }
     }
 }

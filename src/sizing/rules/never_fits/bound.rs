@@ -8,7 +8,8 @@ use crate::sizing::text;
 /// The figures that are over, and then their bounds.
 pub(super) fn figures<'e>(excesses: impl Iterator<Item = Excess<'e>>) -> Option<[String; 2]> {
     let figure = |name, amount| format!("{}={amount}", text::name(name));
-    let pairs = excesses.map(|Excess { name, wanted, most }| (figure(name, wanted), figure(name, most)));
+    let pairs =
+        excesses.map(|Excess { name, wanted, most }| (figure(name, wanted), figure(name, most)));
     let (wanted, most): (Vec<_>, Vec<_>) = pairs.unzip();
     (!wanted.is_empty()).then(|| [wanted, most].map(|figures| figures.join(", ")))
 }

@@ -23,7 +23,8 @@ pub(super) fn misfits(case: &Case) -> Vec<Finding> {
         }
         let demands = [case.observed_demand(&charged), case.planned_demand(&|_| true, &charged)];
         let demands = demands.iter().flatten();
-        findings.extend(demands.filter_map(|demand| bound::misfit(demand, &quota.hard, &quota.title)));
+        findings
+            .extend(demands.filter_map(|demand| bound::misfit(demand, &quota.hard, &quota.title)));
     }
     findings
 }
@@ -58,7 +59,8 @@ fn over_range(pod: &Pod, range: &LimitRange) -> Option<Finding> {
 /// The least that a quota charges for the pod. Another container's limit is at least its request.
 fn charged(pod: &Pod, capacity: &Capacity) -> Resources {
     let mut charged = pod.total();
-    let [cpu, memory] = Dimension::BOTH.map(|it| final_limit(pod, it, capacity).unwrap_or_default());
+    let [cpu, memory] =
+        Dimension::BOTH.map(|it| final_limit(pod, it, capacity).unwrap_or_default());
     let limits = pod.rest.total(cpu, memory);
     charged.set("limits.cpu", limits.get("cpu"));
     charged.set("limits.memory", limits.get("memory"));
@@ -68,13 +70,15 @@ fn charged(pod: &Pod, capacity: &Capacity) -> Resources {
 
 /// A quota refuses a container that does not state what it bounds.
 fn lacking(pod: &Pod, dimension: Dimension, quota: &Quota, capacity: &Capacity) -> Option<Finding> {
-    let amounts = Some(pod.amounts(dimension)).filter(|it| !it.is_unreadable && !it.is_bound_by_pod)?;
+    let amounts =
+        Some(pod.amounts(dimension)).filter(|it| !it.is_unreadable && !it.is_bound_by_pod)?;
     let is_bounded = |field: &Field| match field {
         Field::Limit(_) => quota.hard.get(&field.to_string()).is_some(),
         _ => quota.hard.get(dimension.key()).is_some(),
     };
     let has_limit = final_limit(pod, dimension, capacity).is_some();
-    let has_request = has_limit || !amounts.is_empty() || capacity.default_request(dimension).is_some();
+    let has_request =
+        has_limit || !amounts.is_empty() || capacity.default_request(dimension).is_some();
     let sides = [(Field::Limit(dimension), has_limit), (Field::Request(dimension), has_request)];
     let (field, _) = sides.into_iter().find(|(field, has)| !has && is_bounded(field))?;
 

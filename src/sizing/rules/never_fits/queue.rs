@@ -25,8 +25,9 @@ fn of_charge(Charge { queue, mut demand, .. }: Charge, bound: &QueueBound) -> Op
     let one = Quantity::from_units(1);
     demand.driver.iter_mut().chain([&mut demand.each]).for_each(|pod| pod.set("pods", one));
     let alike = Demand { driver: None, peak: None, ..demand.clone() };
-    let mut finding = bound::misfit(&demand, &bound.total, &bound.title)
-        .or_else(|| bound::misfit(&alike, &bound.one_set, &format!("any one flavor in {}", bound.title)))?;
+    let mut finding = bound::misfit(&demand, &bound.total, &bound.title).or_else(|| {
+        bound::misfit(&alike, &bound.one_set, &format!("any one flavor in {}", bound.title))
+    })?;
     finding.problem.insert_str(0, &format!("as {} counts, ", queue.scheduler.name));
     Some(finding)
 }
@@ -38,7 +39,9 @@ fn of_group(case: &Case, bound: &QueueBound, settings: &Settings) -> Option<Find
     let is_raised = settings.mutate && reservation_too_small::RULE.action(settings) == Action::Fix;
     let held: Option<&Resources> = match &queueing.stage {
         // Without a minMember, nothing waits for minResources.
-        Stage::Grouped(group) => Some(&group.minimums.resources).filter(|_| group.minimums.members > 0),
+        Stage::Grouped(group) => {
+            Some(&group.minimums.resources).filter(|_| group.minimums.members > 0)
+        }
         Stage::Declared if case.chosen_reservation.is_some() => case.chosen_reservation.as_ref(),
         Stage::Declared => needed.as_ref().map(|needed| &needed.resources).filter(|_| is_raised),
         Stage::Submitted(_) => None,
@@ -51,7 +54,8 @@ fn of_group(case: &Case, bound: &QueueBound, settings: &Settings) -> Option<Find
         Some(demand) => bound::largest(&demand, &bound.total),
         None => format!("Lower it to {most}."),
     };
-    let problem = format!("the job's PodGroup would wait for {wanted}, but {} allows {most}", bound.title);
+    let problem =
+        format!("the job's PodGroup would wait for {wanted}, but {} allows {most}", bound.title);
     Some(Finding::advising(problem, advice).comparing(&wanted, &most))
 }
 

@@ -25,7 +25,9 @@ pub(super) fn undercount(case: &Case, charge: &Charge) -> Option<Finding> {
         return Some(shortfall(charge, &counted, &real)?.with_advice(advice));
     }
     let changes = corrections(case, typed, real.peak?);
-    if let Some(heap) = [&typed.driver, &typed.executor].iter().find_map(|it| it.misspelled.as_ref()) {
+    if let Some(heap) =
+        [&typed.driver, &typed.executor].iter().find_map(|it| it.misspelled.as_ref())
+    {
         let problem = format!("{scheduler} cannot read {heap}, and refuses it");
         return (!changes.is_empty()).then(|| Finding::changing(problem, changes));
     }
@@ -34,7 +36,8 @@ pub(super) fn undercount(case: &Case, charge: &Charge) -> Option<Finding> {
         return Some(finding.with_changes(changes));
     }
     let is_read = |pod: &Pod| {
-        let [real, read] = [&pod.rest, &typed.of(pod.role).rest].map(|it| it.total(Quantity::ZERO, Quantity::ZERO));
+        let [real, read] = [&pod.rest, &typed.of(pod.role).rest]
+            .map(|it| it.total(Quantity::ZERO, Quantity::ZERO));
         read.covers(&real)
     };
     if !case.planned().all(is_read) {
@@ -42,7 +45,9 @@ pub(super) fn undercount(case: &Case, charge: &Charge) -> Option<Finding> {
         return Some(finding.with_advice(advice.to_owned()));
     }
     let mut left = Resources::default();
-    real.total(typed.executors).iter().for_each(|(name, it)| left.set(name, it.minus(counted.get(name))));
+    real.total(typed.executors)
+        .iter()
+        .for_each(|(name, it)| left.set(name, it.minus(counted.get(name))));
     let advice = format!("No field adds the overhead, so leave {left} for it outside the quota.");
     Some(finding.with_advice(advice).advisory_if(true))
 }
@@ -64,7 +69,9 @@ fn corrections(case: &Case, typed: &TypedCount, executors: u64) -> Vec<Change> {
             }
         }
         let [memory, _] = read.request_and_limit(Dimension::Memory);
-        if let Some(heap) = pod.built().and_then(|built| built.heap.value()).filter(|_| memory.is_none()) {
+        if let Some(heap) =
+            pod.built().and_then(|built| built.heap.value()).filter(|_| memory.is_none())
+        {
             write(Knob::Heap(pod.role), heap.spark_spelling());
         }
     }

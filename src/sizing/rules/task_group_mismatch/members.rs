@@ -27,16 +27,23 @@ pub(super) struct Members {
 }
 
 /// The driver is the case's own, and the executors are those of `job`.
-pub(super) fn of(case: &Case, job: Option<&Case>, groups: &TaskGroups, settings: &Settings) -> Members {
-    let is_annotated = groups.is_annotated.or_else(|| {
-        case.queueing.as_ref().filter(|_| case.observed().is_none())?.is_annotated
-    });
+pub(super) fn of(
+    case: &Case,
+    job: Option<&Case>,
+    groups: &TaskGroups,
+    settings: &Settings,
+) -> Members {
+    let is_annotated = groups
+        .is_annotated
+        .or_else(|| case.queueing.as_ref().filter(|_| case.observed().is_none())?.is_annotated);
     let is_reserving = match settings.reserve {
         Reserve::Annotated => is_annotated,
         reserve => Some(reserve == Reserve::Max),
     };
-    let known: Vec<Member> =
-        driver(case, job).into_iter().chain(job.and_then(|job| executors(job, is_reserving, settings))).collect();
+    let known: Vec<Member> = driver(case, job)
+        .into_iter()
+        .chain(job.and_then(|job| executors(job, is_reserving, settings)))
+        .collect();
     let is_accounted_for = |pod: &Pod| {
         known.iter().any(|member| member.role == pod.role)
             || (pod.context.task_group.is_none() && !pod.has_template_file())
@@ -51,7 +58,9 @@ fn driver(case: &Case, job: Option<&Case>) -> Option<Member> {
     let mut size = pod.known_total()?;
     // Kubeflow's webhook adds sidecars and GPUs after this policy has seen the pod.
     let planned = job.into_iter().flat_map(Case::planned);
-    for planned in planned.filter(|it| it.role == Role::Driver && it.context.launcher == Launcher::Kubeflow) {
+    for planned in
+        planned.filter(|it| it.role == Role::Driver && it.context.launcher == Launcher::Kubeflow)
+    {
         planned.total().iter().for_each(|(name, amount)| size.raise(name, amount));
     }
     let group = pod.context.task_group.clone()?;
@@ -60,7 +69,8 @@ fn driver(case: &Case, job: Option<&Case>) -> Option<Member> {
 
 /// `is_reserving` is `None` where the annotation cannot be seen.
 fn executors(job: &Case, is_reserving: Option<bool>, settings: &Settings) -> Option<Member> {
-    let (pod, allocation) = (job.planned().find(|pod| pod.role == Role::Executor)?, job.allocation()?);
+    let (pod, allocation) =
+        (job.planned().find(|pod| pod.role == Role::Executor)?, job.allocation()?);
     let is_capped = settings.repair_conf && ceiling::RULE.action(settings) == Action::Fix;
     let cap = is_capped.then(|| ceiling::most_executors(job, settings)).flatten();
     let maximum = cap.or(allocation.most().map(|most| most.value));

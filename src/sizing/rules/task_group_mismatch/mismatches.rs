@@ -36,19 +36,25 @@ impl Wanted {
     }
 
     fn members(&self, name: &str) -> Change {
-        change(Field::of_task_group(name, None), Quantity::from_units(self.count.clamp(1, LARGEST_INT)))
+        change(
+            Field::of_task_group(name, None),
+            Quantity::from_units(self.count.clamp(1, LARGEST_INT)),
+        )
     }
 
     fn raises(&self, name: &str, held: &Resources) -> Vec<Change> {
         let short = self.size.iter().filter(|(resource, amount)| held.get(resource) < *amount);
-        short.map(|(resource, amount)| change(Field::of_task_group(name, Some(resource)), amount)).collect()
+        short
+            .map(|(resource, amount)| change(Field::of_task_group(name, Some(resource)), amount))
+            .collect()
     }
 }
 
 pub(super) fn all(defined: &TaskGroups, members: &Members) -> Vec<Finding> {
     let Some(groups) = &defined.groups else {
         let problem = format!("YuniKorn cannot read {DEFINED_BY}, and so ignores it");
-        let advice = "Write a JSON list, with a name, a whole minMember and a minResource in each item.";
+        let advice =
+            "Write a JSON list, with a name, a whole minMember and a minResource in each item.";
         return vec![Finding::advising(problem, advice)];
     };
     let mut findings = Vec::new();
@@ -56,7 +62,8 @@ pub(super) fn all(defined: &TaskGroups, members: &Members) -> Vec<Finding> {
     for (index, group) in groups.iter().enumerate() {
         let is_repeat = groups.iter().take(index).any(|earlier| earlier.name == group.name);
         match Wanted::of(&group.name, members).filter(|_| !is_repeat) {
-            Some(wanted) => findings.extend(size(group, &wanted).into_iter().chain(count(group, &wanted, members))),
+            Some(wanted) => findings
+                .extend(size(group, &wanted).into_iter().chain(count(group, &wanted, members))),
             None => {
                 has_spare = true;
                 findings.extend(spare(group, members));
@@ -64,7 +71,8 @@ pub(super) fn all(defined: &TaskGroups, members: &Members) -> Vec<Finding> {
         }
     }
     let is_defined = |member: &&Member| groups.iter().any(|group| group.name == member.group);
-    let mut undefined: Vec<&str> = members.known.iter().filter(|it| !is_defined(it)).map(|it| &*it.group).collect();
+    let mut undefined: Vec<&str> =
+        members.known.iter().filter(|it| !is_defined(it)).map(|it| &*it.group).collect();
     undefined.dedup();
     findings.extend(undefined.into_iter().filter_map(|name| missing(name, has_spare, members)));
     findings
@@ -90,29 +98,44 @@ fn count(group: &TaskGroup, wanted: &Wanted, members: &Members) -> Option<Findin
     } else {
         return None;
     };
-    Some(Finding::changing(problem, vec![wanted.members(&group.name)]).comparing(&awaited, &wanted.count))
+    Some(
+        Finding::changing(problem, vec![wanted.members(&group.name)])
+            .comparing(&awaited, &wanted.count),
+    )
 }
 
 /// A group that none of the known pods joins.
 fn spare(group: &TaskGroup, members: &Members) -> Option<Finding> {
     let name = text::quoted(&group.name);
     if group.members == 0 || group.resources.is_none() {
-        let problem = format!("task group {name} lacks a minMember above 0 or a minResource, so YuniKorn ignores every group");
+        let problem = format!(
+            "task group {name} lacks a minMember above 0 or a minResource, so YuniKorn ignores every group"
+        );
         return Some(Finding::advising(problem, "Give it both, or remove it."));
     }
-    let problem = format!("task group {name} waits for {} pods, but none of the job's names it", group.members);
-    members.are_all.then(|| Finding::advising(problem, "Name it in their task-group-name, or remove it."))
+    let problem = format!(
+        "task group {name} waits for {} pods, but none of the job's names it",
+        group.members
+    );
+    members
+        .are_all
+        .then(|| Finding::advising(problem, "Name it in their task-group-name, or remove it."))
 }
 
 /// A name beside a spare group is likely a slip, which one more group would not mend.
 fn missing(name: &str, has_spare: bool, members: &Members) -> Option<Finding> {
     // No group can be defined for pods of which none start.
     let wanted = Wanted::of(name, members).filter(|wanted| wanted.count > 0)?;
-    let problem = format!("task group {} is named for {}, but not defined", text::quoted(name), text::listed(&wanted.who));
+    let problem = format!(
+        "task group {} is named for {}, but not defined",
+        text::quoted(name),
+        text::listed(&wanted.who)
+    );
     Some(if has_spare && members.are_all {
         Finding::advising(problem, "Name a group that is, or define it.")
     } else {
-        let changes = [wanted.members(name)].into_iter().chain(wanted.raises(name, &Resources::default()));
+        let changes =
+            [wanted.members(name)].into_iter().chain(wanted.raises(name, &Resources::default()));
         Finding::changing(problem, changes.collect())
     })
 }
