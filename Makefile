@@ -12,7 +12,7 @@ FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
 RUSTFMT_LISTED := rustfmt --edition 2024 $(wildcard $(addsuffix /*.rs,$(addprefix src/sizing/,kinds rules schedulers)))
 
 .DELETE_ON_ERROR:
-.PHONY: native demo docs fmt test test-oracle lint bench bench-dump fuzz clean
+.PHONY: native demo demo-host docs fmt test test-oracle lint bench bench-dump fuzz clean
 
 annotated-policy.wasm: policy.wasm metadata.yml
 	$(ANNOTATE) $< metadata.yml $@
@@ -33,8 +33,13 @@ include make/*.mk
 native:
 	cargo build --locked --workspace --all-targets
 
-demo: annotated-policy.wasm native
-	@$(NATIVE_OUT)/demo
+# The module's last steps use one core, so its host is built meanwhile.
+demo:
+	@$(MAKE) --no-print-directory --jobs=2 policy.wasm demo-host
+	@$(CARGO_OUT)/demo/demo
+
+demo-host:
+	cargo build --locked --profile demo --package demo
 
 test: annotated-policy.wasm
 	cargo test --locked --workspace

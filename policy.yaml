@@ -1,5 +1,5 @@
 # The policy for Kubernetes' built-in kinds. It needs no permissions beyond a default
-# PolicyServer's. docs/rollout.md says how to install it, and what deploy/ adds.
+# PolicyServer's. docs/install.md says how to install it, and what deploy/ adds.
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
@@ -8,7 +8,7 @@ spec:
   module: registry://registry.example.com/spark-sizing-policy:v0.1.0
   mode: protect
   mutating: true
-  # Every pod is sent to the policy, so an outage of the PolicyServer must not stop them.
+  # An outage of the PolicyServer must stop no pod.
   failurePolicy: Ignore
   namespaceSelector:
     matchExpressions:
@@ -32,6 +32,21 @@ spec:
         request.resource.resource != 'configmaps'
         || (object.metadata.?name.orValue('').matches('spark-drv.*-conf-map$')
         && 'spark.properties' in object.?data.orValue({}))
+    # A condition that runs over CEL's cost limit fails, and the policy is then skipped. So a pod that
+    # is too large to search is sent unread.
+    - name: no-pod-but-a-possible-spark
+      expression: >-
+        request.kind.kind == 'ConfigMap'
+        || [request.kind.kind == 'Pod' ? object : object.spec.template].exists(pod,
+        ['spark-role', 'oshinko-type', 'radanalytics.io/podType'].exists(key, pod.?metadata.?labels[?key].hasValue())
+        || ['spark-sizing/role', 'spark-sizing/conf'].exists(key, pod.?metadata.?annotations[?key].hasValue())
+        || size(pod.spec.containers) > 16
+        || pod.spec.containers.exists(c,
+        (has(c.env) && (size(c.env) > 512 || c.env.exists(variable, variable.name.startsWith('SPARK_'))))
+        || [([c.name, dyn(c.?image.orValue(''))] + c.?command.orValue([]) + c.?args.orValue([])).join(' ')]
+        .exists(text, size(text) > 16384 || text.matches('spark|SPARK|start-'))))
+        || (request.operation == 'UPDATE'
+        && oldObject.?spec.?template.?metadata.?annotations[?'spark-sizing/filled'].hasValue())
   # The defaults. docs/settings.md describes them.
   settings:
     mutate: true

@@ -50,18 +50,21 @@ jobs:
           USERNAME: ${{ secrets.REGISTRY_USERNAME }}
           PASSWORD: ${{ secrets.REGISTRY_PASSWORD }}
         run: cosign login "${REFERENCE%%/*}" --username "$USERNAME" --password-stdin <<< "$PASSWORD"
-      - name: Push
-        run: make push ORAS_FLAGS=--export-manifest=manifest.json
+      - name: Push the module and the chart
+        shell: bash # for pipefail
+        run: make push ORAS_FLAGS=--export-manifest=manifest.json 2>&1 | tee push.log
       - name: Sign
         # By digest, since a tag can move. Kubewarden reads cosign's older signature layout.
         run: |
           digest=$(sha256sum manifest.json | cut -d ' ' -f 1)
           cosign sign --yes --new-bundle-format=false --use-signing-config=false \
             "${REFERENCE%:*}@sha256:$digest"
+          chart_digest=$(sed -n 's/^Digest: //p' push.log | tail -n 1)
+          cosign sign --yes "${REFERENCE%/*}/spark-sizing@$chart_digest"
           cosign sign-blob --yes --bundle sbom.spdx.json.sigstore sbom.spdx.json
       - name: Create the release
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
           gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes \
-            annotated-policy.wasm policy.yaml sbom.spdx.json sbom.spdx.json.sigstore
+            annotated-policy.wasm policy.yaml target/spark-sizing-*.tgz sbom.spdx.json sbom.spdx.json.sigstore

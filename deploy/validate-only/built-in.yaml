@@ -25,4 +25,18 @@ spec:
       apiVersions: [v1]
       resources: [statefulsets, deployments, daemonsets]
       operations: [CREATE, UPDATE]
+  matchConditions:
+    - name: no-pod-but-a-possible-spark
+      expression: >-
+        request.kind.kind == 'ConfigMap'
+        || [request.kind.kind == 'Pod' ? object : object.spec.template].exists(pod,
+        ['spark-role', 'oshinko-type', 'radanalytics.io/podType'].exists(key, pod.?metadata.?labels[?key].hasValue())
+        || ['spark-sizing/role', 'spark-sizing/conf'].exists(key, pod.?metadata.?annotations[?key].hasValue())
+        || size(pod.spec.containers) > 16
+        || pod.spec.containers.exists(c,
+        (has(c.env) && (size(c.env) > 512 || c.env.exists(variable, variable.name.startsWith('SPARK_'))))
+        || [([c.name, dyn(c.?image.orValue(''))] + c.?command.orValue([]) + c.?args.orValue([])).join(' ')]
+        .exists(text, size(text) > 16384 || text.matches('spark|SPARK|start-'))))
+        || (request.operation == 'UPDATE'
+        && oldObject.?spec.?template.?metadata.?annotations[?'spark-sizing/filled'].hasValue())
   settings: {mutate: false}

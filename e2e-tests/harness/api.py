@@ -59,9 +59,12 @@ class Api:
         path = self._path(manifest["kind"], manifest["apiVersion"])
         return self._send("POST", path + ("?dryRun=All" if dry_run else ""), manifest)
 
-    def update(self, manifest: Json) -> Stored:
-        path = self._path(manifest["kind"], manifest["apiVersion"])
-        return self._send("PUT", f"{path}/{manifest['metadata']['name']}", manifest)
+    def update(self, manifest: Json, *, subresource: str = "", dry_run: bool = False) -> Stored:
+        path = f"{self._path_of(manifest)}/{subresource}".rstrip("/")
+        return self._send("PUT", path + ("?dryRun=All" if dry_run else ""), manifest)
+
+    def delete(self, manifest: Json) -> None:
+        self._send("DELETE", self._path_of(manifest))
 
     def merge(self, kind: str, name: str, patch: Json) -> Stored:
         path = f"{self._path(kind)}/{name}"
@@ -85,6 +88,11 @@ class Api:
         command += [f"--namespace={self.namespace}"] if self.namespace else []
         command += ["--filename=-"] if manifest else []
         return run(command, env=clean_environment({"EDITOR": editor}), stdin=json.dumps(manifest))
+
+    def _path_of(self, manifest: Json) -> str:
+        return (
+            f"{self._path(manifest['kind'], manifest['apiVersion'])}/{manifest['metadata']['name']}"
+        )
 
     def _path(self, kind: str, api_version: str | None = None) -> str:
         api_version = api_version or API_VERSIONS[kind]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from harness import LOOPBACK, Json
 from harness.api import Api, session_trusting
+from harness.manifests import listing
 from harness.processes import free_port, start
 from harness.tls import Tls
 
@@ -106,7 +107,7 @@ def definition(
 
 
 def define(admin: Api, definitions: list[Json]) -> None:
-    admin.kubectl("apply", manifest={"apiVersion": "v1", "kind": "List", "items": definitions})
+    admin.kubectl("apply", manifest=listing(definitions))
     admin.kubectl("wait", "--for=condition=Established", "crd", "--all")
 
 

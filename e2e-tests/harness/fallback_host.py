@@ -3,20 +3,19 @@
 import base64
 import json
 import os
-import ssl
 import subprocess
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import jsonpatch
 
-from harness import LOOPBACK, Json
+from harness import Json
 from harness.api import Api, ApiError
 from harness.manifests import manifest
 from harness.tls import Tls
+from harness.webhook_server import webhook_server
 
 
 class Runner:
@@ -86,34 +85,6 @@ def _admit(runner: Runner, entry: Json, request: Json) -> Json:
     return response | {"patchType": "JSONPatch", "patch": encoded}
 
 
-class Server(ThreadingHTTPServer):
-    # The default of 5 drops connections in a burst.
-    request_queue_size = 128
-
-
-def _server(runner: Runner, entries: Json, tls: Tls) -> Server:
-    class Handler(BaseHTTPRequestHandler):
-        protocol_version = "HTTP/1.1"
-        disable_nagle_algorithm = True
-
-        def do_POST(self) -> None:
-            review = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            entry = entries[self.path.removeprefix("/validate/").partition("?")[0]]
-            review["response"] = _admit(runner, entry, review.pop("request"))
-            body = json.dumps(review).encode()
-            self.send_response_only(200)
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(tls.certificate, tls.key)
-    server = Server((LOOPBACK, 0), Handler)
-    server.socket = context.wrap_socket(server.socket, server_side=True)
-    return server
-
-
 @contextmanager
 def fallback_host(module: Path, tls: Tls, entries: Json, cluster: Api) -> Iterator[str]:
     """Yields the server's URL. `entries` are as policy-server would be given them."""
@@ -125,9 +96,7 @@ def fallback_host(module: Path, tls: Tls, entries: Json, cluster: Api) -> Iterat
             validity = runner.call("validate_settings", entry["settings"], [])
             if not validity["valid"]:
                 raise ValueError(f"{name}: {validity['message']}")
-        with _server(runner, entries, tls) as server:
-            threading.Thread(target=server.serve_forever).start()
-            try:
-                yield f"https://{LOOPBACK}:{server.server_port}"
-            finally:
-                server.shutdown()
+        with webhook_server(
+            lambda name, request: _admit(runner, entries[name], request), tls
+        ) as url:
+            yield url

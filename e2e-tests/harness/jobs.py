@@ -17,6 +17,8 @@ Conf = Mapping[str, str]
 # Spark tells the language from the file's name. In cluster mode it does not open the file.
 SCRIPTS = {"python": "local:///opt/job.py", "r": "local:///opt/job.R"}
 
+MOUNTED_TEMPLATE = "/opt/spark/pod-template/pod-spec-template.yml"
+
 ON_LOOPBACK = {
     "spark.driver.host": LOOPBACK,
     "spark.driver.bindAddress": LOOPBACK,
@@ -87,7 +89,7 @@ class Job:
     spark: Spark
     launch: Launcher
 
-    def submit(self, conf: Conf, language: str = "java") -> Outcome:
+    def arguments(self, conf: Conf, language: str = "java") -> list[str]:
         base = {
             "spark.kubernetes.namespace": str(self.api.namespace),
             "spark.kubernetes.container.image": "spark",
@@ -96,8 +98,10 @@ class Job:
         }
         arguments = ["--master", f"k8s://{self.api.url}", "--deploy-mode", "cluster"]
         arguments += ["--name", "job", *_flags({**base, **conf})]
-        arguments += [SCRIPTS[language]] if language in SCRIPTS else self._application()
-        with self.launch(arguments) as submission:
+        return arguments + ([SCRIPTS[language]] if language in SCRIPTS else self._application())
+
+    def submit(self, conf: Conf, language: str = "java") -> Outcome:
+        with self.launch(self.arguments(conf, language)) as submission:
             return Outcome(submission.exit_status(), submission.output())
 
     def pods(self, role: str) -> list[Json]:
@@ -114,7 +118,7 @@ class Job:
         ready = {"status": {"conditions": [{"type": "Ready", "status": "True"}]}}
         self.api.merge("Pod", f"{pod['metadata']['name']}/status", ready)
         file = self.spark.folder / f"{self.api.namespace}.properties"
-        file.write_text(self.properties())
+        file.write_text(self.properties().replace(MOUNTED_TEMPLATE, str(self._mount_template())))
         client = ["--deploy-mode", "client", "--properties-file", str(file), *_flags(ON_LOOPBACK)]
         with self.launch([*client, *self._application(), *arguments]) as submission:
             yield submission
@@ -142,6 +146,14 @@ class Job:
         (pod,) = self.pods("driver")
         succeeded = {"status": {"phase": "Succeeded"}}
         self.api.merge("Pod", f"{pod['metadata']['name']}/status", succeeded)
+
+    def _mount_template(self) -> Path:
+        """Where the driver finds its executors' pod template, if the job has one."""
+        file = self.spark.folder / f"{self.api.namespace}.yaml"
+        for config_map in self.api.list("ConfigMap"):
+            if text := config_map["data"].get("podspec-configmap-key"):
+                file.write_text(text)
+        return file
 
     def _application(self) -> list[str]:
         return ["--class", "Idle", f"local://{self.spark.jar}"]

@@ -18,6 +18,10 @@ def with_metadata(resource: Json, **metadata: object) -> Json:
     return resource | {"metadata": resource["metadata"] | metadata}
 
 
+def listing(resources: list[Json]) -> Json:
+    return {"apiVersion": "v1", "kind": "List", "items": resources}
+
+
 def worker_container(env: Mapping[str, str] | None = None, **fields: object) -> Json:
     return {
         "name": "worker",

@@ -60,8 +60,10 @@ class Process:
     child: subprocess.Popen[str]
     log: Path
 
-    def output(self) -> str:
-        return self.log.read_text(errors="replace")
+    def output(self, offset: int = 0) -> str:
+        with self.log.open("rb") as log:
+            log.seek(offset)
+            return log.read().decode(errors="replace")
 
     def exited(self) -> bool:
         return self.child.poll() is not None

@@ -1,46 +1,36 @@
-"""The shipped policies under each set of settings that the tests need.
+"""The chart under each set of values that the tests need.
 
-All profiles are installed at once. A namespace chooses one with a label, and one without the
-label has no policy.
+All profiles are installed at once, each as its own release. A namespace chooses one with a label,
+and one without the label has no policy.
 """
 
-import json
-import re
-import shutil
-from dataclasses import dataclass, field
-from pathlib import Path
-
-import yaml
-
-from harness import ROOT, Json
-from harness.processes import run
+from harness import Json, chart
 
 LABEL = "e2e/profile"
 
 
-@dataclass(frozen=True)
-class Profile:
-    settings: Json = field(default_factory=dict)
-    mode: str = "protect"
-    # A pattern for the optional lines of deploy/kustomization.yaml to turn on.
-    optional: str = r".*\.yaml"
-    # A pattern for the names of the policies to keep.
-    policies: str = ".*"
+def _values(settings: Json | None = None, *integrations: str, **values: object) -> Json:
+    """With every integration and the twins, unless some integrations are named."""
+    chosen = {name: name in (integrations or chart.INTEGRATIONS) for name in chart.INTEGRATIONS}
+    return {"settings": settings or {}, "integrations": chosen, "twin": not integrations} | values
 
 
-def _repairs(cpu: int | None, *, reserved: bool = False, **settings: object) -> Profile:
-    fixes = ["memory-headroom", "missing-limits", "reservation-mismatch"]
-    settings |= {
+def _repairs(cpu: int | None, *, reserved: bool = False, repairs: bool = True) -> Json:
+    fixes = ["ceiling", "memory-headroom", "missing-limits", "reservation-mismatch"]
+    settings = {
+        "repairConf": repairs,
+        "lookups": reserved,
         "ceilings": {"application": {"cpu": cpu}},
         "rules": dict.fromkeys(fixes, "fix"),
         "dynamicAllocation": {"reserve": "max" if reserved else "annotated"},
     }
-    components = "repairs|lookups" if reserved else "repairs"
-    return Profile(settings, optional=rf".*\.yaml|{components}", policies="(?!.*coscheduling).*")
+    # Helm would find this out from the installed release.
+    return _values(settings, "volcano", "kubeflow", "apache", twin=True, keepRepairs=True)
 
 
 # The policy's own profiles, which choose among namespaces that all have the same policy.
 TEAMS: Json = {
+    "lookups": True,
     "ceilings": {"pod": {"cpu": 4, "memory": "32Gi"}},
     "profiles": [
         {"name": "trial", "namespaces": ["trial-*"], "settings": {"enforce": False}},
@@ -51,59 +41,49 @@ TEAMS: Json = {
         },
     ],
 }
+CAPACITY: Json = {"lookups": True, "capacity": {"queues": True, "quotas": True}}
 
 PROFILES = {
     "repairs": _repairs(21),
     "repairs-tight": _repairs(13),
-    "repairs-off": _repairs(21, repairConf=False),
+    "repairs-off": _repairs(21, repairs=False),
     "repairs-reserved": _repairs(21, reserved=True),
     "repairs-no-ceiling": _repairs(None, reserved=True),
-    "default": Profile(),
-    "monitor": Profile(mode="monitor"),
-    "lookups": Profile(optional=r".*\.yaml|lookups"),
-    "teams": Profile(TEAMS, optional=r"lookups|validate-only/built-in\.yaml"),
-    "ungranted": Profile({"lookups": True}),
-    "twin-alone": Profile(policies=".*-validate"),
-    "fix-more": Profile({"rules": {"missing-limits": "fix", "worker-unsized": "fix"}}),
-    "deny-headroom": Profile({"rules": {"memory-headroom": "deny"}}),
-    "capacity": Profile(optional=r"volcano\.yaml|kubeflow-operator\.yaml|lookups|capacity-.*"),
-    "kueue-repairs": Profile(optional=r"kubeflow-operator\.yaml|repairs"),
-    "guarantee": Profile(
-        {
-            "ceilings": {"application": {"cpu": 13}},
-            "dynamicAllocation": {"reserve": "max"},
-            "rules": {"ceiling": "fix", "reservation-mismatch": "fix", "gang-unsized": "deny"},
-        },
-        optional=r"volcano\.yaml|lookups|repairs",
+    "monitor": _values(mode="monitor"),
+    "lookups": _values({"lookups": True}),
+    "teams": _values(TEAMS, "volcano", twin=True),
+    "ungranted": _values({"lookups": True}),
+    "twin-alone": _values({"mutate": False}),
+    "fix-more": _values({"rules": {"missing-limits": "fix", "worker-unsized": "fix"}}),
+    "deny-headroom": _values({"rules": {"memory-headroom": "deny"}}),
+    "capacity": _values(CAPACITY, "volcano", "kubeflow", "kueue"),
+    "kueue-repairs": _values(
+        {"repairConf": True, "rules": {"queue-undercount": "fix"}}, "kubeflow"
     ),
+    "guarantee": _values({"ceilings": {"application": {"cpu": 13}}}, "volcano", preset="reserved"),
+    "labelled": _values({}, "volcano", pods={"filter": "objectSelector"}),
+    "default": _values(),
 }
 
 
-def policies(folder: Path) -> list[Json]:
-    """Every profile's ClusterAdmissionPolicies, built as docs/rollout.md tells a user to."""
-    return [
-        _confined(resource, name)
-        for name, profile in PROFILES.items()
-        for resource in yaml.safe_load_all(rendered(folder, profile))
-        if resource["kind"] == "ClusterAdmissionPolicy"
-        and re.fullmatch(profile.policies, resource["metadata"]["name"])
-    ]
+def policy(profile: str, subject: str = "built-in", role: str = "fix") -> str:
+    return f"spark-sizing-{profile}-{subject}-{role}"
 
 
-def rendered(folder: Path, profile: Profile) -> str:
-    """What kustomize makes of a copy of deploy/ in `folder`, edited for this profile."""
-    shutil.copy(ROOT / "policy.yaml", folder)
-    deploy = shutil.copytree(ROOT / "deploy", folder / "deploy", dirs_exist_ok=True)
-    text = (ROOT / "deploy/kustomization.yaml").read_text()
-    text = re.sub(f"# (- (?:{profile.optional}))\n", r"\1\n", text)
-    text = text.replace("mode: monitor", f"mode: {profile.mode}")
-    text = text.replace("settings: {}", f"settings: {json.dumps(profile.settings)}")
-    (deploy / "kustomization.yaml").write_text(text)
-    return run(["kubectl", "kustomize", "--load-restrictor=LoadRestrictionsNone", deploy])
+def resources() -> list[Json]:
+    """Every profile's policies and RBAC."""
+    found = []
+    for name, values in PROFILES.items():
+        for resource in chart.template(values, release=f"spark-sizing-{name}"):
+            if resource["kind"] == "ClusterAdmissionPolicy":
+                confine(resource, name)
+                if name == "ungranted":
+                    del resource["spec"]["contextAwareResources"]
+            found.append(resource)
+    return found
 
 
-def _confined(policy: Json, profile: str) -> Json:
-    policy["metadata"]["name"] += f"-{profile}"
+def confine(policy: Json, profile: str) -> Json:
     chosen = {"key": LABEL, "operator": "In", "values": [profile]}
     policy["spec"]["namespaceSelector"]["matchExpressions"].append(chosen)
     return policy

@@ -1,4 +1,4 @@
-"""A real OCI registry, holding the module as `make push` leaves it."""
+"""A real OCI registry, holding the module and the chart as `make push` leaves them."""
 
 import json
 from collections.abc import Iterator
@@ -20,6 +20,10 @@ class Published:
     @property
     def uri(self) -> str:
         return f"registry://{self.reference}"
+
+    @property
+    def chart(self) -> str:
+        return f"oci://{self.reference.rpartition('/')[0]}/spark-sizing"
 
     def oras(self, *arguments: str) -> str:
         command = ["oras", *arguments, "--plain-http", self.reference]

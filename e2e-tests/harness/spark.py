@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
@@ -23,7 +23,7 @@ class Submission:
     offset: int = 0
 
     def output(self) -> str:
-        return self.process.output()[self.offset :]
+        return self.process.output(self.offset)
 
     def status(self) -> int | None:
         ended = re.search(r"^e2e: exit (\d)", self.output(), re.MULTILINE)
@@ -45,11 +45,15 @@ class Submission:
 Launcher = Callable[[list[str]], AbstractContextManager[Submission]]
 
 
+def home_in(variable: str) -> Path:
+    if variable not in os.environ:
+        raise LookupError(f"{variable} is not set: run the suite with `make e2e-tests`")
+    return Path(os.environ[variable])
+
+
 class Spark:
-    def __init__(self, home_variable: str, folder: Path, kubeconfig: Path) -> None:
-        if home_variable not in os.environ:
-            raise LookupError(f"{home_variable} is not set: run the suite with `make e2e-tests`")
-        self.home = Path(os.environ[home_variable])
+    def __init__(self, home: Path, folder: Path, kubeconfig: Path) -> None:
+        self.home = home
         self.folder = folder
         self.jar = folder / "application.jar"
         self.environment = {
@@ -76,19 +80,25 @@ class Spark:
         return start(command, log, {**self.environment, **(env or {})})
 
     @contextmanager
-    def submit(self, arguments: list[str]) -> Iterator[Submission]:
+    def submit(self, arguments: list[str], env: Mapping[str, str] | None = None) -> Iterator[Submission]:
         """The `Launcher` that a user has: the script, in a process of its own."""
-        with self.start("spark-submit", arguments) as process:
+        with self.start("spark-submit", arguments, env) as process:
             yield Submission(process)
 
     @contextmanager
     def warm_launcher(self) -> Iterator[Launcher]:
         """A `Launcher` that runs the same class, time after time, in one JVM."""
-        with self.start("spark-submit", ["--class", "Submitter", str(self.jar)]) as process:
+        with ExitStack() as stack:
+            process: Process | None = None
 
             @contextmanager
             def submit(arguments: list[str]) -> Iterator[Submission]:
-                submission = Submission(process, len(process.output()))
+                nonlocal process
+                # Some of Spark's failures end the JVM.
+                if process is None or process.exited():
+                    started = self.start("spark-submit", ["--class", "Submitter", str(self.jar)])
+                    process = stack.enter_context(started)
+                submission = Submission(process, process.log.stat().st_size)
                 process.send("\t".join(arguments))
                 try:
                     yield submission

@@ -36,7 +36,8 @@ def configuration(policy: Json, host_url: str, tls: Tls) -> Json:
     return {
         "apiVersion": "admissionregistration.k8s.io/v1",
         "kind": f"{'Mutating' if spec['mutating'] else 'Validating'}WebhookConfiguration",
-        "metadata": {"name": name},
+        # Mutating webhooks are called in name order, and Kubewarden's names come before Kueue's.
+        "metadata": {"name": f"clusterwide-{name}"},
         "webhooks": [webhook],
     }
 

@@ -45,6 +45,14 @@ fn the_fuzz_targets_lock_this_version() {
 }
 
 #[test]
+fn the_chart_has_this_version() {
+    let chart = load("deploy/chart/Chart.yaml");
+    for key in ["version", "appVersion"] {
+        assert_eq!(chart[key], env!("CARGO_PKG_VERSION"), "{STALE}");
+    }
+}
+
+#[test]
 fn artifact_hub_describes_the_module() {
     let (hub, metadata) = (load("artifacthub-pkg.yml"), load("metadata.yml"));
     let field = |name: &str| text(&hub["annotations"][format!("kubewarden/{name}")]);

@@ -132,10 +132,10 @@ fn each_mutating_policy_has_a_twin_for_all_that_it_patches() {
     for (name, spec) in specs.iter().filter(|(_, spec)| spec["mutating"] == true) {
         let twin = &specs[&format!("{name}-validate")];
         let mut patched = resources(&spec["rules"]);
-        // A twin leaves out ConfigMaps, and their policy's only condition is about them.
-        if !patched.remove(&(String::new(), "configmaps".into())) {
-            assert_eq!(twin["matchConditions"], spec["matchConditions"], "{name}");
-        }
+        // A twin leaves out ConfigMaps, and their policy's first condition is about them.
+        let left_out = usize::from(patched.remove(&(String::new(), "configmaps".into())));
+        let conditions = &items(&spec["matchConditions"])[left_out..];
+        assert_eq!(items(&twin["matchConditions"]), conditions, "{name}");
         assert_eq!(resources(&twin["rules"]), patched, "{name}");
         assert_eq!(twin["mutating"], false, "{name}");
     }

@@ -67,10 +67,13 @@ def test_a_template_is_denied_whose_pods_kubernetes_refuses(api, namespace, reso
     for each in (api, unchecking):
         bound(each, resource)
 
+    # A LimitRange's maximum is also its default, and a pod would keep that as its request.
+    worker = sized_worker("4", "2g", resources={"requests": {"cpu": "4"}})
+
     with pytest.raises(ApiError, match=rf"\[never-fits\].*{ours}"):
-        api.create(workload("StatefulSet", container_of(WORKER)))
+        api.create(workload("StatefulSet", worker))
     with pytest.raises(ApiError, match=theirs):
-        unchecking.create(WORKER)
+        unchecking.create(pod(worker))
 
 
 def test_spark_submit_fails_where_no_executor_could_join_its_driver(api, spark4, warm4):
@@ -110,7 +113,9 @@ def test_a_list_without_permission_warns_and_stalls_no_worker(api, withhold, ver
 
     # More than the server has workers. The fixture fails the test if a webhook call timed out.
     for _ in range(2 * (os.cpu_count() or 1) + 1):
-        warnings = unchecked(api.create(workload("StatefulSet", container_of(WORKER)), dry_run=True))
+        warnings = unchecked(
+            api.create(workload("StatefulSet", container_of(WORKER)), dry_run=True)
+        )
         assert "the namespace's ResourceQuotas (access not granted)" in warnings[0]
 
 
@@ -155,7 +160,11 @@ def test_an_executor_causes_no_look_up(api, cluster):
 )
 @pytest.mark.parametrize(
     "container",
-    [worker_container(), sized_worker("4", "2g"), worker_container(resources={"limits": {"cpu": "2"}})],
+    [
+        worker_container(),
+        sized_worker("4", "2g"),
+        worker_container(resources={"limits": {"cpu": "2"}}),
+    ],
     ids=["unsized", "sized", "limited"],
 )
 def test_the_command_applies_the_defaults_that_the_api_server_does(namespace, limit, container):

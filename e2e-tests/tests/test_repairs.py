@@ -1,4 +1,4 @@
-"""Repairs under deploy/repairs: what real Spark makes of them, and what real kubectl leaves."""
+"""Repairs turned on: what real Spark makes of them, and what real kubectl leaves."""
 
 import json
 import time
@@ -182,21 +182,19 @@ class Team:
 
     def move_to(self, profile):
         """Changes the settings that this namespace is under."""
-        policy = f"spark-sizing-{profile}"
+        policy = profiles.policy(profile)
         before = webhooks.calls(self.api, policy)
         labels = {"metadata": {"labels": {profiles.LABEL: profile}}}
         self.api.within(None).merge("Namespace", self.api.namespace, labels)
 
         def in_force():
-            self.api.create(pod({"name": "probe", "image": "probe"}), dry_run=True)
+            self.api.create(pod({"name": "probe", "image": "spark"}), dry_run=True)
             return webhooks.calls(self.api, policy) > before
 
         wait_for(f"the profile {profile}", in_force)
 
 
-@pytest.fixture(
-    params=[[], ["--server-side"]], ids=["client-side", "server-side"]
-)
+@pytest.fixture(params=[[], ["--server-side"]], ids=["client-side", "server-side"])
 def team(request, namespace):
     return Team(namespace("repairs"), request.param)
 

@@ -6,8 +6,9 @@ import pytest
 import yaml
 
 from harness import ROOT
+from harness.chart import policies_in
+from harness.kustomize import rendered
 from harness.processes import run
-from harness.profiles import Profile, rendered
 
 KUBEFLOW = {f"spark-sizing-kubeflow-{kind}" for kind in ["application", "schedule", "connect"]}
 APACHE = {"spark-sizing-apache-application"}
@@ -21,8 +22,7 @@ SITES = {
 
 
 def policies(text):
-    resources = yaml.safe_load_all(text)
-    return {r["metadata"]["name"]: r for r in resources if r["kind"] == "ClusterAdmissionPolicy"}
+    return policies_in(list(yaml.safe_load_all(text)))
 
 
 def check(policy_text):
@@ -32,7 +32,7 @@ def check(policy_text):
 
 @pytest.mark.parametrize(("optional", "replaced"), SITES.values(), ids=SITES)
 def test_only_the_settings_and_the_applications_policies_change(tmp_path, optional, replaced):
-    expected = policies(rendered(tmp_path, Profile(optional=f"(?!repairs)(?:{optional})")))
+    expected = policies(rendered(tmp_path, f"(?!repairs)(?:{optional})"))
     for policy in expected.values():
         policy["spec"]["settings"] |= {"repairConf": True, "rules": FIXES}
     for name in replaced:
@@ -40,7 +40,7 @@ def test_only_the_settings_and_the_applications_policies_change(tmp_path, option
         policy["metadata"] = {"name": f"{name}-repair", "labels": {"spark-sizing/repairs": "true"}}
         policy["spec"]["mutating"] = True
 
-    text = rendered(tmp_path, Profile(optional=optional))
+    text = rendered(tmp_path, optional)
 
     assert policies(text) == expected
     check(text)
@@ -49,7 +49,7 @@ def test_only_the_settings_and_the_applications_policies_change(tmp_path, option
 def test_a_sites_settings_go_over_the_components(tmp_path):
     settings = {"repairConf": False, "rules": {"missing-limits": "fix"}}
 
-    text = rendered(tmp_path, Profile(settings, optional=".*"))
+    text = rendered(tmp_path, ".*", settings)
 
     for name, policy in policies(text).items():
         merged = policy["spec"]["settings"]
@@ -62,4 +62,4 @@ def test_the_same_settings_without_the_component_are_refused(tmp_path):
     settings = {"repairConf": True, "rules": {"ceiling": "fix"}}
 
     with pytest.raises(RuntimeError, match=r"spec\.mutating of .*-application"):
-        check(rendered(tmp_path, Profile(settings)))
+        check(rendered(tmp_path, r".*\.yaml", settings))

@@ -18,10 +18,10 @@ from harness.manifests import (
     workload,
 )
 
-BUILT_IN = "spark-sizing-default"
+BUILT_IN = profiles.policy("default")
 GROUP_POLICIES = {
-    VOLCANO: "spark-sizing-volcano-default",
-    COSCHEDULING: "spark-sizing-coscheduling-default",
+    VOLCANO: profiles.policy("default", "volcano"),
+    COSCHEDULING: profiles.policy("default", "coscheduling"),
 }
 OWNED = {
     "ownerReferences": [
@@ -116,6 +116,17 @@ def test_each_kind_of_template_is_sized(api, kind):
     stored = api.create(workload(kind, sized_worker("8", "8g")), dry_run=True).object
 
     assert container_of(stored)["resources"] == {"requests": {"cpu": "8", "memory": "12672Mi"}}
+
+
+@pytest.mark.parametrize("labels", [{"spark-role": "worker"}, {}], ids=["labelled", "unlabelled"])
+def test_the_object_selector_sends_only_labelled_pods_but_every_template(namespace, labels):
+    api, worker = namespace("labelled"), sized_worker("8", "8g")
+
+    alone = api.create(with_metadata(pod(worker), labels=labels), dry_run=True).object
+    template = api.create(workload("StatefulSet", worker), dry_run=True).object
+
+    assert ("requests" in container_of(alone)["resources"]) == bool(labels)
+    assert "requests" in container_of(template)["resources"]
 
 
 def test_kube_system_is_left_out(api):

@@ -1,5 +1,7 @@
 //! What answers the policy's look-ups.
 
+#[cfg(not(target_arch = "wasm32"))]
+use crate::sizing::kubernetes::lookup::ConfigMapCache;
 use crate::sizing::kubernetes::lookup::{Kind, Lookup, LookupError};
 
 /// The objects around the one that is reviewed. It is asked only with `lookups: true`.
@@ -17,6 +19,12 @@ pub trait Cluster {
     /// Whether the one who answers the look-ups has this permission.
     fn allows(&self, _permission: &Permission) -> Result<bool, Unavailable> {
         Ok(true)
+    }
+
+    /// With a cache, each ConfigMap is got and parsed once, however many pods read it.
+    #[cfg(not(target_arch = "wasm32"))]
+    fn cache(&self) -> Option<&ConfigMapCache> {
+        None
     }
 }
 
@@ -106,6 +114,11 @@ impl Lookup for Asking<'_> {
     fn list(&self, kind: Kind, namespace: &str) -> Result<String, LookupError> {
         let wanted = Wanted { api_version: kind.api_version, kind: kind.kind, namespace, name: "" };
         self.0.list(&wanted).map_err(error)
+    }
+
+    #[cfg(not(target_arch = "wasm32"))]
+    fn cache(&self) -> Option<&ConfigMapCache> {
+        self.0.cache()
     }
 }
 

@@ -3,11 +3,17 @@
 #![warn(missing_docs)]
 
 mod cluster;
+#[cfg(not(target_arch = "wasm32"))]
+mod finding;
 mod policy;
 #[cfg(not(target_arch = "wasm32"))]
 mod resources;
 #[cfg(not(target_arch = "wasm32"))]
+mod review;
+#[cfg(not(target_arch = "wasm32"))]
 mod rule;
+#[cfg(not(target_arch = "wasm32"))]
+mod size;
 #[cfg(not(target_arch = "wasm32"))]
 mod text;
 #[cfg(not(target_arch = "wasm32"))]
@@ -18,8 +24,12 @@ pub use policy::{InvalidSettings, Policy, validate};
 #[cfg(not(target_arch = "wasm32"))]
 pub use {
     crate::sizing::engine::explain::Term,
+    crate::sizing::kubernetes::lookup::ConfigMapCache,
+    finding::{Filled, Finding, Status},
     resources::Resources,
+    review::{MalformedTemplate, Submission},
     rule::{Rule, rules},
-    text::{conf_keys, conf_namespace, printable},
-    verdict::{Finding, Reservation, Status, Total, Verdict},
+    size::{Reservation, Size, Total},
+    text::{conf_entries, conf_keys, conf_namespace, printable, spark_env},
+    verdict::Verdict,
 };

@@ -24,6 +24,16 @@ impl Resources {
         self.0.get("memory").ceil_mebibytes().to_string()
     }
 
+    /// The CPU as a plain number.
+    pub fn millicores(&self) -> u64 {
+        self.0.get("cpu").millis().try_into().unwrap_or(u64::MAX)
+    }
+
+    /// The memory as a plain number.
+    pub fn bytes(&self) -> u64 {
+        self.0.get("memory").ceil_units()
+    }
+
     /// Adds `other`, `count` times.
     pub fn add(&mut self, other: &Self, count: u64) {
         self.0.add(&other.0, count);

@@ -1,6 +1,14 @@
 //! Users' text, read and shown as the policy does it.
 
-use crate::sizing::spark::properties;
+use serde_json::json;
+
+use crate::sizing::kubernetes::env::Env;
+use crate::sizing::kubernetes::lookup::Cluster;
+use crate::sizing::kubernetes::unknowns::Unknowns;
+use crate::sizing::kubernetes::view::{Container, Workload};
+use crate::sizing::shell::Variables;
+use crate::sizing::spark::{launch, properties};
+use crate::sizing::units::spark_size;
 
 /// At most `limit` bytes of `text`, with `?` for anything that could steer a terminal or a log.
 pub fn printable(text: &str, limit: usize) -> String {
@@ -17,4 +25,31 @@ pub fn conf_namespace(conf: &str) -> Option<String> {
     let is_it = |(key, _): &(String, String)| key == "spark.kubernetes.namespace";
     let (_, value) = properties::entries(conf).flatten().filter(is_it).last()?;
     Some(value.trim().to_owned()).filter(|namespace| !namespace.is_empty())
+}
+
+/// Each key of such a file with its value, as Spark trims it. The error is the key of an entry with a
+/// malformed `\u` escape, for which Java refuses the whole file.
+pub fn conf_entries(conf: &str) -> Result<Vec<(String, String)>, String> {
+    let trimmed = |(key, value): (String, String)| (key, spark_size::trim(&value).to_owned());
+    properties::entries(conf).map(|entry| entry.map(trimmed).map_err(|error| error.key)).collect()
+}
+
+/// The value of a variable once a spark-env.sh has been sourced in this environment. The script is
+/// read and never run, so the value is an error where it may come from a command or another file.
+pub fn spark_env(
+    script: &str,
+    environment: &[(String, String)],
+    name: &str,
+) -> Option<Result<String, String>> {
+    // A container's values are expanded once, and these already have been.
+    let variable =
+        |(name, value): &(String, String)| json!({"name": name, "value": value.replace('$', "$$")});
+    let container =
+        json!({"env": environment.iter().map(variable).collect::<Vec<_>>()}).to_string();
+    let container: Container = serde_json::from_str(&container).ok()?;
+    let (pod, cluster, unknowns) = (Workload::default(), Cluster::off(), Unknowns::default());
+    let env = Env::new(&pod, &container, &cluster, &unknowns);
+    let variables = launch::source_spark_env(Variables::new(&env), script, "spark-env.sh".into());
+    let setting = variables.get(name).visible_setting(name, &unknowns)?;
+    Some(setting.text.map_err(|cause| crate::sizing::cause::origin(&cause).to_owned()))
 }

@@ -90,8 +90,10 @@ fn the_summary_counts_each_pod_once() {
         run.json()["namespaces"],
         json!([
             // 2 x (8, 12672Mi) + (3 + 1) x (1, 3840Mi)
-            {"namespace": "default", "passed": 0, "fixed": 7, "warned": 1, "denied": 0, "addedCpu": "20", "addedMemory": "40704Mi"},
-            {"namespace": "other", "passed": 0, "fixed": 0, "warned": 0, "denied": 1, "addedCpu": "0", "addedMemory": "0Mi"},
+            {"namespace": "default", "passed": 0, "fixed": 7, "warned": 1, "denied": 0, "addedCpu": "20", "addedMemory": "40704Mi",
+             "addedMillicores": 20_000, "addedBytes": 40704_u64 << 20},
+            {"namespace": "other", "passed": 0, "fixed": 0, "warned": 0, "denied": 1, "addedCpu": "0", "addedMemory": "0Mi",
+             "addedMillicores": 0, "addedBytes": 0},
         ])
     );
 }

@@ -49,6 +49,20 @@ fn the_settings_form_is_current() {
 }
 
 #[test]
+fn the_charts_schema_is_current() {
+    let property = |rule: Rule| {
+        let fix = if rule.actions().any(|action| action == "fix") { "OrFix" } else { "" };
+        format!("        \"{}\": {{\"$ref\": \"#/definitions/action{fix}\"}}", rule.id())
+    };
+    let properties = rules().map(property).collect::<Vec<_>>().join(",\n");
+    let rest = format!(
+        "      \"type\": [\"object\", \"null\"],\n      \"additionalProperties\": false,\n      \
+         \"properties\": {{\n{properties}\n      }}\n    }}\n  }}\n}}\n"
+    );
+    assert_current("deploy/chart/values.schema.json", "`make docs` writes the rest", &rest);
+}
+
+#[test]
 fn each_example_raises_its_finding_and_its_remedy_clears_it() {
     for rule in rules() {
         let example = Example::of(rule);

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::sizing::kubernetes::resources::Dimension;
+use crate::sizing::kinds::planned;
+use crate::sizing::kubernetes::resources::{Dimension, Resources};
 use crate::sizing::model::case::Case;
 use crate::sizing::model::charge::Charge;
 use crate::sizing::model::pod::Pod;
@@ -15,14 +16,14 @@ use crate::sizing::units::Mebibytes;
 use crate::sizing::{limits, text};
 
 /// One line of the sum behind a size.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Eq, Hash, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Term {
     /// A role such as `executor`, or `application`.
     pub of: &'static str,
     /// What the line is, such as `heap`.
     pub term: String,
-    /// Empty where the line is a total of several resources.
+    /// An amount, or for a total each resource with its amount.
     pub value: String,
     /// The setting or the formula that gives the value.
     pub from: String,
@@ -39,6 +40,13 @@ impl Terms<'_> {
             value: value.to_string(),
             from: text::printable(&from.to_string(), limits::TERM_BYTES),
         });
+    }
+
+    /// `from` starts with the total, which was released there.
+    fn total(&mut self, term: &str, total: &Resources, of_what: &str) {
+        let spelled = total.to_string();
+        let value = if spelled.is_empty() { "0" } else { &spelled };
+        self.add(term, text::printable(value, limits::TERM_BYTES), format!("{total}{of_what}"));
     }
 
     fn read<T: ToString>(&mut self, term: &str, reading: &Reading<T>) {
@@ -65,17 +73,18 @@ impl Terms<'_> {
     }
 }
 
-pub(crate) fn terms(case: &Case, settings: &Settings) -> Vec<Term> {
+/// `unfixed` has the object's cases before its fixes, if it got any.
+pub(crate) fn terms(case: &Case, unfixed: &[Case], settings: &Settings) -> Vec<Term> {
     let mut all = Vec::new();
     for pod in case.pods() {
         let terms = &mut Terms(&mut all, pod.role.name());
-        let Some(built) = pod.built() else {
-            pod_terms(pod, settings, terms);
-            continue;
-        };
-        conf_terms(built, terms);
-        if let Some(total) = pod.known_total() {
-            terms.add("pod", "", total);
+        match pod.built() {
+            Some(built) => planned_terms(pod, built, terms),
+            None => pod_terms(pod, settings, terms),
+        }
+        let added = added_to(pod, unfixed).filter(|added| added.iter().next().is_some());
+        if let Some(added) = added {
+            terms.add("added", added, "to the pod's requests, by this policy");
         }
     }
     if let Some(total) = reservation::needed(case, settings) {
@@ -86,21 +95,34 @@ pub(crate) fn terms(case: &Case, settings: &Settings) -> Vec<Term> {
             let floor = if count.value < total.executors { ", but at least 1" } else { "" };
             terms.add("executors", total.executors, format!("{count}{floor}"));
         }
-        terms.add("total", "", format!("{} for {total}", total.resources));
+        terms.total("total", &total.resources, &format!(" for {total}"));
     }
     if let Some(Charge { queue, demand, .. }) = case.charge() {
         let count = demand.peak.unwrap_or(demand.at_once);
-        let from = format!("{} for {}", demand.total(count), demand.who(count));
-        Terms(&mut all, "queue").add(&format!("{} counts", queue.scheduler.name), "", from);
+        let (term, who) = (format!("{} counts", queue.scheduler.name), demand.who(count));
+        Terms(&mut all, "queue").total(&term, &demand.total(count), &format!(" for {who}"));
     }
     if let Some((replicas, total)) = case.replicas_total().filter(|_| case.queue.is_some()) {
-        Terms(&mut all, "queue").add(
+        Terms(&mut all, "queue").total(
             "the pods take",
-            "",
-            format!("{total} for {replicas} of them"),
+            &total,
+            &format!(" for {replicas} of them"),
         );
     }
     all
+}
+
+fn added_to(pod: &Pod, unfixed: &[Case]) -> Option<Resources> {
+    let is_it = |other: &&Pod| (other.role, other.is_planned()) == (pod.role, pod.is_planned());
+    let as_built = || planned::pod_of(pod.built()?.clone(), pod.context.launcher).known_total();
+    let before = unfixed.iter().flat_map(Case::pods).find(is_it);
+    Some(growth(&before.map_or_else(as_built, Pod::known_total)?, &pod.known_total()?))
+}
+
+pub(crate) fn growth(before: &Resources, after: &Resources) -> Resources {
+    let mut added = Resources::default();
+    after.iter().for_each(|(name, amount)| added.set(name, amount.minus(before.get(name))));
+    added
 }
 
 fn pod_terms(pod: &Pod, settings: &Settings, terms: &mut Terms) {
@@ -154,10 +176,20 @@ fn pod_terms(pod: &Pod, settings: &Settings, terms: &mut Terms) {
     }
 }
 
-fn conf_terms(pod: &RolePod, terms: &mut Terms) {
-    terms.spelled("CPU request", &pod.cpu_request, |cpu| Dimension::Cpu.spell(*cpu));
-    terms.read("heap", &pod.heap);
-    terms.read("overhead", &pod.overhead);
-    terms.read("off-heap", &pod.off_heap);
-    terms.read("PySpark", &pod.pyspark);
+fn planned_terms(pod: &Pod, built: &RolePod, terms: &mut Terms) {
+    terms.spelled("CPU request", &built.cpu_request, |cpu| Dimension::Cpu.spell(*cpu));
+    terms.read("heap", &built.heap);
+    terms.read("overhead", &built.overhead);
+    terms.read("off-heap", &built.off_heap);
+    terms.read("PySpark", &built.pyspark);
+    let Some(total) = pod.known_total() else { return };
+    let mut own = pod.rest.extended.clone();
+    for dimension in Dimension::BOTH {
+        own.set(dimension.key(), pod.amounts(dimension).requested_value());
+    }
+    let rest = growth(&own, &total);
+    if rest.iter().next().is_some() {
+        terms.add("rest of the pod", rest, "its template's other containers and overhead");
+    }
+    terms.total("pod", &total, "");
 }

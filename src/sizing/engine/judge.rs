@@ -105,7 +105,8 @@ pub(crate) fn foresee(mut case: Case, settings: &Settings) -> Foreseen {
                 in_doubt.get_or_insert_with(|| case.clone());
             }
             changes.iter().for_each(|change| case.foresee(role, change));
-            if settings.mutate && changes.iter().any(|change| change.field.dimension().is_none()) {
+            let is_repair = changes.iter().any(|change| change.field.dimension().is_none());
+            if settings.mutate && (is_repair || (case.is_preview && settings.enforce)) {
                 let finding = finding.with_changes(changes);
                 warnings.push(on(&case, rule, Disposition::FixedLater, finding));
             } else if !settings.mutate || !settings.enforce {

@@ -3,6 +3,8 @@
 mod draft;
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) mod explain;
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) mod inspect;
 pub(crate) mod judge;
 mod malformed;
 mod reader;
@@ -81,23 +83,6 @@ fn review_parts<'a>(mut request: Request<'a>, around: &Environment) -> Result<Ou
         whole.patched = outcome.patched;
     }
     Ok(whole)
-}
-
-/// The object as it is read, with no fix and no old object.
-#[cfg(not(target_arch = "wasm32"))]
-pub(crate) fn as_it_stands(request: &Request, around: &Environment) -> Vec<Case> {
-    let (Some(kind), Some(json)) = (request.kind(), request.object_json()) else {
-        return Vec::new();
-    };
-    let read = |part| {
-        let reader = reader(request, kind, part, around);
-        let is_sparks =
-            || serde_json::from_str(json).is_ok_and(|mut node| (kind.is_sparks)(&mut node));
-        reader
-            .to_judge(&Object::Json(json), None)
-            .unwrap_or_else(|_| is_sparks().then(Case::default))
-    };
-    (0..kind.parts).filter_map(read).collect()
 }
 
 fn reader<'r>(

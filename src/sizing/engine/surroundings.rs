@@ -53,6 +53,17 @@ impl<'e> Environment<'e> {
         }
     }
 
+    /// With every repair on, for a conf that its own author is rewriting.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(crate) fn repairing(mut self) -> Self {
+        if self.choice().is_ok()
+            && let Some(Ok(Choice { settings, .. })) = self.choice.get_mut()
+        {
+            (settings.mutate, settings.repair_conf, settings.enforce) = (true, true, true);
+        }
+        self
+    }
+
     pub(crate) fn parsed(&self) -> Result<&Settings, String> {
         Ok(&self.choice()?.settings)
     }

@@ -2,8 +2,8 @@
 
 use super::context::{Context, parse};
 use super::group_source::{GroupOwner, GroupSource, OPERATORS};
-use super::operator::Operator;
-use super::planned::{self, DriverBuilder, Outline};
+use super::operator::{self, Operator};
+use super::planned::{self, DriverBuilder, InlineTemplate, Outline};
 use super::pod_group::{PodGroup, queue_of};
 use super::{ObjectKind, Read, task_groups};
 use crate::sizing::cause;
@@ -47,8 +47,49 @@ fn read(json: &str, context: &Context) -> Read {
     Ok(case_of(&config_map, settings, cluster, context.surroundings.needs_joined_group()))
 }
 
+/// What only the machine that runs `spark-submit` knows of a job.
+#[derive(Default)]
+pub(crate) struct Local<'a> {
+    pub driver_template: Option<&'a Workload<'a>>,
+    pub executor_template: Option<&'a Workload<'a>>,
+    pub version: Version,
+}
+
+impl<'a> Local<'a> {
+    fn template(&self, role: Role, conf: &Conf) -> Option<InlineTemplate<'a>> {
+        let pod = if role == Role::Driver { self.driver_template } else { self.executor_template }?;
+        let key = format!("spark.kubernetes.{}.podTemplateContainerName", role.name());
+        Some(InlineTemplate::new(pod, conf.text(&key)))
+    }
+
+    fn outline(&self, conf: &'a Conf, notes: &mut Notes) -> Outline<'a> {
+        let mut outline = Outline::from(conf);
+        let Outline { declaration, driver_template, executor_template, .. } = &mut outline;
+        for (role, template, additions) in [
+            (Role::Driver, driver_template, &mut declaration.driver),
+            (Role::Executor, executor_template, &mut declaration.executor),
+        ] {
+            *template = self.template(role, conf);
+            if template.is_some() {
+                *additions = operator::additions(conf, role, *template, notes);
+            }
+        }
+        outline
+    }
+}
+
 pub(crate) fn case_of(
     config_map: &ConfigMap,
+    settings: &Settings,
+    cluster: &Cluster,
+    needs_group: bool,
+) -> Option<Case> {
+    case_with(config_map, &Local::default(), settings, cluster, needs_group)
+}
+
+pub(crate) fn case_with(
+    config_map: &ConfigMap,
+    local: &Local,
     settings: &Settings,
     cluster: &Cluster,
     needs_group: bool,
@@ -66,12 +107,13 @@ pub(crate) fn case_of(
     }
     let built_by = |driver_builder, version| {
         let mut notes = Notes::default();
-        let outline = Outline { driver_builder, ..Outline::from(&conf) };
+        let outline = Outline { driver_builder, ..local.outline(&conf, &mut notes) };
         let planned = outline.plan(&mut Reader { version, notes: &mut notes });
         Case { notes, ..planned }
     };
     let as_version = |version| built_by(DriverBuilder::SameVersion, version);
-    let mut case = as_version(Version::default());
+    let mut case = as_version(local.version);
+    let metadata = |role| planned::metadata(role, &conf, local.template(role, &conf));
 
     let needs_group = needs_group && !cluster.is_off();
     let sparks_own = schedulers::find(|scheduler| {
@@ -81,7 +123,7 @@ pub(crate) fn case_of(
         Some(scheduler) => {
             conf.text("spark.app.id").map(|id| (scheduler, format!("{id}-podgroup")))
         }
-        None => schedulers::group_joined_by(&planned::metadata(Role::Driver, &conf, None)),
+        None => schedulers::group_joined_by(&metadata(Role::Driver)),
     };
     let version_matters =
         !cluster.is_off() && !case.is_sized_like(&as_version(Version::parse(Some("3.0"))));
@@ -114,8 +156,7 @@ pub(crate) fn case_of(
             driver.map_or(Err(LookupError::NotFound), |it| cluster.object(Kind::POD, &it.name));
         let pod = parsed::<Workload>(&fetched).ok();
         let was_read = pod.is_some();
-        let driver =
-            pod.map_or_else(|| planned::metadata(Role::Driver, &conf, None), |pod| pod.metadata);
+        let driver = pod.map_or_else(|| metadata(Role::Driver), |pod| pod.metadata);
         case.task_groups = task_groups::of_conf(&driver, was_read, &case, settings);
     }
 
@@ -144,11 +185,11 @@ pub(crate) fn case_of(
     };
     let bytes = config_map.data.iter().map(|(key, value)| key.len().saturating_add(value.len()));
     let place = ConfPlace::Properties {
+        is_submitted: true,
         has_space: bytes.fold(limits::REPAIR_BYTES, usize::saturating_add) <= limits::CONF_BYTES,
         has_unseen_group: settings.repairs()
             && case.queueing.is_none()
-            && schedulers::group_joined_by(&planned::metadata(Role::Executor, &conf, None))
-                .is_some(),
+            && schedulers::group_joined_by(&metadata(Role::Executor)).is_some(),
     };
     Some(Case { site: Some(Site::of_conf(place, &config_map.metadata)), ..case })
 }

@@ -8,6 +8,8 @@ pub(crate) mod leftovers;
 pub(crate) mod operator;
 pub(crate) mod planned;
 pub(crate) mod pod_spec;
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) mod submission;
 mod task_groups;
 pub(crate) mod template;
 mod template_resources;

@@ -103,7 +103,18 @@ pub trait Lookup {
     fn list(&self, _kind: Kind, _namespace: &str) -> Result<String, LookupError> {
         Err(LookupError::Failed)
     }
+
+    /// Where ConfigMaps are kept from one request to the next, if they cannot change meanwhile.
+    #[cfg(not(target_arch = "wasm32"))]
+    fn cache(&self) -> Option<&ConfigMapCache> {
+        None
+    }
 }
+
+/// ConfigMaps that have been parsed, for a run of reviews during which none changes.
+#[cfg(not(target_arch = "wasm32"))]
+#[derive(Default)]
+pub struct ConfigMapCache(RefCell<BTreeMap<[String; 2], Rc<ConfigKeys>>>);
 
 /// A ConfigMap's keys. One under `binaryData` has no text.
 pub type ConfigData = BTreeMap<String, Option<String>>;
@@ -165,6 +176,11 @@ impl<'a> Cluster<'a> {
     }
 
     pub fn fetch(&self, kind: Kind, name: &str) -> Result<String, LookupError> {
+        let (lookup, namespace) = self.count_look_up(name)?;
+        lookup.get(kind, namespace, name)
+    }
+
+    fn count_look_up(&self, name: &str) -> Result<(&dyn Lookup, &str), LookupError> {
         let Access::Live(lookup, namespace) = self.access else {
             return Err(LookupError::Disabled);
         };
@@ -176,7 +192,7 @@ impl<'a> Cluster<'a> {
             return Err(LookupError::TooMany);
         }
         self.fetched.update(|count| count.saturating_add(1));
-        lookup.get(kind, namespace, name)
+        Ok((lookup, namespace))
     }
 
     /// As `fetch`, but an object that is read again after a fix gets the same answer.
@@ -242,7 +258,9 @@ impl<'a> Cluster<'a> {
         {
             return known.clone();
         }
-        let data = self.fetch(Kind::CONFIG_MAP, name).and_then(|json| config_data(&json));
+        let data = self
+            .count_look_up(name)
+            .and_then(|(lookup, namespace)| config_data(lookup, namespace, name));
         if self.config_maps.borrow().len() < self.fetched.get() {
             self.config_maps.borrow_mut().push((name.to_owned(), data.clone()));
         }
@@ -256,7 +274,18 @@ pub(crate) fn parsed<'a, T: json_slots::Target<'a> + Default>(
     json::read(fetched.as_ref().map_err(|error| *error)?).ok_or(LookupError::Failed)
 }
 
-fn config_data(json: &str) -> FetchedKeys {
-    let config_map = json::read(json).ok_or(LookupError::Failed)?;
-    Ok(Rc::new(ConfigKeys::of(config_map)))
+fn config_data(lookup: &dyn Lookup, namespace: &str, name: &str) -> FetchedKeys {
+    let parse = || {
+        let json = lookup.get(Kind::CONFIG_MAP, namespace, name)?;
+        Ok(Rc::new(ConfigKeys::of(json::read(&json).ok_or(LookupError::Failed)?)))
+    };
+    #[cfg(not(target_arch = "wasm32"))]
+    if let Some(ConfigMapCache(known)) = lookup.cache() {
+        let key = [namespace, name].map(str::to_owned);
+        let cached = known.borrow().get(&key).cloned();
+        let keys = cached.map_or_else(parse, Ok)?;
+        known.borrow_mut().insert(key, keys.clone());
+        return Ok(keys);
+    }
+    parse()
 }

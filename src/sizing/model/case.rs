@@ -104,6 +104,8 @@ pub(crate) struct Case {
     /// The update changes no size, but only adds replicas.
     pub is_only_rescaled: bool,
     pub is_being_deleted: bool,
+    /// No later request will tell of the fixes to its planned pods, so this verdict does.
+    pub is_preview: bool,
     /// `None` where nothing can be written.
     pub site: Option<Site>,
 }

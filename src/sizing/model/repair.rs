@@ -69,8 +69,10 @@ impl Knob {
 
 #[derive(Clone, Debug)]
 pub(crate) enum ConfPlace {
-    /// A driver's ConfigMap. The driver's own pod exists by then.
+    /// A driver's ConfigMap, or the file that it will be made from.
     Properties {
+        /// The driver's own pod exists, and a scheduler may have counted the job.
+        is_submitted: bool,
         /// False where the file is too near a ConfigMap's limit to take more lines.
         has_space: bool,
         /// Its executors join a group that was not read.
@@ -92,7 +94,11 @@ impl ConfPlace {
         let is_drivers =
             matches!(knob, Knob::Overhead(Role::Driver) | Knob::CpuLimit(Role::Driver));
         match self {
-            Self::Properties { has_space, .. } if is_drivers || !has_space => None,
+            Self::Properties { is_submitted, has_space, .. }
+                if (is_drivers && *is_submitted) || !has_space =>
+            {
+                None
+            }
             Self::Spec { typed, .. } if typed.contains(&knob) => Some(Field::Typed(knob)),
             _ => Some(Field::Setting(knob)),
         }

@@ -65,7 +65,8 @@ pub(crate) fn grown(
     settings: &Settings,
 ) -> Option<Case> {
     // Nothing has counted an application yet. A template file may name a queue or a task group.
-    if let ConfPlace::Properties { has_unseen_group, .. } = case.conf_place()?
+    let place = case.conf_place()?;
+    if let ConfPlace::Properties { is_submitted: true, has_unseen_group, .. } = place
         && (*has_unseen_group || pod.context.counted_by.is_some() || pod.has_template_file())
     {
         return None;
@@ -76,7 +77,9 @@ pub(crate) fn grown(
     if let Some(most) = is_capped.then(|| ceiling::most_executors(&grown, settings)).flatten() {
         grown.cap(most);
     }
-    let Some(Stage::Submitted(group)) = case.queueing.as_ref().map(|it| &it.stage) else {
+    let stage = case.queueing.as_ref().map(|it| &it.stage);
+    let is_unsubmitted = matches!(place, ConfPlace::Properties { is_submitted: false, .. });
+    let Some(Stage::Submitted(group)) = stage.filter(|_| !is_unsubmitted) else {
         return Some(grown);
     };
     let (group, needed) = group.as_ref().zip(reservation::needed(&grown, settings))?;

@@ -1,12 +1,14 @@
 //! Sends one request to the library and to the module.
 
-use std::path::PathBuf;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, LazyLock, Mutex};
+use std::{env, fs};
 
 use policy_host::{CAN_I, GET, HostCall, LIST, Policy, Response, fixtures};
 use serde_json::{Value, json};
-use spark_sizing_policy::{Permission, Unavailable, Wanted, validate};
+use spark_sizing_policy::{Permission, Unavailable, Wanted, rules, validate};
 
 /// Built here, so that a plain `cargo test` never runs a stale one.
 pub static MODULE_PATH: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -148,12 +150,30 @@ impl Admission {
 
     pub fn run(&self) -> Outcome {
         let native = self.run_natively();
+        if let Some(folder) = env::var_os("RECORDED_REQUESTS") {
+            self.record(&native, Path::new(&folder));
+        }
         let cluster = self.cluster.clone();
         let module = self.outcome(
             MODULE.validate(&self.request, &self.settings, move |get| cluster.answer(get)).unwrap(),
         );
         assert_eq!((&module.response, &module.lookups), (&native.response, &native.lookups));
         module
+    }
+
+    /// Saves a request that the policy acts on, for the end-to-end test of the `matchConditions`.
+    fn record(&self, outcome: &Outcome, folder: &Path) {
+        // A Spark pod that passes in silence would still be acted on under other settings.
+        let strictest = json!({
+            "ceilings": {"pod": {"cpu": "1m", "memory": "1Mi"}},
+            "rules": rules().map(|rule| (rule.id(), "deny")).collect::<Value>(),
+        });
+        let strictly = Admission { settings: strictest, ..self.clone() };
+        if !outcome.is_untouched() || !strictly.run_natively().is_untouched() {
+            let text = self.request.to_string();
+            let name = BuildHasherDefault::<DefaultHasher>::new().hash_one(&text);
+            fs::write(folder.join(format!("{name:016x}.json")), text).unwrap();
+        }
     }
 
     fn outcome(&self, response: Response) -> Outcome {
@@ -202,8 +222,7 @@ impl Outcome {
         self.warnings().into_iter().map(|warning| &warning[1..warning.find(']').unwrap()]).collect()
     }
 
-    #[track_caller]
-    pub fn assert_untouched(&self) {
+    fn is_untouched(&self) -> bool {
         let silent = Response {
             accepted: true,
             message: None,
@@ -212,7 +231,12 @@ impl Outcome {
             audit_annotations: None,
             warnings: None,
         };
-        assert_eq!(self.response, silent);
+        self.response == silent
+    }
+
+    #[track_caller]
+    pub fn assert_untouched(&self) {
+        assert!(self.is_untouched(), "{:?}", self.response);
     }
 
     /// The CPU and memory requests of the first container, with "" for none.

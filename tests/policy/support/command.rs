@@ -1,10 +1,11 @@
 //! Runs the built `spark-sizing` command.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
+use tempfile::TempDir;
 
 pub struct Run {
     pub status: i32,
@@ -19,16 +20,12 @@ impl Run {
     }
 }
 
+/// Without the user's own variables, which `plan` would read as Spark does.
 pub fn run_in(directory: &Path, arguments: &[&str]) -> Run {
     let stdin = fs::File::open(directory.join("stdin")).map_or(Stdio::null(), Stdio::from);
     let mut command = Command::new(env!("CARGO_BIN_EXE_spark-sizing"));
-    let output = command
-        .args(arguments)
-        .current_dir(directory)
-        .stdin(stdin)
-        .env_remove("CLICOLOR_FORCE")
-        .output()
-        .unwrap();
+    let output =
+        command.args(arguments).current_dir(directory).stdin(stdin).env_clear().output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Run {
         status: output.status.code().unwrap(),
@@ -37,15 +34,47 @@ pub fn run_in(directory: &Path, arguments: &[&str]) -> Run {
     }
 }
 
-/// Runs `check` among these files. The one named "stdin" is its standard input.
-pub fn check<T: AsRef<[u8]>>(arguments: &str, files: &[(&str, T)]) -> Run {
-    let directory = tempfile::tempdir().unwrap();
-    for (name, content) in files {
-        let path = directory.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, content).unwrap();
+/// Files for the command to run among. The one named "stdin" is its standard input.
+pub struct Folder(TempDir);
+
+impl Folder {
+    pub fn of<T: AsRef<[u8]>>(files: &[(&str, T)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        for (name, content) in files {
+            let path = folder.path(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, content).unwrap();
+        }
+        folder
     }
-    run_in(directory.path(), &["check"].into_iter().chain(arguments.split(' ')).collect::<Vec<_>>())
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Splits the line as a shell would.
+    pub fn run(&self, line: &str) -> Run {
+        let words = shlex::split(line).unwrap();
+        run_in(self.0.path(), &words.iter().map(String::as_str).collect::<Vec<_>>())
+    }
+}
+
+pub fn check<T: AsRef<[u8]>>(arguments: &str, files: &[(&str, T)]) -> Run {
+    let words: Vec<_> = ["check"].into_iter().chain(arguments.split(' ')).collect();
+    run_in(Folder::of(files).0.path(), &words)
+}
+
+pub fn plan(arguments: &str, files: &[(&str, &str)]) -> Run {
+    Folder::of(files).run(&format!("plan {arguments}"))
+}
+
+/// The id of each finding in a JSON report's list.
+pub fn rules_of(findings: &Value) -> Vec<&str> {
+    findings.as_array().unwrap().iter().map(|finding| finding["rule"].as_str().unwrap()).collect()
 }
 
 pub fn yaml(objects: &[Value]) -> String {

@@ -1,6 +1,5 @@
 //! Runs a policy module as Kubewarden does: compiled once, then a fresh instance for each call.
 
-pub mod fixtures;
 pub mod large;
 pub mod limits;
 pub mod meter;
@@ -10,6 +9,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
+pub use fixtures;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wapc::WapcHost;

@@ -6,4 +6,4 @@ mod write;
 
 pub use read::{Reader, Repeats};
 pub use scalar::number;
-pub use write::to_string;
+pub use write::{on_one_line, to_string};

@@ -2,13 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 use std::io::{BufRead, Read};
+use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 
 use libyaml_safer::{EventData, Parser, ScalarStyle};
 use serde_json::{Map, Value};
 
 use super::scalar::{CORE_TAGS, MERGE_KEY, Scalar};
-use crate::documents::SyntaxError;
+use crate::input::documents::{Document, Piece, SyntaxError};
+use crate::input::packed::Packed;
 
 /// Under serde_json's limit, since a patched object is read again as JSON.
 const DEEPEST: usize = 120;
@@ -22,19 +24,28 @@ pub enum Repeats {
     Refused,
 }
 
-pub struct Reader {
+pub struct Reader<'r> {
     repeats: Repeats,
     anchors: HashMap<String, Value>,
     copied_bytes: usize,
     line: usize,
+    /// Where the file has the text that is being read, and the last event.
+    part: Range<usize>,
+    event: Range<usize>,
+    /// Those of the document that is being read.
+    items: Vec<Piece>,
+    reach: &'r dyn Fn(usize),
 }
 
-impl Reader {
-    pub fn new(repeats: Repeats) -> Self {
-        Self { repeats, anchors: HashMap::new(), copied_bytes: 0, line: 1 }
+impl<'r> Reader<'r> {
+    pub fn new(repeats: Repeats, reach: &'r dyn Fn(usize)) -> Self {
+        let (anchors, items) = Default::default();
+        Self { repeats, anchors, copied_bytes: 0, line: 1, part: 0..0, event: 0..0, items, reach }
     }
 
-    pub fn read(&mut self, text: &str) -> Result<Vec<Value>, SyntaxError> {
+    /// `text` is at `offset` in its file.
+    pub fn read(&mut self, text: &str, offset: usize) -> Result<Vec<Document>, SyntaxError> {
+        self.part = offset..offset + text.len();
         // kubectl ends the last line, which shows in a block scalar.
         let ending = if text.ends_with('\n') { "" } else { "\n" };
         let mut parser = Parser::new();
@@ -58,14 +69,51 @@ impl Reader {
             })
     }
 
-    fn documents(&mut self, parser: &mut Parser<impl BufRead>) -> Result<Vec<Value>, String> {
+    fn documents(&mut self, parser: &mut Parser<impl BufRead>) -> Result<Vec<Document>, String> {
         let mut documents = Vec::new();
         loop {
             match self.next(parser)? {
                 EventData::StreamEnd => return Ok(documents),
                 EventData::StreamStart { .. } | EventData::DocumentStart { .. } => {}
                 EventData::DocumentEnd { .. } => self.anchors.clear(),
-                event => documents.push(self.value(event, parser, 0)?),
+                event => {
+                    let start = self.event.start;
+                    let head = self.list_or_value(event, parser, 0)?;
+                    let mut items = std::mem::take(&mut self.items);
+                    // A merge may have replaced them.
+                    if head["items"].as_array().is_some_and(|list| !list.is_empty()) {
+                        items.clear();
+                    }
+                    documents.push(Document { head: self.piece(start, &head), items });
+                }
+            }
+        }
+    }
+
+    fn piece(&self, start: usize, value: &Value) -> Piece {
+        (self.reach)(self.event.end);
+        Piece { span: start..self.event.end, json: Packed::new(value), is_json: false }
+    }
+
+    /// A list comes back empty, with its items packed in `self.items`.
+    fn list_or_value(
+        &mut self,
+        event: EventData,
+        parser: &mut Parser<impl BufRead>,
+        depth: usize,
+    ) -> Result<Value, String> {
+        self.items.clear();
+        if !matches!(event, EventData::SequenceStart { anchor: None, .. }) {
+            return self.value(event, parser, depth);
+        }
+        loop {
+            match self.next(parser)? {
+                EventData::SequenceEnd => return Ok(Value::Array(Vec::new())),
+                event => {
+                    let start = self.event.start;
+                    let item = self.value(event, parser, depth + 1)?;
+                    self.items.push(self.piece(start, &item));
+                }
             }
         }
     }
@@ -79,6 +127,8 @@ impl Reader {
             None => error.problem().to_owned(),
         })?;
         self.line = event.start_mark.line as usize + 1;
+        let at = |index: u64| (self.part.start + index as usize).min(self.part.end);
+        self.event = at(event.start_mark.index)..at(event.end_mark.index);
         Ok(event.data)
     }
 
@@ -143,7 +193,11 @@ impl Reader {
                 return Err(format!("duplicate key {key}; keep one"));
             }
             let event = self.next(parser)?;
-            match (key, self.value(event, parser, depth)?) {
+            let value = match key.as_deref() {
+                Some("items") if depth == 1 => self.list_or_value(event, parser, depth)?,
+                _ => self.value(event, parser, depth)?,
+            };
+            match (key, value) {
                 (Some(key), value) => drop(map.insert(key, value)),
                 (None, Value::Array(sources)) => {
                     sources.into_iter().rev().try_for_each(|source| merge(&mut map, source))?;

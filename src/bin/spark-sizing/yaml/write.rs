@@ -13,6 +13,35 @@ pub fn to_string(object: &Value) -> Result<String, serde_saphyr::ser::Error> {
     )
 }
 
+/// A value that can stand anywhere in a line, inside brackets too.
+pub fn on_one_line(value: &Value) -> String {
+    match value {
+        Value::String(text) => text_on_one_line(text),
+        Value::Array(items) => {
+            format!("[{}]", items.iter().map(on_one_line).collect::<Vec<_>>().join(", "))
+        }
+        Value::Object(fields) => {
+            let field = |(key, value): (&String, _)| {
+                format!("{}: {}", text_on_one_line(key), on_one_line(value))
+            };
+            format!("{{{}}}", fields.iter().map(field).collect::<Vec<_>>().join(", "))
+        }
+        other => other.to_string(),
+    }
+}
+
+fn text_on_one_line(text: &str) -> String {
+    let is_word = text.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c));
+    if is_word && Scalar::implied_by(text).is_none() {
+        text.to_owned()
+    } else if text.contains('"') && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        format!("'{}'", text.replace('\'', "''"))
+    } else {
+        Value::from(text).to_string()
+    }
+}
+
 struct Exact<'a>(&'a Value);
 
 impl Serialize for Exact<'_> {

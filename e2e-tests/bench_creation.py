@@ -1,0 +1,149 @@
+"""Median time to create a pod through a real API server and policy-server, against its aims."""
+
+import argparse
+import sys
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from harness import MODULE, Json, chart, kubewarden, profiles, webhooks
+from harness.api import Api
+from harness.control_plane import control_plane
+from harness.hosting import new_namespace, registered
+from harness.manifests import clean_executor_request, pod, with_metadata
+from harness.timing import WARM_UP_ROUNDS, Client, medians
+from harness.tls import issue
+
+# Between runs on an idle machine, a ratio moves by up to this much.
+MARGIN = 0.03
+
+OTHER = "not Spark's"
+EXECUTOR = "executor"
+
+
+@dataclass(frozen=True)
+class Row:
+    pod: str
+    install: str
+    is_sent: bool
+    aim: float | None = None
+
+
+# The first row of each pod is its baseline.
+ROWS = [
+    Row(OTHER, "no-policy", is_sent=False),
+    Row(OTHER, "chart", is_sent=False, aim=1.20),
+    Row(OTHER, "object-selector", is_sent=False, aim=1.03),
+    Row(OTHER, "no-conditions", is_sent=True),
+    Row(EXECUTOR, "empty-policy", is_sent=True),
+    Row(EXECUTOR, "chart", is_sent=True, aim=1.05),
+]
+
+
+def pods() -> dict[str, Json]:
+    executor = clean_executor_request()["object"]
+    executor["metadata"] = {"name": "executor", "labels": executor["metadata"]["labels"]}
+    web = {
+        "name": "web",
+        "image": "registry.example.com/shop/web:1.4.2",
+        "args": ["serve", "--port=8080", "--log-format=json"],
+        "env": [{"name": f"SHOP_SETTING_{number}", "value": "on"} for number in range(8)],
+        "ports": [{"containerPort": 8080}],
+        "resources": {"requests": {"cpu": "250m", "memory": "256Mi"}},
+    }
+    return {
+        EXECUTOR: executor,
+        OTHER: with_metadata(pod(web), labels={"app": "web", "tier": "front"}),
+    }
+
+
+def release_of(row: Row) -> str:
+    return f"row-{ROWS.index(row)}"
+
+
+def policies_of(row: Row, empty: Path) -> list[Json]:
+    """Each row has its own release, so that its webhook calls can be counted."""
+    if row.install == "no-policy":
+        return []
+    values: Json = {
+        "module": (empty if row.install == "empty-policy" else MODULE).resolve().as_uri()
+    }
+    if row.install == "object-selector":
+        values["pods"] = {"filter": "objectSelector"}
+    policies = chart.template(values, release=release_of(row))
+    if row.install == "no-conditions":
+        del policies[0]["spec"]["matchConditions"]
+    return [profiles.confine(policy, release_of(row)) for policy in policies]
+
+
+def time_creation(client: Client, api: Api, manifest: Json) -> float:
+    seconds, answer = client.post(f"/api/v1/namespaces/{api.namespace}/pods?dryRun=All", manifest)
+    if answer["kind"] != "Pod":
+        sys.exit(f"the pod was refused: {answer}")
+    return seconds
+
+
+def measure(empty: Path, rounds: int, folder: Path) -> dict[Row, tuple[float, int]]:
+    """Each row's median, and how many webhook calls it caused."""
+    tls, manifests = issue(folder), pods()
+    by_row = {row: policies_of(row, empty) for row in ROWS}
+    policies = [policy for each in by_row.values() for policy in each]
+    entries = {
+        it["metadata"]["name"]: kubewarden.server_entry(it["spec"], it["spec"]["module"])
+        for it in policies
+    }
+    with (
+        control_plane(folder, tls) as plane,
+        kubewarden.policy_server(folder, tls, entries) as url,
+        registered(admin := plane.admin, policies, url, tls),
+    ):
+        failures = webhooks.ignored_failures(admin)
+        client = Client(
+            admin.url, tls, {"Authorization": str(admin.session.headers["Authorization"])}
+        )
+        cases = {
+            row: partial(
+                time_creation, client, new_namespace(admin, release_of(row)), manifests[row.pod]
+            )
+            for row in ROWS
+        }
+        times = medians(cases, rounds)
+        if webhooks.ignored_failures(admin) != failures:
+            sys.exit("a request got past a failed webhook")
+        return {
+            row: (
+                times[row],
+                sum(webhooks.calls(admin, it["metadata"]["name"]) for it in by_row[row]),
+            )
+            for row in ROWS
+        }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("empty", type=Path, help="an annotated module that accepts everything")
+    parser.add_argument("--rounds", type=int, default=2000)
+    arguments = parser.parse_args()
+    with TemporaryDirectory() as folder:
+        results = measure(arguments.empty, arguments.rounds, Path(folder))
+
+    print(f"Median of {arguments.rounds} interleaved dry runs through the API server")
+    baselines: dict[str, float] = {}
+    faults = []
+    for row, (median, calls) in results.items():
+        ratio = median / baselines.setdefault(row.pod, median)
+        aim = f"  aim {row.aim:.2f}" if row.aim else ""
+        figures = f"{calls:>6} calls{median * 1000:8.3f} ms{ratio:6.2f} x{aim}"
+        print(f"{row.pod:<13}{row.install:<17}{figures}")
+        if calls != row.is_sent * (WARM_UP_ROUNDS + arguments.rounds):
+            faults.append(f"{row.pod}, {row.install}: {calls} webhook calls")
+        if row.aim and ratio > row.aim + MARGIN:
+            faults.append(
+                f"{row.pod}, {row.install}: {ratio:.2f} is over {row.aim} by more than {MARGIN}"
+            )
+    sys.exit("\n".join(faults) or None)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,158 @@
+"""`helm install` in the real cluster, and the step that takes a site there from deploy/'s files."""
+
+import shlex
+from contextlib import contextmanager
+
+import pytest
+import yaml
+
+from harness import chart, kustomize, profiles
+from harness.control_plane import define, definition
+from harness.manifests import container_of, listing, manifest, sized_worker, workload
+from harness.processes import wait_for
+
+KIND = "clusteradmissionpolicy"
+CEILING = {"ceilings": {"application": {"cpu": 21}}}
+REPAIRS = CEILING | {"repairConf": True, "rules": {"ceiling": "fix"}}
+WORKERS = workload(
+    "StatefulSet", sized_worker("8", "8g"), replicas=2, podManagementPolicy="Parallel"
+)
+APPLICATION = manifest(
+    "sparkoperator.k8s.io/v1beta2",
+    "SparkApplication",
+    "etl",
+    spec={
+        "type": "Scala",
+        "driver": {"cores": 1},
+        "executor": {"cores": 2},
+        "dynamicAllocation": {"enabled": True},
+    },
+)
+
+
+class Site:
+    def __init__(self, hosting):
+        self.hosting, self.admin = hosting, hosting.plane.admin
+
+    def helm(self, *arguments, **values):
+        return chart.helm(*arguments, values=values or None, kubeconfig=self.admin.kubeconfig)
+
+    def install(self, *flags, **values):
+        module = f"--set=module={self.hosting.registry.uri}"
+        return self.helm(
+            "upgrade", "--install", "spark-sizing", chart.CHART, module, *flags, **values
+        )
+
+    def policies(self):
+        return chart.policies_in(
+            yaml.safe_load(self.admin.kubectl("get", KIND, "--output=json"))["items"]
+        )
+
+    def mutating(self, resource):
+        specs = {name: policy["spec"] for name, policy in self.policies().items()}
+        return [
+            name
+            for name, spec in specs.items()
+            if spec["mutating"] and any(resource in rule["resources"] for rule in spec["rules"])
+        ]
+
+    @contextmanager
+    def reconciled(self):
+        """The stored policies in force, in the namespaces of the profile `site`."""
+        policies = self.policies()
+        with self.hosting.in_force([profiles.confine(it, "site") for it in policies.values()]):
+            active = '{"status": {"conditions": [{"type": "PolicyActive", "status": "True"}]}}'
+            self.admin.kubectl(
+                "patch",
+                KIND,
+                *policies,
+                "--type=merge",
+                "--subresource=status",
+                f"--patch={active}",
+            )
+            yield
+
+
+@pytest.fixture
+def site(cluster, hosting):
+    define(
+        cluster,
+        [
+            definition(
+                "policies.kubewarden.io", "v1", "ClusterAdmissionPolicy", "Cluster", status=True
+            )
+        ],
+    )
+    site = Site(hosting)
+    yield site
+    site.helm("uninstall", "spark-sizing")
+    assert site.policies() == {}
+
+
+def test_one_command_installs_a_policy_for_each_crd_and_no_rbac(site, namespace):
+    site.helm("install", "spark-sizing", chart.CHART, f"--set=module={site.hosting.registry.uri}")
+
+    assert {name.removeprefix("spark-sizing-") for name in site.policies()} == {
+        *["built-in-fix", "volcano-fix", "coscheduling-fix"],
+        *[f"kubeflow-{kind}-check" for kind in ["application", "schedule", "connect"]],
+        *[f"apache-{kind}-check" for kind in ["application", "cluster"]],
+    }
+    assert "spark-sizing-reader" not in site.admin.kubectl("get", "clusterroles")
+    with site.reconciled():
+        stored = namespace("site").create(WORKERS, dry_run=True).object
+    assert container_of(stored)["resources"] == {"requests": {"cpu": "8", "memory": "12672Mi"}}
+
+
+def test_the_published_chart_knows_the_published_module(site, registry):
+    site.helm("install", "spark-sizing", registry.chart, "--plain-http")
+
+    assert {policy["spec"]["module"] for policy in site.policies().values()} == {registry.uri}
+
+
+def test_applications_keep_their_mutating_policy_once_repairs_are_off(site):
+    kubeflow = {"integrations": {"apache": False}}
+    stages = [({}, {}, 0), (REPAIRS, {}, 1), (CEILING, {}, 1), (CEILING, {"keepRepairs": False}, 0)]
+
+    for settings, values, expected in stages:
+        site.install(settings=settings, **kubeflow, **values)
+
+        assert len(site.mutating("sparkapplications")) == expected
+
+
+def test_a_site_moves_from_the_files_to_the_chart_and_nothing_rolls(site, namespace, tmp_path):
+    api = namespace("site")
+    optional = r"volcano\.yaml|kubeflow-operator\.yaml|validate-only/built-in\.yaml|lookups|repairs"
+    files = yaml.safe_load_all(kustomize.rendered(tmp_path, optional, CEILING))
+    site.admin.kubectl("apply", manifest=listing(list(files)))
+
+    def state_after_a_sync():
+        api.kubectl("apply", manifest=listing([WORKERS, APPLICATION]))
+        stored = [
+            api.get(it["kind"], it["metadata"]["name"], it["apiVersion"])
+            for it in (WORKERS, APPLICATION)
+        ]
+        wait_for("the workers", lambda: len(api.list("Pod")) == 2)
+        return {
+            "specs": [(it["spec"], it["metadata"]["generation"]) for it in stored],
+            "pods": [pod["metadata"]["uid"] for pod in api.list("Pod")],
+            "revisions": len(api.list("ControllerRevision")),
+        }
+
+    with site.reconciled():
+        before = state_after_a_sync()
+    (workers, _), (application, _) = before["specs"]
+    assert workers["template"]["spec"]["containers"][0]["resources"]["requests"]["cpu"] == "8"
+    assert application["dynamicAllocation"]["maxExecutors"] == 10
+
+    notes = site.install(settings=REPAIRS | {"lookups": True})
+    with site.reconciled():
+        assert state_after_a_sync() == before
+        for line in notes.splitlines():
+            if line.startswith("  kubectl "):
+                site.admin.kubectl(*shlex.split(line)[1:])
+
+    assert all(name.endswith(("-fix", "-check")) for name in site.policies())
+    assert site.mutating("statefulsets") == ["spark-sizing-built-in-fix"]
+    assert "spark-sizing-lookups " not in site.admin.kubectl("get", "clusterroles")
+    with site.reconciled():
+        assert state_after_a_sync() == before

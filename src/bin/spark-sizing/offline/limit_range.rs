@@ -1,0 +1,96 @@
+//! Gives a pod's manifest the defaults that the API server's LimitRanger would.
+
+use serde_json::{Map, Value};
+
+use super::Offline;
+use crate::input::item::Item;
+
+const NOTE: &str = "kubernetes.io/limit-ranger";
+
+/// A pod as the policy would get it, and where each default went.
+pub struct Defaulted {
+    pub pod: Value,
+    /// The pointer to a map of amounts, a resource in it, and its default.
+    defaults: Vec<(String, String, Value)>,
+}
+
+/// `None` where nothing changes. A stored pod, or one in a request, has had its defaults.
+pub fn apply(item: &Item, offline: &Offline) -> Option<Defaulted> {
+    let is_due = (item.group(), item.kind()) == ("", "Pod") && item.is_manifest();
+    let ranges = is_due.then(|| offline.all("LimitRange", &item.namespace()));
+    let ranges = ranges.as_ref().filter(|ranges| !ranges.is_empty())?;
+    let (mut pod, mut defaults, mut clauses) = (item.object.clone(), Vec::new(), Vec::new());
+    let sides = [
+        ("requests", amounts(ranges, &["defaultRequest", "default", "max", "min"])),
+        ("limits", amounts(ranges, &["default", "max"])),
+    ];
+    for (list, noun) in [("containers", "container"), ("initContainers", "init container")] {
+        let containers = pod.pointer_mut(&format!("/spec/{list}")).and_then(Value::as_array_mut);
+        for (index, container) in containers.into_iter().flatten().enumerate() {
+            let (name, own) =
+                (container["name"].as_str()?.to_owned(), container["resources"].clone());
+            for (side, amounts) in &sides {
+                // By then, a missing request has been set to the container's own limit.
+                let is_missing =
+                    |key: &str| own[side][key].is_null() && own["limits"][key].is_null();
+                let missing: Vec<_> = amounts.iter().filter(|(key, _)| is_missing(key)).collect();
+                for (key, amount) in &missing {
+                    section(section(container, "resources")?, side)?[key] = (*amount).clone();
+                    let pointer = format!("/spec/{list}/{index}/resources/{side}");
+                    defaults.push((pointer, (*key).clone(), (*amount).clone()));
+                }
+                let keys =
+                    missing.iter().map(|(key, _)| key.as_str()).collect::<Vec<_>>().join(", ");
+                let side = side.trim_end_matches('s');
+                clauses
+                    .extend((!keys.is_empty()).then(|| format!("{keys} {side} for {noun} {name}")));
+            }
+        }
+    }
+    let note = format!("LimitRanger plugin set: {}", clauses.join("; "));
+    section(section(&mut pod, "metadata")?, "annotations")?[NOTE] = note.into();
+    (!defaults.is_empty()).then_some(Defaulted { pod, defaults })
+}
+
+impl Defaulted {
+    /// The patched pod as a manifest: without the defaults that the policy left as they were.
+    pub fn undo(&self, mut patched: Value) -> Value {
+        for (pointer, key, amount) in &self.defaults {
+            if patched.pointer(pointer).is_some_and(|amounts| amounts[key] == *amount) {
+                remove(&mut patched, pointer, key);
+            }
+        }
+        remove(&mut patched, "/metadata/annotations", NOTE);
+        patched
+    }
+}
+
+/// Each resource's default, from the first of `fields` that has one.
+fn amounts(ranges: &[Value], fields: &[&str]) -> Map<String, Value> {
+    let limits = ranges.iter().flat_map(|range| range["spec"]["limits"].as_array()).flatten();
+    let mut amounts = Map::new();
+    for limit in limits.filter(|limit| limit["type"] == "Container") {
+        for (key, amount) in fields.iter().flat_map(|field| limit[field].as_object()).flatten() {
+            amounts.entry(key).or_insert_with(|| amount.clone());
+        }
+    }
+    amounts
+}
+
+/// `None` where either is no map.
+fn section<'v>(parent: &'v mut Value, key: &str) -> Option<&'v mut Value> {
+    let section = parent.as_object_mut()?.entry(key).or_insert(Value::Null);
+    if section.is_null() {
+        *section = Map::new().into();
+    }
+    section.is_object().then_some(section)
+}
+
+/// A map that this leaves empty goes too.
+fn remove(object: &mut Value, pointer: &str, key: &str) {
+    let Some(Value::Object(map)) = object.pointer_mut(pointer) else { return };
+    map.shift_remove(key);
+    if let Some((parent, name)) = pointer.rsplit_once('/').filter(|_| map.is_empty()) {
+        remove(object, parent, name);
+    }
+}

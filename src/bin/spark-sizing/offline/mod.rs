@@ -1,0 +1,73 @@
+//! Stands in for a cluster, with the objects in the input.
+
+pub mod limit_range;
+pub mod namespace;
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashSet};
+
+use serde_json::{Value, json};
+use spark_sizing_policy::{Cluster, ConfigMapCache, Unavailable, Wanted};
+
+use crate::input::entry::Entry;
+use crate::input::item::{Identity, api_group};
+use namespace::Namespaces;
+
+pub struct Offline<'a> {
+    /// Where an object comes twice, the later one, as `kubectl apply` would leave it.
+    objects: BTreeMap<&'a Identity, &'a Entry>,
+    namespaces: &'a Namespaces,
+    config_maps: ConfigMapCache,
+    pub answers: RefCell<HashSet<Identity>>,
+}
+
+impl<'a> Offline<'a> {
+    pub fn new(entries: &'a [Entry], namespaces: &'a Namespaces) -> Self {
+        let objects = entries.iter().map(|entry| (&entry.identity, entry)).collect();
+        let (config_maps, answers) = Default::default();
+        Self { objects, namespaces, config_maps, answers }
+    }
+
+    /// The namespace's objects of one of Kubernetes' core kinds.
+    pub fn all(&self, kind: &str, namespace: &str) -> Vec<Value> {
+        let first =
+            Identity { kind: kind.into(), namespace: namespace.into(), ..Default::default() };
+        let following = self.objects.range::<Identity, _>(&first..).map(|(_, entry)| entry);
+        let is_one = |entry: &&&Entry| entry.is("", kind) && entry.identity.namespace == namespace;
+        following.take_while(is_one).map(|entry| entry.open().object).collect()
+    }
+
+    /// `None` where neither the input nor a flag gives its labels.
+    pub fn namespace(&self, name: &str) -> Option<Value> {
+        let identity =
+            Identity { kind: "Namespace".into(), name: name.into(), ..Default::default() };
+        self.namespaces.object(name, self.object(identity).as_ref())
+    }
+
+    fn object(&self, identity: Identity) -> Option<Value> {
+        let object = self.objects.get(&identity)?.open().object;
+        self.answers.borrow_mut().insert(identity);
+        Some(object)
+    }
+}
+
+impl Cluster for Offline<'_> {
+    fn get(&self, wanted: &Wanted) -> Result<String, Unavailable> {
+        let [group, kind, namespace, name] =
+            [api_group(wanted.api_version), wanted.kind, wanted.namespace, wanted.name]
+                .map(str::to_owned);
+        let object = match wanted.kind {
+            "Namespace" => self.namespace(wanted.name),
+            _ => self.object(Identity { group, kind, namespace, name }),
+        };
+        object.map(|object| object.to_string()).ok_or(Unavailable::NotFound)
+    }
+
+    fn list(&self, wanted: &Wanted) -> Result<String, Unavailable> {
+        Ok(json!({"items": self.all(wanted.kind, wanted.namespace)}).to_string())
+    }
+
+    fn cache(&self) -> Option<&ConfigMapCache> {
+        Some(&self.config_maps)
+    }
+}

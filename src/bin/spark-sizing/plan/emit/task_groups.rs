@@ -1,0 +1,76 @@
+//! YuniKorn's task groups, each as large as its pods and bound for the same nodes.
+
+use serde_json::{Value, json};
+use spark_sizing_policy::{Resources, Verdict};
+
+use super::{Made, RESERVE, Wishes, require, unsized_job, without_groups};
+use crate::plan::job::{DRIVER, Job, mark_key};
+use crate::plan::review::Reviewer;
+
+const DEFINED_BY: &str = "yunikorn.apache.org/task-groups";
+const JOINED_BY: &str = "yunikorn.apache.org/task-group-name";
+const ANNOTATION: &str = "annotation";
+
+pub fn make(mut job: Job, wishes: &Wishes, reviewer: &mut Reviewer) -> Made {
+    // Once YuniKorn has counted a pod, no repair makes it larger.
+    let mut counted = without_groups(&job);
+    counted.conf.set("spark.kubernetes.scheduler.name", "yunikorn");
+    let verdict = reviewer.verdict(&counted, false)?;
+    let Some(groups) = define(&mut job, wishes, &verdict) else {
+        return unsized_job(job, reviewer);
+    };
+    job.notes.push(match job.conf.is_client_mode() {
+        true => format!("Annotate the driver's own pod with it, as {DEFINED_BY}."),
+        false => format!("Pass it as the value of {}.", mark_key(DRIVER, ANNOTATION, DEFINED_BY)),
+    });
+    Ok((reviewer.review(job, None)?, Some(groups + "\n")))
+}
+
+/// Puts the groups in the job's conf. `None` where its size is unknown.
+pub fn define(job: &mut Job, wishes: &Wishes, verdict: &Verdict) -> Option<String> {
+    let is_asked = job.mark(DRIVER, ANNOTATION, RESERVE) == Some("true");
+    let held = Wishes { reserve_max: wishes.reserve_max || is_asked, queue: None }.held(verdict)?;
+    let earlier = job.mark(DRIVER, ANNOTATION, DEFINED_BY).unwrap_or_default();
+    let earlier: Vec<Value> = serde_json::from_str(earlier).unwrap_or_default();
+    let (size, mut groups) = (verdict.size(), Vec::<Value>::new());
+
+    for role in job.roles() {
+        let (pod, members) =
+            if *role == DRIVER { (&size.driver, 1) } else { (&size.executor, held.executors()) };
+        let Some(pod) = pod else { continue };
+        let is_free = |name: &&str| groups.iter().all(|group| group["name"] != *name);
+        let named = job.mark(role, ANNOTATION, JOINED_BY).filter(is_free).map(str::to_owned);
+        let name = named.clone().unwrap_or(format!("spark-{role}"));
+        if named.is_none() {
+            require(job, &mark_key(role, ANNOTATION, JOINED_BY), &name);
+        }
+        let group = earlier.iter().find(|group| group["name"] == name).cloned();
+        groups.push(sized(group.unwrap_or(json!({"name": name})), members, pod, job, role));
+    }
+    if wishes.reserve_max && !is_asked {
+        require(job, &mark_key(DRIVER, ANNOTATION, RESERVE), "true");
+    }
+    let groups = Value::from(groups).to_string();
+    job.conf.set(&mark_key(DRIVER, ANNOTATION, DEFINED_BY), &groups);
+    Some(groups)
+}
+
+fn sized(mut group: Value, members: u64, pod: &Resources, job: &Job, role: &str) -> Value {
+    group["minMember"] = members.into();
+    group["minResource"] = pod.iter().collect();
+    let spec = &job.template(role)["spec"];
+    for key in ["nodeSelector", "tolerations", "affinity", "topologySpreadConstraints"] {
+        if !spec[key].is_null() {
+            group[key] = spec[key].clone();
+        }
+    }
+    let mut selector = group["nodeSelector"].as_object().cloned().unwrap_or_default();
+    for scope in ["spark.kubernetes".to_owned(), format!("spark.kubernetes.{role}")] {
+        let prefix = format!("{scope}.node.selector.");
+        selector.extend(job.conf.under(&prefix).map(|(key, it)| (key.to_owned(), it.into())));
+    }
+    if !selector.is_empty() {
+        group["nodeSelector"] = selector.into();
+    }
+    group
+}

@@ -1,0 +1,127 @@
+//! Merges a line's options, its files and its environment, in Spark's order.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use spark_sizing_policy::spark_env;
+
+use super::LINE;
+use super::conf::{Conf, DEPLOY_MODE, MASTER, NAME};
+use super::line::{Line, name_in};
+use crate::input::decode;
+use crate::problem::Problem;
+
+/// The options that beat `--conf`, wherever they stand.
+const OVERRIDING: [(&str, &str); 7] = [
+    ("master", MASTER),
+    ("deploy-mode", DEPLOY_MODE),
+    ("name", NAME),
+    ("driver-cores", "spark.driver.cores"),
+    ("executor-cores", "spark.executor.cores"),
+    ("executor-memory", "spark.executor.memory"),
+    ("num-executors", "spark.executor.instances"),
+];
+/// Spark's launcher turns these into a `--conf` in their place, so a later one beats them.
+const SHORTHANDS: [(&str, &str); 2] = [
+    ("driver-memory", "spark.driver.memory"),
+    ("driver-java-options", "spark.driver.extraJavaOptions"),
+];
+/// Each is the last resort for its setting.
+const VARIABLES: [(&str, &str); 5] = [
+    ("MASTER", MASTER),
+    ("DEPLOY_MODE", DEPLOY_MODE),
+    ("SPARK_DRIVER_MEMORY", "spark.driver.memory"),
+    ("SPARK_EXECUTOR_MEMORY", "spark.executor.memory"),
+    ("SPARK_EXECUTOR_CORES", "spark.executor.cores"),
+];
+
+pub fn conf_of(line: &Line, notes: &mut Vec<String>) -> Result<Conf, Problem> {
+    let environment = Environment::of(line);
+    let named = line.last("properties-file").map(PathBuf::from);
+    let reads_defaults = named.is_none() || line.last("load-spark-defaults").is_some();
+    let defaults = environment.file("spark-defaults.conf").filter(|_| reads_defaults);
+    notes.extend(defaults.iter().map(|path| format!("Spark also reads {}.", path.display())));
+
+    let mut conf = Conf::default();
+    let extra = line.all("extra-properties-file").map(PathBuf::from);
+    for path in defaults.into_iter().chain(named).chain(extra) {
+        conf.0.extend(read(&path, notes)?.0);
+    }
+    for (name, value) in &line.options {
+        if let Some((_, key)) = SHORTHANDS.iter().find(|(it, _)| it == name) {
+            conf.set(key, value);
+        } else if *name == "conf" {
+            let refusal = || format!("--conf {} has no =; write --conf KEY=VALUE", name_in(value));
+            let (key, value) =
+                value.split_once('=').ok_or_else(|| Problem::new(LINE, refusal()))?;
+            if !key.starts_with("spark.") {
+                notes.push(format!("Spark ignores --conf {key}, whose key is not a spark.* one."));
+            }
+            conf.set(key, value);
+        }
+    }
+    for (name, key) in OVERRIDING {
+        line.last(name).into_iter().for_each(|value| conf.set(key, value));
+    }
+    for (name, key) in VARIABLES {
+        if let (None, Some(value)) = (conf.get(key), environment.sourced(name)?) {
+            let unknown = |from| format!("{name} comes from {from}; set {key} on the line");
+            conf.set(key, &value.map_err(|from| Problem::new("spark-env.sh", unknown(from)))?);
+            notes.push(format!("{key} comes from the variable {name}."));
+        }
+    }
+    Ok(conf)
+}
+
+fn read(path: &Path, notes: &mut Vec<String>) -> Result<Conf, Problem> {
+    let problem = |cause| Problem::new(path.display(), cause);
+    let decoded = decode::read(path).map_err(problem)?;
+    if decoded.marked.is_some() {
+        notes.push(format!(
+            "{} starts with a byte-order mark, which Spark misreads. Save it as plain UTF-8.",
+            path.display()
+        ));
+    }
+    let conf = Conf::parse(&decoded.text).map_err(problem)?;
+    if conf.0.is_empty() {
+        notes.push(format!("No line of {} sets a spark.* key.", path.display()));
+    }
+    Ok(conf)
+}
+
+struct Environment {
+    variables: Vec<(String, String)>,
+    conf_directory: Option<PathBuf>,
+}
+
+impl Environment {
+    fn of(line: &Line) -> Self {
+        let inherited = env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        });
+        let variables = inherited.chain(line.variables.clone()).collect();
+        let environment = Self { variables, conf_directory: None };
+        let path = |name| environment.get(name).filter(|it| !it.is_empty()).map(PathBuf::from);
+        let in_home = || Some(path("SPARK_HOME").or(line.home.clone())?.join("conf"));
+        Self { conf_directory: path("SPARK_CONF_DIR").or_else(in_home), ..environment }
+    }
+
+    fn get(&self, name: &str) -> Option<&str> {
+        self.variables.iter().rfind(|(it, _)| it == name).map(|(_, value)| &**value)
+    }
+
+    fn file(&self, name: &str) -> Option<PathBuf> {
+        Some(self.conf_directory.as_ref()?.join(name)).filter(|path| path.is_file())
+    }
+
+    /// The variable after spark-env.sh. The inner error says where a value comes from that only
+    /// running the script would show.
+    fn sourced(&self, name: &str) -> Result<Option<Result<String, String>>, Problem> {
+        let is_loaded = self.get("SPARK_ENV_LOADED").is_some_and(|it| !it.is_empty());
+        let Some(path) = self.file("spark-env.sh").filter(|_| !is_loaded) else {
+            return Ok(self.get(name).map(|value| Ok(value.to_owned())));
+        };
+        let script = decode::read(&path).map_err(|cause| Problem::new(path.display(), cause))?;
+        Ok(spark_env(&script.text, &self.variables, name))
+    }
+}

@@ -1,0 +1,143 @@
+//! Puts a job through what a cluster would: first its PodGroup, then its conf.
+
+use serde_json::Value;
+use spark_sizing_policy::{Finding, Policy, Status, Submission, Verdict};
+
+use super::conf::Conf;
+use super::job::{APPLICATION_ID, DRIVER, Job};
+use crate::admission::{Admission, BY_PROFILE, BY_SELECTOR, admit, missing_labels};
+use crate::input::entry::Entry;
+use crate::input::item::Item;
+use crate::offline::Offline;
+use crate::offline::namespace::Namespaces;
+use crate::policy::Policies;
+use crate::problem::Problem;
+
+pub struct Reviewer<'r> {
+    policies: Policies,
+    cluster: Vec<Entry>,
+    namespaces: &'r Namespaces,
+}
+
+pub struct Reviewed {
+    pub job: Job,
+    /// Of the conf. It has the job's sizes.
+    pub verdict: Verdict,
+    pub findings: Vec<Finding>,
+    pub settings: String,
+}
+
+impl Reviewed {
+    pub fn status(&self) -> Status {
+        self.findings.iter().map(Finding::status).max().unwrap_or(Status::Passed)
+    }
+}
+
+impl<'r> Reviewer<'r> {
+    pub fn new(
+        policies: Option<Policies>,
+        cluster: Vec<Entry>,
+        namespaces: &'r Namespaces,
+        job: &Job,
+    ) -> Self {
+        let has_group = job.has_volcano_step(DRIVER)
+            || cluster.iter().any(|entry| entry.identity.kind == "PodGroup");
+        let policies = policies.unwrap_or_else(|| Policies::defaults(has_group, &cluster));
+        Self { policies, cluster, namespaces }
+    }
+
+    pub fn review(&mut self, mut job: Job, group: Option<Value>) -> Result<Reviewed, Problem> {
+        let mut findings = match group {
+            Some(group) => self.store(group, &job)?,
+            None => Vec::new(),
+        };
+        let verdict = self.verdict(&job, false)?;
+        if self.selected(&job, &self.offline())?.is_empty() {
+            job.notes.push("No policy selects this namespace, so nothing is judged.".to_owned());
+        } else {
+            // A group that declares the conf has already been told of its faults.
+            let new = verdict.findings().filter(|it| findings.iter().all(|old| !same(old, it)));
+            findings.extend(new.collect::<Vec<_>>());
+        }
+        Ok(Reviewed { job, verdict, findings, settings: self.policies.description.clone() })
+    }
+
+    /// Admits a PodGroup, which then answers look-ups as the policy leaves it.
+    fn store(&mut self, group: Value, job: &Job) -> Result<Vec<Finding>, Problem> {
+        let mut item = Item::new(group, &job.namespace);
+        let mut findings = Vec::new();
+        match admit(&item, &self.policies, &self.offline()) {
+            Admission::Judged(verdict, patched) => {
+                findings.extend(verdict.findings());
+                item.object = patched.unwrap_or(item.object);
+            }
+            Admission::NeedsLabels(what) => return Err(unlabelled(what, job)),
+            Admission::NotSparks | Admission::Unselected => {}
+        }
+        self.cluster.push(Entry::made(&item));
+        Ok(findings)
+    }
+
+    /// That of the first policy that selects the job, unless a later one denies what it leaves.
+    pub fn verdict(&self, job: &Job, is_rewritten: bool) -> Result<Verdict, Problem> {
+        let offline = self.offline();
+        let selected = self.selected(job, &offline)?;
+        let first = selected.first().copied().unwrap_or(self.policies.first());
+        let verdict = submit(job, first, is_rewritten, &offline)?;
+        for policy in selected.iter().skip(1) {
+            let later = submit(&repaired(job, &verdict), policy, false, &offline)?;
+            if later.status() == Status::Denied && verdict.status() != Status::Denied {
+                return Ok(later);
+            }
+        }
+        Ok(verdict)
+    }
+
+    fn selected(&self, job: &Job, offline: &Offline) -> Result<Vec<&Policy>, Problem> {
+        let config_map = Item::of_conf("", &job.namespace);
+        self.policies.for_item(&config_map, offline).ok_or_else(|| unlabelled(BY_SELECTOR, job))
+    }
+
+    fn offline(&self) -> Offline<'_> {
+        Offline::new(&self.cluster, self.namespaces)
+    }
+}
+
+/// The job with the conf that the verdict leaves.
+pub fn repaired(job: &Job, verdict: &Verdict) -> Job {
+    let conf = verdict.patched().and_then(|json| {
+        let mut conf = Conf::parse(Item::new(serde_json::from_str(json).ok()?, "").conf()).ok()?;
+        conf.0.retain(|_, value| value != APPLICATION_ID);
+        Some(conf)
+    });
+    Job { conf: conf.unwrap_or_else(|| job.conf.clone()), ..job.clone() }
+}
+
+fn submit(
+    job: &Job,
+    policy: &Policy,
+    is_rewritten: bool,
+    offline: &Offline,
+) -> Result<Verdict, Problem> {
+    let conf = format!("{}spark.app.id={APPLICATION_ID}\n", job.conf);
+    let [driver, executor] =
+        [&job.driver_template, &job.executor_template].map(|it| it.as_ref().map(Value::to_string));
+    let mut submission = Submission::new(&conf, &job.namespace);
+    submission.driver_template = driver.as_deref();
+    submission.executor_template = executor.as_deref();
+    submission.spark_version = job.spark_version.as_deref();
+    submission.is_rewritten = is_rewritten;
+    match policy.review_submission(&submission, offline) {
+        Ok(verdict) if verdict.lacks_namespace() => Err(unlabelled(BY_PROFILE, job)),
+        Ok(verdict) => Ok(verdict),
+        Err(error) => Err(Problem::new("podTemplateFile", error)),
+    }
+}
+
+fn same(one: &Finding, other: &Finding) -> bool {
+    one.message() == other.message()
+}
+
+fn unlabelled(what: &str, job: &Job) -> Problem {
+    Problem::new("--policy", missing_labels(what, &job.namespace))
+}

@@ -1,0 +1,129 @@
+//! One policy resource: its settings, and the objects that are sent to it.
+
+use serde_json::{Value, json};
+use spark_sizing_policy::Policy;
+
+use super::selector::Selector;
+use crate::input::item::Item;
+use crate::offline::Offline;
+use crate::offline::namespace::NAME_LABEL;
+
+const PATCHED_KINDS: [(&str, &str); 6] = [
+    ("", "Pod"),
+    ("apps", "StatefulSet"),
+    ("apps", "Deployment"),
+    ("apps", "DaemonSet"),
+    ("scheduling.volcano.sh", "PodGroup"),
+    ("scheduling.x-k8s.io", "PodGroup"),
+];
+
+/// Patched only with `repairConf`.
+const REPAIRED_KINDS: [(&str, &str); 5] = [
+    ("", "ConfigMap"),
+    ("sparkoperator.k8s.io", "SparkApplication"),
+    ("sparkoperator.k8s.io", "ScheduledSparkApplication"),
+    ("sparkoperator.k8s.io", "SparkConnect"),
+    ("spark.apache.org", "SparkApplication"),
+];
+
+pub struct Installed {
+    pub policy: Policy,
+    pub is_mutating: bool,
+    /// Whether Kubewarden's controller leaves the namespaces' `matchLabels` out of the webhook.
+    pub has_dropped_labels: bool,
+    /// A policy resource's `spec.rules`.
+    rules: Vec<Value>,
+    /// The only one that an AdmissionPolicy sees.
+    namespace: Option<String>,
+    namespace_selector: Selector,
+    object_selector: Selector,
+}
+
+impl Installed {
+    /// Bare settings, which every object is sent to.
+    pub fn new(settings: &Value) -> Result<Self, String> {
+        let policy = Policy::new(&settings.to_string()).map_err(|error| error.to_string())?;
+        let (rules, namespace, namespace_selector, object_selector) = Default::default();
+        Ok(Self {
+            policy,
+            is_mutating: true,
+            has_dropped_labels: false,
+            rules,
+            namespace,
+            namespace_selector,
+            object_selector,
+        })
+    }
+
+    pub fn of_resource(resource: &Value) -> Result<Self, String> {
+        let (name, spec) = (&resource["metadata"]["name"], &resource["spec"]);
+        let mut keys = spec.as_object().into_iter().flat_map(|spec| spec.keys());
+        if let Some(key) =
+            keys.find(|key| *key != "settings" && key.to_lowercase().starts_with("set"))
+        {
+            return Err(format!("spec.{key} of {name}: unknown key; write settings"));
+        }
+        let at = |key| move |cause| format!("spec.{key} of {name}: {cause}");
+        let selector = |key| Selector::read(&spec[key]).map_err(at(key));
+        let namespace = resource["metadata"]["namespace"].as_str().map(str::to_owned);
+        let policy = Self {
+            is_mutating: spec["mutating"] != false,
+            has_dropped_labels: spec["allowInsideAdmissionControllerNamespace"] != true
+                && spec["namespaceSelector"]["matchLabels"]
+                    .as_object()
+                    .is_some_and(|it| !it.is_empty()),
+            rules: spec["rules"].as_array().cloned().unwrap_or_default(),
+            namespace: namespace.filter(|_| resource["kind"] == "AdmissionPolicy"),
+            namespace_selector: selector("namespaceSelector")?,
+            object_selector: selector("objectSelector")?,
+            ..Self::new(&spec["settings"]).map_err(at("settings"))?
+        };
+        let would_be_denied = |kinds: &[(&str, &str)]| {
+            !policy.is_mutating && kinds.iter().any(|(group, kind)| policy.covers(group, kind))
+        };
+        if policy.policy.mutates() && would_be_denied(&PATCHED_KINDS) {
+            return Err(format!(
+                "spec.mutating of {name}: Kubewarden would deny every fix; set it to true, or settings.mutate to false"
+            ));
+        }
+        if policy.policy.repairs_conf() && would_be_denied(&REPAIRED_KINDS) {
+            return Err(format!(
+                "spec.mutating of {name}: Kubewarden would deny every repair; set it to true, or repairConf to false at the top level and in every profile"
+            ));
+        }
+        Ok(policy)
+    }
+
+    pub fn covers(&self, group: &str, kind: &str) -> bool {
+        let resource = format!("{}s", kind.to_lowercase());
+        let lists = |rule: &Value, key, name: &str| {
+            rule[key].as_array().is_some_and(|names| {
+                names.iter().any(|listed| listed == name || listed == "*" || listed == "*/*")
+            })
+        };
+        self.rules
+            .iter()
+            .any(|rule| lists(rule, "apiGroups", group) && lists(rule, "resources", &resource))
+    }
+
+    /// `None` where that depends on labels of the namespace that were not given.
+    pub fn selects(&self, item: &Item, offline: &Offline) -> Option<bool> {
+        let namespace = item.namespace();
+        let old = item.request.as_ref().map(|request| &request["oldObject"]);
+        let is_labelled = |object: &Value| {
+            self.object_selector.selects(&object["metadata"]["labels"], &|_| true) == Some(true)
+        };
+        // A conf is no object yet, so it has no labels to go by.
+        let is_sent = item.is_conf
+            || is_labelled(&item.object)
+            || old.is_some_and(|old| old.is_object() && is_labelled(old));
+        if !is_sent || self.namespace.as_ref().is_some_and(|own| *own != namespace) {
+            return Some(false);
+        }
+        let by_name = json!({NAME_LABEL: namespace});
+        self.namespace_selector.selects(&by_name, &|key| key == NAME_LABEL).or_else(|| {
+            let labels = &offline.namespace(&namespace)?["metadata"]["labels"];
+            self.namespace_selector.selects(labels, &|_| true)
+        })
+    }
+}

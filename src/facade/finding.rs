@@ -1,0 +1,78 @@
+//! What a rule has found, and what a fix has written.
+
+use serde::Serialize;
+
+use crate::sizing::engine::judge::{Disposition, Judged};
+use crate::sizing::limits;
+
+/// The gravest thing that a policy does with an object.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[non_exhaustive]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// It is admitted as it is, in silence.
+    Passed,
+    /// It is admitted with a warning.
+    Warned,
+    /// It is patched, or what an operator makes from it will be.
+    Fixed,
+    /// It is refused.
+    Denied,
+}
+
+/// One thing that a rule has found.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding(pub(super) Judged);
+
+impl Finding {
+    /// The rule's id.
+    pub fn rule(&self) -> &'static str {
+        self.0.rule.id
+    }
+
+    /// What this finding alone would make of the object.
+    pub fn status(&self) -> Status {
+        match self.0.disposition {
+            Disposition::Fixed | Disposition::FixedLater => Status::Fixed,
+            Disposition::Warned => Status::Warned,
+            Disposition::Denied => Status::Denied,
+        }
+    }
+
+    /// One printable line: `[rule-id]`, the problem, and what was done or is to be done.
+    pub fn message(&self) -> String {
+        self.0.message(limits::FINDING_BYTES)
+    }
+
+    /// The Spark container, where the object has one.
+    pub fn container(&self) -> Option<&str> {
+        self.0.finding.container.as_deref()
+    }
+
+    /// The figure that was found, where the rule compares two.
+    pub fn actual(&self) -> Option<&str> {
+        self.0.finding.actual.as_deref()
+    }
+
+    /// The figure that it was compared with.
+    pub fn required(&self) -> Option<&str> {
+        self.0.finding.required.as_deref()
+    }
+
+    /// Each field that the fix writes, such as `requests.cpu`, with its value.
+    pub fn changes(&self) -> impl Iterator<Item = (String, &str)> {
+        self.0.finding.changes().iter().map(|change| (change.field.to_string(), &*change.value))
+    }
+}
+
+/// A value that the policy wrote at an earlier admission, and that the object still has.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Filled {
+    /// Such as `requests.cpu`.
+    pub field: String,
+    /// As it is recorded.
+    pub value: String,
+    /// What the manifest had there.
+    pub replaced: Option<String>,
+}

@@ -1,0 +1,124 @@
+//! What `plan --emit` writes is ready to use, and needs no fix.
+
+use crate::support::*;
+
+const LINE: &str = "-- --properties-file job.conf --conf spark.hadoop.secret=hunter2 --name Etl";
+
+/// The options that the report says to add to the line.
+fn additions(run: &Run) -> String {
+    let lines = run.stderr.lines().filter_map(|line| line.strip_prefix("Add to the line: "));
+    lines.collect::<Vec<_>>().join(" ")
+}
+
+fn group_in(run: &Run) -> Value {
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    serde_saphyr::from_str(&run.stdout).unwrap()
+}
+
+#[rstest]
+#[case("", "a.jar", ["3", "6937Mi"])]
+#[case("--reserve-max", "a.jar", ["13", "29462Mi"])]
+#[case("--reserve-max --queue batch", "a.py", ["13", "37271Mi"])]
+fn a_volcano_template_needs_no_fix(
+    #[case] flags: &str,
+    #[case] file: &str,
+    #[case] held: [&str; 2],
+) {
+    let run = plan(&format!("--emit volcano {flags} {LINE} {file}"), &[("job.conf", DYNAMIC)]);
+    let group = group_in(&run);
+    assert_eq!(group["spec"]["minResources"], json!({"cpu": held[0], "memory": held[1]}));
+    assert_eq!(group["spec"]["queue"] == "batch", flags.contains("--queue"));
+    assert!(!run.stdout.contains("hunter2"));
+    let made = group.merged(json!({"metadata": {"name": "etl"}}));
+    assert_eq!(create(&made).run().object, made);
+
+    let files = [("job.conf", DYNAMIC), ("FILE", &run.stdout)];
+    let used = plan(&format!("--fail-on fix {LINE} {} {file}", additions(&run)), &files);
+    assert_eq!(used.status, 0, "{}", used.stdout);
+    let again = plan(&format!("--emit volcano {LINE} {} {file}", additions(&run)), &files);
+    assert_eq!((&again.stdout, additions(&again)), (&run.stdout, String::new()));
+}
+
+#[test]
+fn a_template_holds_a_pod_templates_sidecars() {
+    let template = "spec: {containers: [{name: spark}, {name: logs, resources: {requests: {cpu: 1, memory: 100Mi}}}]}";
+    let line = "--emit volcano -- --conf spark.kubernetes.executor.podTemplateFile=pod.yaml a.jar";
+    let group = group_in(&plan(line, &[("pod.yaml", template)]));
+    assert_eq!(group["spec"]["minResources"], json!({"cpu": "5", "memory": "4424Mi"}));
+    let made = group.merged(json!({"metadata": {"name": "etl"}}));
+    assert_eq!(create(&made).run().object, made);
+}
+
+#[test]
+fn a_coscheduling_group_is_named_and_joined() {
+    let run =
+        plan(&format!("--emit coscheduling --namespace ml {LINE} a.jar"), &[("job.conf", DYNAMIC)]);
+    let group = group_in(&run);
+    assert_eq!([&group["metadata"]["name"], &group["metadata"]["namespace"]], ["etl", "ml"]);
+    assert_eq!(
+        group["spec"],
+        json!({"minMember": 1, "minResources": {"cpu": "3", "memory": "6937Mi"}})
+    );
+    assert_eq!(create(&group).run().object, group);
+    for role in ["driver", "executor"] {
+        let label = format!("spark.kubernetes.{role}.label.scheduling.x-k8s.io/pod-group=etl");
+        assert!(additions(&run).contains(&label));
+    }
+}
+
+#[rstest]
+#[case("", 1)]
+#[case("--reserve-max", 6)]
+fn task_groups_match_their_pods(#[case] flags: &str, #[case] executors: u64) {
+    let line = format!("{LINE} --conf spark.kubernetes.executor.node.selector.pool=spot");
+    let files = [("job.conf", DYNAMIC)];
+    let run = plan(&format!("--emit yunikorn {flags} {line} a.jar"), &files);
+    assert_eq!(
+        run.json(),
+        json!([
+            {"name": "spark-driver", "minMember": 1, "minResource": {"cpu": "1", "memory": "2432Mi"}},
+            {"name": "spark-executor", "minMember": executors, "minResource": {"cpu": "2", "memory": "4505Mi"},
+             "nodeSelector": {"pool": "spot"}},
+        ])
+    );
+    let annotation = "spark.kubernetes.driver.annotation.yunikorn.apache.org/task-groups";
+    let used = |groups: &str| {
+        let line = format!(
+            "--output json {line} {} --conf '{annotation}={groups}' a.jar",
+            additions(&run)
+        );
+        rules_of(&plan(&line, &files).json()["findings"]).contains(&"task-group-mismatch")
+    };
+    assert!(!used(run.stdout.trim()));
+    assert!(used(&run.stdout.trim().replace("4505Mi", "4096Mi")));
+}
+
+#[test]
+fn a_repaired_conf_needs_no_repair_and_keeps_every_other_setting() {
+    let settings = repairing().merged(json!({"repairConf": false})).to_string();
+    let tricky = "a=b: c\\d #\u{e9}\n";
+    let line = format!(
+        "--policy s.json --emit conf {LINE} --conf 'spark.tricky={tricky}x' \
+         --conf spark.executor.memoryOverhead=10m a.jar"
+    );
+    let run = plan(&line, &[("job.conf", UNBOUNDED), ("s.json", &settings)]);
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    let conf: std::collections::HashMap<_, _> =
+        spark_sizing_policy::conf_entries(&run.stdout).unwrap().into_iter().collect();
+    assert_eq!([&conf[MAXIMUM], &conf["spark.hadoop.secret"]], ["10", "hunter2"]);
+    assert_eq!(conf["spark.tricky"], format!("{tricky}x"));
+
+    let files = [("job.conf", &*run.stdout), ("s.json", &settings)];
+    let used =
+        plan("--policy s.json --output json -- --properties-file job.conf a.jar", &files).json();
+    assert_eq!((&used["findings"], &used["executor"]["memory"]), (&json!([]), &json!("4505Mi")));
+}
+
+#[rstest]
+fn nothing_is_emitted_for_a_job_that_is_denied(
+    #[values("volcano", "coscheduling", "yunikorn", "conf")] format: &str,
+) {
+    let run = plan(&format!("--emit {format} -- --executor-memory 1.5g a.jar"), &[]);
+    assert_eq!((run.status, run.stdout.as_str()), (1, ""));
+    assert!(run.stderr.contains("[size-syntax]"));
+}
