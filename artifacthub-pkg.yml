@@ -10,8 +10,8 @@ containersImages:
     image: registry.example.com/spark-sizing-policy:v0.1.0
 keywords: [kubewarden, spark, kubernetes, volcano, resources]
 install: |
-  Apply the project's `policy.yaml` to a cluster that runs Kubewarden. Start with `mode: monitor`:
-  `docs/rollout.md` has the steps, and the policies for Volcano and the Spark operators.
+  Install the project's Helm chart, `deploy/chart`, in a cluster that runs Kubewarden. It adds the policies for
+  Volcano and the Spark operators too. `docs/rollout.md` has the steps for a cluster that already runs Spark.
 annotations:
   kubewarden/mutation: "true"
   kubewarden/resources: Pod, ConfigMap, StatefulSet, Deployment, DaemonSet, PodGroup, SparkApplication, ScheduledSparkApplication, SparkConnect, SparkCluster

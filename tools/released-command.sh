@@ -62,12 +62,19 @@ check() {
 
 for command in released-command spark-sizing; do
   for policy in "" --policy={policy,twin,fixing,strict}.yaml; do
-    check "$command" ${policy:+"$policy"} --output json
-    grep -E "^ *\"($fields)\": " output | sed 's/,$//'
-    check "$command" ${policy:+"$policy"} --fix
-    cat output
-  done > "$command.txt"
+    check "$command" ${policy:+"$policy"} --output json >> "$command.report"
+    # The first release left the value of a total empty.
+    grep -E "^ *\"($fields)\": " output | grep -v '"value": ""' | sed 's/,$//' >> "$command.report"
+    check "$command" ${policy:+"$policy"} --fix >> "$command.fixed"
+    cat output >> "$command.fixed"
+  done
 done
 
-diff --unified released-command.txt spark-sizing.txt
-echo "The command line of $commit agrees on $(grep -c '"verdict"' spark-sizing.txt) verdicts."
+diff --unified released-command.fixed spark-sizing.fixed
+# The report may gain rows, but every released line must still be there, in its order.
+diff --minimal released-command.report spark-sizing.report > gained || true
+if grep '^<' gained; then
+  echo "The lines above are no longer in the report. See $work/gained." >&2
+  exit 1
+fi
+echo "The command line of $commit agrees on $(grep -c '"verdict"' released-command.report) verdicts."

@@ -63,14 +63,14 @@ def registered(admin: Api, policies: list[Json], url: str, tls: Tls) -> Iterator
 def _wait_until_loaded(admin: Api, url: str, tls: Tls) -> None:
     """The API server loads webhooks in order, so one more of each type proves the rest."""
     for mutating in (True, False):
-        name = f"marker-{uuid.uuid4().hex[:8]}"
+        name = f"{webhooks.MARKER}{uuid.uuid4().hex[:8]}"
         rule = {"apiGroups": [""], "apiVersions": ["v1"], "resources": ["namespaces"]}
         spec = {
             "mutating": mutating,
             "rules": [rule | {"operations": ["CREATE"]}],
             "objectSelector": {"matchLabels": {"marker": name}},
             # An error here refuses the request, with no call to the host.
-            "matchConditions": [{"name": "fails", "expression": "object.absent"}],
+            "matchConditions": [{"name": "fails", "expression": "object.absent == 1"}],
             "failurePolicy": "Fail",
         }
         marker = webhooks.configuration({"metadata": {"name": name}, "spec": spec}, url, tls)

@@ -19,6 +19,8 @@ COPIED_FIELDS = [
     "timeoutSeconds",
 ]
 SUFFIX = ".kubewarden.admission"
+# Starts the name of a webhook that is meant to fail.
+MARKER = "marker-"
 
 
 def configuration(policy: Json, host_url: str, tls: Tls) -> Json:
@@ -60,7 +62,7 @@ def ignored_failures(api: Api) -> int:
         "apiserver_admission_webhook_fail_open_count",
         "apiserver_admission_match_condition_evaluation_errors_total",
     )
-    return sum(int(sample.value) for sample in samples)
+    return sum(int(s.value) for s in samples if not s.labels["name"].startswith(MARKER))
 
 
 def _samples(api: Api, *names: str) -> Iterator[Sample]:

@@ -28,7 +28,7 @@ VARIABLES = {
     "spark.executor.memory": "SPARK_EXECUTOR_MEMORY",
     "spark.executor.cores": "SPARK_EXECUTOR_CORES",
 }
-JOB = DYNAMIC | {MAXIMUM: "3", "spark.executor.memory": "3g", "spark.executor.cores": "2"}
+JOB = DYNAMIC | {MAXIMUM: "3", "spark.executor.instances": "1", "spark.executor.memory": "3g", "spark.executor.cores": "2"}
 
 
 def some_settings(rng, keys=(*FLAGS, "spark.executor.memoryOverhead")):

@@ -113,6 +113,7 @@ def test_a_plan_counts_pod_templates_as_spark_merges_them(case, tmp_path):
 def test_spark_builds_what_a_repair_wrote(case, namespace):
     conf = random_conf(case.rng, most_cores=4) | DYNAMIC
     conf.pop(MAXIMUM, None)
+    conf.setdefault("spark.executor.instances", "1")
     conf |= case.rng.choice([{}, {MAXIMUM: "500"}])
     unrepairing = case.job.api
     case = replace(case, job=replace(case.job, api=namespace(REPAIRING)))

@@ -1,4 +1,4 @@
-"""Monitor mode and the validate-only twin, as docs/rollout.md describes them."""
+"""Monitor mode and the validate-only twin, as the docs describe them."""
 
 import pytest
 

@@ -118,7 +118,8 @@ fn a_sum_shows_what_the_policy_added() {
     assert!(
         terms
             .iter()
-            .any(|it| it["term"].as_str().unwrap().contains("added") && it["value"] == "memory=1014Mi"),
+            .any(|it| it["term"].as_str().unwrap().contains("added")
+                && it["value"] == "memory=1014Mi"),
         "{terms:#?}"
     );
 }

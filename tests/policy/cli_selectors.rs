@@ -103,3 +103,13 @@ fn a_wrong_selector_is_refused() {
         run.stderr
     );
 }
+
+#[test]
+fn the_report_says_that_kubewarden_drops_a_namespaces_match_labels() {
+    let by_labels = json!({"namespaceSelector": {"matchLabels": {"tier": "batch"}}});
+    let kept = by_labels.merged(json!({"allowInsideAdmissionControllerNamespace": true}));
+    for (spec, is_said) in [(by_labels, true), (kept, false), (json!({}), false)] {
+        let report = run("--namespace-labels= ", &[policy("a", spec)], &[four_cores()]).json();
+        assert_eq!(report["settings"].as_str().unwrap().contains("Kubewarden drops"), is_said);
+    }
+}

@@ -48,16 +48,6 @@ fn the_documented_defaults_are_the_defaults() {
 }
 
 #[test]
-fn the_rollout_guides_settings_are_valid_files() {
-    let examples = code_blocks(&page("docs/rollout.md"), "yaml");
-    assert_eq!(examples.len(), 3);
-    for settings in examples {
-        let run = check("--policy settings.yaml -", &[("settings.yaml", settings)]);
-        assert_eq!((run.status, run.stderr.as_str()), (0, ""));
-    }
-}
-
-#[test]
 fn the_worker_table_is_what_the_policy_writes() {
     let rows = table(&page("docs/arithmetic.md"), "Cores");
     assert_eq!(rows.len(), 5);
@@ -74,7 +64,10 @@ fn the_worker_table_is_what_the_policy_writes() {
 #[test]
 fn the_walkthroughs_template_gets_the_reservation_shown() {
     let text = page("docs/reservations.md");
-    let outcome = create(&serde_saphyr::from_str(&code_blocks(&text, "yaml")[1]).unwrap()).run();
+    let example = code_blocks(&text, "console").remove(0);
+    let mut template: Value = serde_saphyr::from_str(example.split_once('\n').unwrap().1).unwrap();
+    template["spec"]["minResources"].take();
+    let outcome = create(&template).run();
     let [cpu, memory] = outcome.min_resources();
     assert!(text.contains(&format!("shows `cpu: \"{cpu}\"` and `memory: {memory}`")));
 }

@@ -188,3 +188,34 @@ fn a_spark_env_saved_on_windows_fails_as_it_would_in_bash() {
     let broken_line = create(&pod).among(&spark_env("\u{feff}SPARK_WORKER_CORES=1")).run();
     assert!(broken_line.warnings()[0].contains("byte-order mark breaks its first line"));
 }
+
+#[test]
+fn with_a_cache_a_shared_config_map_is_read_once_for_each_namespace() {
+    use std::cell::Cell;
+
+    use spark_sizing_policy::{Cluster, ConfigMapCache, Policy, Status, Unavailable, Wanted};
+
+    struct Counting(String, Cell<usize>, ConfigMapCache);
+    impl Cluster for Counting {
+        fn get(&self, _: &Wanted) -> Result<String, Unavailable> {
+            self.1.update(|gets| gets + 1);
+            Ok(self.0.clone())
+        }
+
+        fn cache(&self) -> Option<&ConfigMapCache> {
+            Some(&self.2)
+        }
+    }
+    let objects = fixtures::example("worker-config-map").unwrap();
+    let cluster = Counting(objects[0].to_string(), Cell::new(0), ConfigMapCache::default());
+    let policy = Policy::new(r#"{"lookups": true}"#).unwrap();
+
+    for index in 0..1000 {
+        let worker =
+            objects[1].merged(json!({"metadata": {"namespace": format!("team-{}", index % 2)}}));
+        let verdict = policy.review(&fixtures::request(&worker, None).to_string(), &cluster);
+        assert_eq!(verdict.status(), Status::Fixed);
+    }
+
+    assert_eq!(cluster.1.get(), 2);
+}

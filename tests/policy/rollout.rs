@@ -1,4 +1,4 @@
-//! The settings in docs/rollout.md do what it says of them.
+//! The stages in docs/rollout.md, and the preset `safe`, do what the docs say of them.
 
 use std::fs;
 
@@ -10,11 +10,14 @@ use crate::support::*;
 /// Kubernetes refuses a pod with this finding, with or without the policy.
 const REFUSED_ANYWAY: &str = "limit-below-request";
 
-/// The guide's settings: the stages, Safe and Strict.
-fn guide() -> [Value; 3] {
+fn stages() -> Value {
     let blocks = code_blocks(&fs::read_to_string(repository("docs/rollout.md")).unwrap(), "yaml");
-    let parsed: Vec<Value> = blocks.iter().map(|it| serde_saphyr::from_str(it).unwrap()).collect();
-    parsed.try_into().unwrap()
+    serde_saphyr::from_str::<Value>(&blocks[0]).unwrap()["settings"].take()
+}
+
+fn safe_preset() -> Value {
+    let yaml = fs::read_to_string(repository("deploy/chart/presets/safe.yaml")).unwrap();
+    serde_saphyr::from_str(&yaml).unwrap()
 }
 
 fn is_denied_by(rule: Rule, findings: &[Value]) -> bool {
@@ -23,7 +26,7 @@ fn is_denied_by(rule: Rule, findings: &[Value]) -> bool {
 
 #[test]
 fn under_the_safe_settings_no_rule_denies_what_kubernetes_would_admit() {
-    let [_, safe, _] = guide();
+    let safe = safe_preset();
     for rule in rules() {
         let (id, example) = (rule.id(), Example::of(rule));
         let action = safe["rules"][id].as_str().unwrap_or(rule.default_action());
@@ -46,7 +49,7 @@ fn under_the_safe_settings_no_rule_denies_what_kubernetes_would_admit() {
 
 #[test]
 fn a_label_takes_a_namespace_through_the_stages() {
-    let [stages, safe, _] = guide();
+    let (stages, safe) = (stages(), safe_preset());
     assert_eq!(stages["profiles"][0]["settings"]["rules"], safe["rules"]);
     let unsized_worker = worker(&[(CORES, "2"), (POOL, "2g")], NONE, NONE);
     let over_limit = worker(&[(CORES, "2"), (POOL, "8g")], ["2", "4Gi"], ["", "4Gi"]);

@@ -58,7 +58,11 @@ pub(crate) fn judge(case: &Case, judged: &[Judges], settings: &Settings) -> Vec<
         if action == Action::Ignore {
             continue;
         }
-        for finding in rule.findings(case, settings) {
+        let findings = rule.findings(case, settings);
+        if findings.is_empty() {
+            continue;
+        }
+        for finding in findings {
             let disposition = match (action, finding.severity) {
                 (Action::Deny, Severity::Risky)
                 | (Action::Deny | Action::Fix, Severity::Unworkable) => refusal(rule, case),

@@ -6,7 +6,7 @@ use crate::sizing::{limits, text};
 
 const DEFAULT_ACCOUNT: &str = "kubewarden/policy-server";
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct CapacitySettings {
     pub nodes: Vec<Maxima>,
     pub queues: bool,
@@ -16,8 +16,8 @@ pub(crate) struct CapacitySettings {
 }
 
 impl CapacitySettings {
-    pub(super) fn read(root: &Section, lookups: bool) -> Result<Self, String> {
-        let section = root.section("capacity", &["nodes", "queues", "quotas", "serviceAccount"])?;
+    pub(super) fn read(section: Section, lookups: bool) -> Result<Self, String> {
+        let section = section.allowing(&["nodes", "queues", "quotas", "serviceAccount"])?;
         let switch = |key| match section.switch(key)? {
             Some(true) if !lookups => Err(section.fault(key, "needs lookups: true")),
             is_on => Ok(is_on.unwrap_or(false)),

@@ -7,6 +7,7 @@ mod cursor;
 mod glob;
 mod profile;
 mod section;
+mod sections;
 
 pub use action::Action;
 pub(crate) use choice::{Choice, Labels, Namespace, Origin};
@@ -18,7 +19,6 @@ use section::Section;
 use crate::sizing::kubernetes::json::Entries;
 use crate::sizing::kubernetes::resources::{Dimension, Maxima};
 use crate::sizing::spark::headroom::Headroom;
-use crate::sizing::spark::reader::LARGEST_INT;
 use crate::sizing::units::{Mebibytes, Quantity, Ratio};
 
 pub const RESERVE_ANNOTATION: &str = "spark-sizing/reserve-max-executors";
@@ -53,6 +53,8 @@ pub struct Bounds<T> {
 }
 
 impl<T: Copy> Bounds<T> {
+    const UNSET: Self = Self { cpu: None, memory: None };
+
     pub fn of(&self, dimension: Dimension) -> Option<T> {
         match dimension {
             Dimension::Cpu => self.cpu,
@@ -113,74 +115,39 @@ impl Settings {
     }
 
     /// The error names the key's path and what is allowed there.
+    ///
+    /// Every request that is Spark's pays for this, so a section that is left out is never opened.
     fn read(root: &Section, rules: &[RuleOption]) -> Result<Self, String> {
-        let ratios = root.section("oversubscription", &["maxCpuRatio", "maxMemoryRatio"])?;
-        let dynamic = root.section("dynamicAllocation", &["reserve", "reserveAnnotations"])?;
-        let headroom = root.section("headroom", &["factor", "nonJvmFactor", "minimum"])?;
-        let standalone = root.section("standalone", &["executorMemory", "defaultWorker"])?;
-        let worker = standalone.section("defaultWorker", &["cores", "memory"])?;
-        let ceilings = root.section("ceilings", &["pod", "application", "cluster"])?;
-        let pod = ceilings.section("pod", &["cpu", "memory", "resources"])?;
-        let application =
-            ceilings.section("application", &["cpu", "memory", "executors", "resources"])?;
-        let cluster = ceilings.section("cluster", &["cpu", "memory", "resources"])?;
-
-        let reserves = [
-            ("annotated", Reserve::Annotated),
-            ("max", Reserve::Max),
-            ("initial", Reserve::Initial),
-        ];
-        let size = |section: &Section, key| -> Result<_, String> {
-            Ok(section.memory(key)?.map_or(Mebibytes(1024), Quantity::ceil_mebibytes))
-        };
-        let ceiling = |section: &Section| -> Result<_, String> {
-            Ok(Bounds { cpu: section.cpu("cpu")?, memory: section.memory("memory")? })
-        };
-        let others = |section: &Section| {
-            let resources = section.any_section("resources")?;
-            match ["cpu", "memory"].into_iter().find(|key| resources.has(key)) {
-                Some(key) => Err(resources.fault(key, "belongs beside resources, not in it")),
-                None => resources.maxima(),
-            }
-        };
-        let lookups = root.switch("lookups")?.unwrap_or(false);
-        let default_worker_memory = size(&worker, "memory")?;
-        if default_worker_memory.0 > LARGEST_INT {
-            return Err(
-                worker.fault("memory", "must be under 2Pi, the most that a worker can offer")
-            );
-        }
-        Ok(Self {
+        let mut settings = Self {
             mutate: root.switch("mutate")?.unwrap_or(true),
-            lookups,
+            lookups: root.switch("lookups")?.unwrap_or(false),
             enforce: root.switch("enforce")?.unwrap_or(true),
             repair_conf: root.switch("repairConf")?.unwrap_or(false),
-            actions: actions(root, rules)?,
-            ratios: Bounds {
-                cpu: ratios.ratio("maxCpuRatio")?,
-                memory: ratios.ratio("maxMemoryRatio")?,
-            },
-            reserve: dynamic.choice("reserve", &reserves)?.unwrap_or(Reserve::Annotated),
-            reserve_annotations: dynamic
-                .annotation_keys("reserveAnnotations")?
-                .unwrap_or_else(|| vec![RESERVE_ANNOTATION.to_owned()]),
-            headroom: Headroom {
-                factor: headroom.factor("factor")?.unwrap_or(Headroom::SPARK.factor),
-                minimum: headroom
-                    .memory_or_zero("minimum")?
-                    .map_or(Headroom::SPARK.minimum, Quantity::ceil_mebibytes),
-            },
-            non_jvm_factor: headroom.factor("nonJvmFactor")?,
-            executor_memory: size(&standalone, "executorMemory")?,
-            default_worker_cores: worker.count("cores", 1)?.unwrap_or(1),
-            default_worker_memory,
-            pod_ceiling: ceiling(&pod)?,
-            application_ceiling: ceiling(&application)?,
-            executor_ceiling: application.count("executors", 0)?,
-            other_ceilings: [others(&pod)?, others(&application)?],
-            cluster_ceilings: joined(ceiling(&cluster)?, &others(&cluster)?),
-            capacity: CapacitySettings::read(root, lookups)?,
-        })
+            actions: Vec::new(),
+            ratios: Bounds::UNSET,
+            reserve: Reserve::Annotated,
+            reserve_annotations: vec![RESERVE_ANNOTATION.to_owned()],
+            headroom: Headroom::SPARK,
+            non_jvm_factor: None,
+            executor_memory: Mebibytes(1024),
+            default_worker_cores: 1,
+            default_worker_memory: Mebibytes(1024),
+            pod_ceiling: Bounds::UNSET,
+            application_ceiling: Bounds::UNSET,
+            executor_ceiling: None,
+            other_ceilings: Default::default(),
+            cluster_ceilings: Maxima::default(),
+            capacity: CapacitySettings::default(),
+        };
+        for (key, read) in sections::READERS {
+            if root.has(key) {
+                read(&mut settings, root.any_section(key)?)?;
+            }
+        }
+        if root.has("rules") {
+            settings.actions = sections::actions(root.any_section("rules")?, rules)?;
+        }
+        Ok(settings)
     }
 
     pub(crate) fn pod_ceilings(&self) -> Maxima {
@@ -218,17 +185,4 @@ fn joined(bounds: Bounds<Quantity>, others: &Maxima) -> Maxima {
     let bound = |dimension: Dimension| Some((dimension.key(), bounds.of(dimension)?));
     let bounds = Dimension::BOTH.into_iter().filter_map(bound);
     Maxima(bounds.map(|(name, most)| (name.to_owned(), most)).chain(others.0.clone()).collect())
-}
-
-fn actions(root: &Section, rules: &[RuleOption]) -> Result<Vec<(&'static str, Action)>, String> {
-    let ids: Vec<&str> = rules.iter().map(|rule| rule.id).collect();
-    let section = root.section("rules", &ids)?;
-    let mut actions = Vec::new();
-    for rule in rules.iter().filter(|rule| section.has(rule.id)) {
-        let allowed =
-            Action::ALL.into_iter().filter(|action| *action != Action::Fix || rule.has_fix);
-        let choices: Vec<_> = allowed.map(|action| (action.name(), action)).collect();
-        actions.extend(section.choice(rule.id, &choices)?.map(|action| (rule.id, action)));
-    }
-    Ok(actions)
 }

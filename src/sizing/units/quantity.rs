@@ -34,6 +34,24 @@ impl Quantity {
 
     pub fn parse(text: &str) -> Result<Self, QuantityError> {
         let text = text.trim_ascii();
+        Self::of_usual(text).map_or_else(|| Self::of_any(text), Ok)
+    }
+
+    /// Nearly every quantity is one of these, and wasm has no cheap 128-bit arithmetic.
+    fn of_usual(text: &str) -> Option<Self> {
+        let (digits, suffix) = split_digits(text);
+        let millis_each = match suffix {
+            "m" => 1,
+            "" => 1000,
+            "Mi" => 1000 << 20,
+            "Gi" => 1000 << 30,
+            _ => return None,
+        };
+        let number = digits.parse::<u64>().ok().filter(|number| *number < 1 << 24)?;
+        Some(Self(number.wrapping_mul(millis_each).into()))
+    }
+
+    fn of_any(text: &str) -> Result<Self, QuantityError> {
         let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
         let (whole, rest) = split_digits(unsigned);
         let (fraction, suffix) = rest.strip_prefix('.').map_or(("", rest), split_digits);

@@ -6,12 +6,13 @@ use policy_host::fixtures::{self, Capture};
 
 use super::*;
 
-/// The settings that docs/rollout.md calls Strict, and stricter ones.
+/// The preset `strict` with ceilings, and stricter settings.
 fn strict_settings() -> Vec<Value> {
-    let page = fs::read_to_string(fixtures::repository("docs/rollout.md")).unwrap();
-    let (_, section) = page.split_once("**Strict**").unwrap();
-    let block = section.split_once("```yaml").unwrap().1.split_once("```").unwrap().0;
-    let strict: Value = serde_saphyr::from_str(block).unwrap();
+    let preset = fs::read_to_string(fixtures::repository("deploy/chart/presets/strict.yaml")).unwrap();
+    let strict = serde_saphyr::from_str::<Value>(&preset).unwrap().merged(json!({"ceilings": {
+        "pod": {"cpu": 16, "memory": "128Gi"},
+        "application": {"cpu": 400, "memory": "2Ti", "executors": 200},
+    }}));
     assert_eq!(strict["rules"]["memory-headroom"], "deny");
 
     let variants = [

@@ -1,4 +1,4 @@
-//! The report for programs. docs/cli.md describes its fields, which later releases only add to.
+//! The report for programs. docs/reports.md describes its fields, which later releases only add to.
 
 use std::io::{Result, Write};
 

@@ -1,60 +1,146 @@
-//! How long `spark-sizing check` takes on a cluster dump, and how that grows with its size.
+//! How `spark-sizing check` scales with a cluster dump. Fails if a budget is exceeded.
 
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Instant;
-use std::{env, fs};
+use std::time::{Duration, Instant};
+use std::{env, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 use policy_host::fixtures::{self, Capture};
 use serde_json::{Value, json};
 
+const FEW: usize = 10_000;
+const MANY: usize = 100_000;
+/// For ten times the pods.
+const MOST_GROWTH: f64 = 14.0;
+const MOST_JSON_BYTES: u64 = 1_000_000_000;
+const WORKERS: usize = 1_000;
+/// For a ConfigMap of 20,000 keys, against one of a single key.
+const MOST_SHARING_GROWTH: f64 = 3.0;
+const NAME: &str = "pod-name-here";
+const NAMESPACE: &str = "namespace-here";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Json,
+    Yaml,
+}
+
+struct Run {
+    file_bytes: u64,
+    seconds: f64,
+    peak_bytes: u64,
+}
+
 fn main() -> Result<()> {
-    let arguments: Vec<String> = env::args().skip(1).collect();
+    let arguments: Vec<PathBuf> = env::args_os().skip(1).map(Into::into).collect();
     let [command, directory] = arguments.as_slice() else {
         bail!("usage: bench-dump COMMAND SCRATCH-DIRECTORY")
     };
-    println!("{:<8} {:>7} {:>8} {:>8} {:>7}", "Format", "Pods", "Size", "Time", "Growth");
-    for format in ["yaml", "json"] {
-        let mut smaller = None;
-        for pods in [1_000, 10_000] {
-            let list = dump(pods)?;
-            let text = if format == "yaml" {
-                serde_saphyr::to_string(&list)?
-            } else {
-                format!("{list:#}")
-            };
-            let path = format!("{directory}/dump.{format}");
-            fs::write(&path, &text)?;
-            let started = Instant::now();
-            let status =
-                Command::new(command).args(["check", &path]).stdout(Stdio::null()).status()?;
-            let seconds = started.elapsed().as_secs_f64();
-            fs::remove_file(path)?;
-            ensure!(status.success(), "the check failed: {status}");
-            let growth = smaller
-                .replace(seconds)
-                .map(|smaller| format!("{:.1}", seconds / smaller))
-                .unwrap_or_default();
+    let dump = directory.join("dump");
+    let mut missed = Vec::new();
+
+    println!(
+        "{:<8} {:>7} {:>8} {:>8} {:>8} {:>7}",
+        "Format", "Pods", "Size", "Time", "Memory", "Growth"
+    );
+    for (name, format) in [("json", Format::Json), ("yaml", Format::Yaml)] {
+        let mut first = None;
+        for pods in [FEW, MANY] {
+            write_pods(&dump, format, pods)?;
+            let Run { file_bytes, seconds, peak_bytes } = check(command, &dump)?;
+            let growth = seconds / *first.get_or_insert(seconds);
+            let [size, memory] = [file_bytes, peak_bytes].map(|bytes| bytes / 1_000_000);
             println!(
-                "{format:<8} {pods:>7} {:>5} MB {seconds:>6.2} s {growth:>7}",
-                text.len() / 1_000_000
+                "{name:<8} {pods:>7} {size:>5} MB {seconds:>6.1} s {memory:>5} MB {growth:>7.1}"
+            );
+            missed.extend((growth > MOST_GROWTH).then(|| format!("{name} time")));
+            missed.extend(
+                (format == Format::Json && peak_bytes > MOST_JSON_BYTES)
+                    .then(|| format!("{name} memory")),
             );
         }
     }
+
+    let with_keys = |keys| write_workers(&dump, keys).and_then(|()| check(command, &dump));
+    let growth = with_keys(20_000)?.seconds / with_keys(1)?.seconds;
+    println!(
+        "{WORKERS} workers take {growth:.1} times as long with 20,000 keys in their ConfigMap"
+    );
+    missed.extend((growth > MOST_SHARING_GROWTH).then(|| "shared ConfigMap".to_owned()));
+    ensure!(missed.is_empty(), "targets missed: {}", missed.join(", "));
     Ok(())
 }
 
+fn check(command: &Path, dump: &Path) -> Result<Run> {
+    let started = Instant::now();
+    let mut child = Command::new(command).arg("check").arg(dump).stdout(Stdio::null()).spawn()?;
+    let mut peak_bytes = None;
+    while child.try_wait()?.is_none() {
+        peak_bytes = peak_of(child.id()).or(peak_bytes);
+        thread::sleep(Duration::from_millis(2));
+    }
+    let (seconds, file_bytes) = (started.elapsed().as_secs_f64(), dump.metadata()?.len());
+    fs::remove_file(dump)?;
+    ensure!(child.wait()?.success(), "the check failed");
+    Ok(Run {
+        file_bytes,
+        seconds,
+        peak_bytes: peak_bytes.context("memory is read from Linux's /proc")?,
+    })
+}
+
+fn peak_of(process: u32) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let kibibytes = status.split_once("VmHWM:")?.1.split_whitespace().next()?;
+    Some(kibibytes.parse::<u64>().ok()? * 1024)
+}
+
 /// Real executors, every tenth pod a worker to fix, without the managed fields that kubectl hides.
-fn dump(pods: usize) -> Result<Value> {
+fn write_pods(path: &Path, format: Format, pods: usize) -> Result<()> {
     let mut executor =
         Capture::load("jvm-defaults")?.requests.pop().context("no executor")?["object"].take();
     executor["metadata"]["managedFields"].take();
-    let worker = json!({"apiVersion": "v1", "kind": "Pod", "spec": fixtures::example("worker-sized")?[0]["spec"]["template"]["spec"]});
-    let items = (0..pods).map(|index| {
-        let mut pod = if index % 10 == 0 { worker.clone() } else { executor.clone() };
-        pod["metadata"]["name"] = format!("pod-{index}").into();
-        pod["metadata"]["namespace"] = format!("team-{}", index % 49).into();
-        pod
-    });
-    Ok(json!({"apiVersion": "v1", "kind": "List", "items": items.collect::<Value>()}))
+    let spec = fixtures::example("worker-sized")?[0]["spec"]["template"]["spec"].take();
+    let as_item = |mut pod: Value| {
+        pod["metadata"]["name"] = NAME.into();
+        pod["metadata"]["namespace"] = NAMESPACE.into();
+        match format {
+            Format::Json => Ok(pod.to_string()),
+            Format::Yaml => serde_saphyr::to_string(&[pod]),
+        }
+    };
+    let worker = as_item(json!({"apiVersion": "v1", "kind": "Pod", "spec": spec}))?;
+    let executor = as_item(executor)?;
+    let [start, between, end] = match format {
+        Format::Json => [r#"{"apiVersion": "v1", "items": ["#, ",\n", r#"], "kind": "List"}"#],
+        Format::Yaml => ["apiVersion: v1\nitems:\n", "", "kind: List\n"],
+    };
+
+    let mut file = BufWriter::new(File::create(path)?);
+    for index in 0..pods {
+        let pod = if index % 10 == 0 { &worker } else { &executor };
+        let pod = pod
+            .replace(NAMESPACE, &format!("team-{}", index % 49))
+            .replace(NAME, &format!("pod-{index}"));
+        write!(file, "{}{pod}", if index == 0 { start } else { between })?;
+    }
+    writeln!(file, "{end}")?;
+    Ok(file.flush()?)
+}
+
+fn write_workers(path: &Path, keys: usize) -> Result<()> {
+    let mut objects = fixtures::example("worker-config-map")?;
+    let worker = objects.pop().context("no worker")?;
+    for index in 1..keys {
+        objects[0]["data"][format!("file-{index}")] = "a line of some other file".into();
+    }
+    for index in 0..WORKERS {
+        let mut worker = worker.clone();
+        worker["metadata"]["name"] = format!("worker-{index}").into();
+        objects.push(worker);
+    }
+    Ok(fs::write(path, Value::from(objects).to_string())?)
 }
