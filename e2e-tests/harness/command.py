@@ -14,12 +14,16 @@ def spark_sizing(
     *arguments: str | Path, stdin: str = "", env: Mapping[str, str] | None = None
 ) -> subprocess.CompletedProcess[str]:
     command = [os.environ["SPARK_SIZING"], *map(str, arguments)]
-    done = subprocess.run(command, input=stdin, env=clean_environment(env), capture_output=True, text=True)
+    done = subprocess.run(
+        command, input=stdin, env=clean_environment(env), capture_output=True, text=True
+    )
     assert done.returncode in (0, 1, 2), done.stderr
     return done
 
 
-def plan(line: list[str], *flags: str, settings: Json | None = None, env: Mapping[str, str] | None = None) -> Json:
+def plan(
+    line: list[str], *flags: str, settings: Json | None = None, env: Mapping[str, str] | None = None
+) -> Json:
     """The JSON report. A line that gets none counts as denied."""
     arguments = ["plan", "--output=json", "--policy=-", *flags, "--", *line]
     done = spark_sizing(*arguments, stdin=json.dumps(settings or {}), env=env)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import yaml
@@ -120,7 +121,13 @@ class Job:
         file = self.spark.folder / f"{self.api.namespace}.properties"
         file.write_text(self.properties().replace(MOUNTED_TEMPLATE, str(self._mount_template())))
         client = ["--deploy-mode", "client", "--properties-file", str(file), *_flags(ON_LOOPBACK)]
-        with self.launch([*client, *self._application(), *arguments]) as submission:
+        # A running JVM cannot be given the variables that the driver's own spark-submit reads.
+        variables = pod["spec"]["containers"][0]["env"]
+        env = {
+            it["name"]: it["value"] for it in variables if it["name"].startswith("SPARK_EXECUTOR_")
+        }
+        launch: Launcher = partial(self.spark.submit, env=env) if env else self.launch
+        with launch([*client, *self._application(), *arguments]) as submission:
             yield submission
 
     def run(self, *, grow_to: int | None = None) -> list[Json]:

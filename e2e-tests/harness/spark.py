@@ -80,7 +80,9 @@ class Spark:
         return start(command, log, {**self.environment, **(env or {})})
 
     @contextmanager
-    def submit(self, arguments: list[str], env: Mapping[str, str] | None = None) -> Iterator[Submission]:
+    def submit(
+        self, arguments: list[str], env: Mapping[str, str] | None = None
+    ) -> Iterator[Submission]:
         """The `Launcher` that a user has: the script, in a process of its own."""
         with self.start("spark-submit", arguments, env) as process:
             yield Submission(process)

@@ -18,12 +18,20 @@ FAULTS = [
     *[{"spark.executor.memory": size} for size in ["300m", "449m", "1.5g", "4096", "2Gi"]],
     *[
         {f"spark.{key}": size}
-        for key in ["driver.memoryOverhead", "executor.memoryOverhead", "executor.minMemoryOverhead"]
+        for key in [
+            "driver.memoryOverhead",
+            "executor.memoryOverhead",
+            "executor.minMemoryOverhead",
+        ]
         for size in ["0.5g", "1Gi", "512Mi"]
     ],
     *[{"spark.executor.pyspark.memory": size} for size in ["1.5g", "1Gi"]],
     *[OFF_HEAP | {"spark.memory.offHeap.size": size} for size in ["0", "1.5g", "1Gi"]],
-    *[{f"spark.{role}.cores": cores} for role in ["driver", "executor"] for cores in ["0.5", "500m"]],
+    *[
+        {f"spark.{role}.cores": cores}
+        for role in ["driver", "executor"]
+        for cores in ["0.5", "500m"]
+    ],
     *[{"spark.executor.memoryOverheadFactor": factor} for factor in ["0", "-0.1", "10%"]],
     *[{"spark.task.cpus": cpus} for cpus in ["0.5", "2", "4", "9"]],
     {"spark.executor.extraJavaOptions": "-Xmx2g"},
@@ -57,10 +65,13 @@ def random_conf(rng, most_cores=8):
         "spark.executor.instances": str(rng.randint(1, 4)),
         "spark.memory.offHeap.size": rng.choice([size(rng, 1, 3000, heaps), "1234567890"]),
     }
-    rare = {
+    variables = {
         "spark.kubernetes.driverEnv.SPARK_EXECUTOR_MEMORY": size(rng, 512, 9000),
         "spark.kubernetes.driverEnv.SPARK_EXECUTOR_CORES": str(rng.randint(1, most_cores)),
     }
+    # Few have these, since each then needs a JVM of its own.
+    usual |= variables if rng.random() < 0.1 else {}
+    rare = {}
     for role in ("driver", "executor"):
         usual |= {
             f"spark.{role}.cores": str(rng.randint(1, most_cores)),
@@ -94,7 +105,10 @@ def random_templates(rng, folder):
     """Settings that name pod templates, with sidecars and with resources that Spark overwrites."""
 
     def container(name):
-        amounts = {"cpu": rng.choice(["50m", "1", "1.5"]), "memory": rng.choice(["64Mi", "1Gi", "3Gi"])}
+        amounts = {
+            "cpu": rng.choice(["50m", "1", "1.5"]),
+            "memory": rng.choice(["64Mi", "1Gi", "3Gi"]),
+        }
         sides = rng.choice([[], ["requests"], ["limits"], ["requests", "limits"]])
         return {"name": name, "image": name, "resources": {side: dict(amounts) for side in sides}}
 
@@ -102,11 +116,16 @@ def random_templates(rng, folder):
     for role in rng.sample(["driver", "executor"], rng.randint(1, 2)):
         containers = [container(f"sidecar-{index}") for index in range(rng.randint(0, 2))]
         place = rng.randint(0, len(containers))
-        spark = {"name": "spark", "resources": rng.choice([{}, {"requests": {"cpu": "7", "memory": "7Gi"}}])}
+        spark = {
+            "name": "spark",
+            "resources": rng.choice([{}, {"requests": {"cpu": "7", "memory": "7Gi"}}]),
+        }
         containers.insert(place, spark)
         if place or rng.random() < 0.3:
             conf[f"spark.kubernetes.{role}.podTemplateContainerName"] = "spark"
         file = folder / f"{role}.yaml"
-        file.write_text(yaml.safe_dump({"apiVersion": "v1", "kind": "Pod", "spec": {"containers": containers}}))
+        file.write_text(
+            yaml.safe_dump({"apiVersion": "v1", "kind": "Pod", "spec": {"containers": containers}})
+        )
         conf[f"spark.kubernetes.{role}.podTemplateFile"] = str(file)
     return conf

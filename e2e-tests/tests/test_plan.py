@@ -28,7 +28,12 @@ VARIABLES = {
     "spark.executor.memory": "SPARK_EXECUTOR_MEMORY",
     "spark.executor.cores": "SPARK_EXECUTOR_CORES",
 }
-JOB = DYNAMIC | {MAXIMUM: "3", "spark.executor.instances": "1", "spark.executor.memory": "3g", "spark.executor.cores": "2"}
+JOB = DYNAMIC | {
+    MAXIMUM: "3",
+    "spark.executor.instances": "1",
+    "spark.executor.memory": "3g",
+    "spark.executor.cores": "2",
+}
 
 
 def some_settings(rng, keys=(*FLAGS, "spark.executor.memoryOverhead")):
@@ -43,7 +48,10 @@ def random_line(rng, folder, major):
     """Options and an environment in which several sources give the same settings."""
     options = [(FLAGS[key], value) for key, value in some_settings(rng, FLAGS).items()]
     for _ in range(2):
-        options += [(rng.choice(["--conf", "-c"]), f"{key}={value}") for key, value in some_settings(rng).items()]
+        options += [
+            (rng.choice(["--conf", "-c"]), f"{key}={value}")
+            for key, value in some_settings(rng).items()
+        ]
     for name in ["spark-defaults.conf", "job.conf"]:
         (folder / name).write_text(conf_text(some_settings(rng)))
     if rng.random() < 0.5:
@@ -64,7 +72,12 @@ def test_a_plan_has_the_pods_of_the_real_script(api, request, tmp_path, major, s
     rng = random.Random(f"{major}/{seed}")
     job = Job(api, *map(request.getfixturevalue, [f"spark{major}", f"warm{major}"]))
     words, env = random_line(rng, tmp_path, major)
-    line = [*words, *job.arguments({}, rng.choice(["java", "python", "r"])), "--executor-memory", "64g"]
+    line = [
+        *words,
+        *job.arguments({}, rng.choice(["java", "python", "r"])),
+        "--executor-memory",
+        "64g",
+    ]
 
     with job.spark.submit(line, env) as submission:
         assert submission.exit_status() == 0, submission.output()
@@ -74,14 +87,22 @@ def test_a_plan_has_the_pods_of_the_real_script(api, request, tmp_path, major, s
         assert amounts(planned[part]["requests"]) == total_requests(real), (part, line, env)
 
 
-def test_an_emitted_template_reserves_the_real_job_and_needs_no_fix(namespace, spark4, warm4, tmp_path):
+def test_an_emitted_template_reserves_the_real_job_and_needs_no_fix(
+    namespace, spark4, warm4, tmp_path
+):
     # Here a fix would be a denial.
     job, file = Job(namespace("twin-alone"), spark4, warm4), tmp_path / "podgroup.yaml"
 
-    emitted = spark_sizing("plan", "--emit=volcano", "--reserve-max", "--", *job.arguments(JOB, "python"))
+    emitted = spark_sizing(
+        "plan", "--emit=volcano", "--reserve-max", "--", *job.arguments(JOB, "python")
+    )
 
     file.write_text(emitted.stdout)
-    advised = dict(re.findall(r"Add to the line: --conf (\S+?)=(\S+)", emitted.stderr.replace("FILE", str(file))))
+    advised = dict(
+        re.findall(
+            r"Add to the line: --conf (\S+?)=(\S+)", emitted.stderr.replace("FILE", str(file))
+        )
+    )
     outcome = job.submit(JOB | advised, "python")
     assert outcome.status == 0, outcome.output
     (group,) = job.api.list("PodGroup")
@@ -94,11 +115,15 @@ def test_an_emitted_conf_needs_no_repair(namespace, spark4, warm4, tmp_path):
     conf = JOB | {MAXIMUM: "50", "spark.executor.memoryOverhead": "100m", "spark.note": "a b\\c=d"}
     settings = json.dumps(profiles.PROFILES["repairs"]["settings"])
 
-    emitted = spark_sizing("plan", "--policy=-", "--emit=conf", "--", *job.arguments(conf), stdin=settings)
+    emitted = spark_sizing(
+        "plan", "--policy=-", "--emit=conf", "--", *job.arguments(conf), stdin=settings
+    )
 
     file.write_text(emitted.stdout)
     with warm4(["--properties-file", str(file), *job.arguments({})]) as submission:
         assert submission.exit_status() == 0, submission.output()
     assert {f"{MAXIMUM}=10", r"spark.note=a b\\c\=d"} <= set(job.properties().splitlines())
     stored = job.api.list("ConfigMap") + job.run()
-    assert [it for it in stored if "spark-sizing/filled" in it["metadata"].get("annotations", {})] == []
+    assert [
+        it for it in stored if "spark-sizing/filled" in it["metadata"].get("annotations", {})
+    ] == []

@@ -60,7 +60,9 @@ class Case:
             assert amounts(planned[part]["requests"]) == total_requests(real), (part, conf)
 
     def assert_held(self, api, text, pods, reserve=False):
-        group = with_metadata(declared_group(text, reserve=reserve), labels={"spark-version": self.version})
+        group = with_metadata(
+            declared_group(text, reserve=reserve), labels={"spark-version": self.version}
+        )
         held = api.create(group, dry_run=True).object["spec"]["minResources"]
         assert amounts(held) == total_requests(pods), text
 
@@ -130,8 +132,10 @@ def test_spark_builds_what_a_repair_wrote(case, namespace):
 
 
 @seeds(8, 9)
-def test_a_conf_is_refused_if_and_only_if_spark_fails(case, namespace, record_property):
-    conf = random_conf(case.rng) | case.rng.choice(FAULTS)
+def test_a_conf_is_refused_if_and_only_if_spark_fails(case, namespace, seed, record_property):
+    # In turn, so that a long run tries each on every release.
+    faults = random.Random(case.version).sample(FAULTS, len(FAULTS))
+    conf = random_conf(case.rng) | faults[(seed // 10 * 2 + seed % 2) % len(faults)]
 
     pods = pods_unless_it_fails(replace(case.job, api=namespace(None)), conf, case.language)
     outcome = case.job.submit(conf, case.language)

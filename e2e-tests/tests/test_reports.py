@@ -43,13 +43,22 @@ def test_the_documented_dump_answers_every_look_up(namespace, tmp_path):
         for resource in yaml.safe_load_all((ROOT / f"examples/{example}.yaml").read_text()):
             resource["metadata"]["namespace"] = api.namespace
             for owner in resource["metadata"].get("ownerReferences", []):
-                owner["uid"] = api.get(owner["kind"], owner["name"], owner["apiVersion"])["metadata"]["uid"]
+                owner["uid"] = api.get(owner["kind"], owner["name"], owner["apiVersion"])[
+                    "metadata"
+                ]["uid"]
             api.create(resource)
-    (script,) = re.findall(r"```sh\n(kinds=.*?)```", (ROOT / "docs/reports.md").read_text(), re.DOTALL)
+    (script,) = re.findall(
+        r"```sh\n(kinds=.*?)```", (ROOT / "docs/reports.md").read_text(), re.DOTALL
+    )
     env = clean_environment({"KUBECONFIG": str(api.kubeconfig), "HOME": str(tmp_path)})
 
     run(["bash", "-euc", f"cd {tmp_path}; {script.partition('spark-sizing check')[0]}"], env=env)
 
-    report = json.loads(spark_sizing("check", "--output=json", tmp_path / "cluster.json").stdout)
-    ours = [it for it in report["objects"] if it["namespace"] == api.namespace]
-    assert {it["kind"]: it["verdict"] for it in ours} == dict.fromkeys(["SparkApplication", "PodGroup", "Pod"], "passed")
+    dump = tmp_path / "cluster.json"
+    done = spark_sizing("check", "--output=json", "--policy=-", dump, stdin="lookups: true")
+    ours = [it for it in json.loads(done.stdout)["objects"] if it["namespace"] == api.namespace]
+    assert {it["kind"]: it["findings"] for it in ours} == {
+        "SparkApplication": [],
+        "PodGroup": [],
+        "Pod": [],
+    }

@@ -1,9 +1,10 @@
 """Spark's start-up checks, alternates and ignored settings, against what Spark really does."""
 
 import pytest
+import yaml
 
 from harness.jobs import Job, conf_text
-from harness.manifests import container_of, declared_group, rules_in, with_metadata
+from harness.manifests import container_of, declared_group, pod, rules_in, with_metadata
 from harness.resources import amounts, total_requests
 
 DYNAMIC = {"spark.dynamicAllocation.enabled": "true"}
@@ -125,10 +126,8 @@ def test_what_is_called_ignored_changes_no_pod(api, job_in, major, conf):
 
 def test_spark_overwrites_a_templates_requests(api, job_in, tmp_path):
     template = tmp_path / "driver.yaml"
-    resources = "{requests: {cpu: 4, memory: 8Gi}, limits: {cpu: 6, memory: 8Gi}}"
-    template.write_text(
-        f"{{apiVersion: v1, kind: Pod, spec: {{containers: [{{name: a, resources: {resources}}}]}}}}"
-    )
+    resources = {"requests": {"cpu": 4, "memory": "8Gi"}, "limits": {"cpu": 6, "memory": "8Gi"}}
+    template.write_text(yaml.safe_dump(pod({"name": "a", "resources": resources})))
     job = job_in(api, 4)
 
     assert job.submit({"spark.kubernetes.driver.podTemplateFile": str(template)}).status == 0

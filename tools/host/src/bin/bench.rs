@@ -66,8 +66,8 @@ fn cases() -> Result<Vec<Case>> {
         most_fuel,
     };
     Ok(vec![
-        case("Clean executor", executor.clone(), false, Some(450_000)),
-        case("The same pod, not Spark's", other, false, Some(350_000)),
+        case("Clean executor", executor.clone(), false, Some(320_000)),
+        case("The same pod, not Spark's", other, false, Some(300_000)),
         Case {
             settings: json!({"rules": {"missing-limits": "fix"}}),
             ..case("The same executor, patched", executor, true, Some(1_500_000))
