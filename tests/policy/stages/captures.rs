@@ -8,7 +8,8 @@ use super::*;
 
 /// The preset `strict` with ceilings, and stricter settings.
 fn strict_settings() -> Vec<Value> {
-    let preset = fs::read_to_string(fixtures::repository("deploy/chart/presets/strict.yaml")).unwrap();
+    let preset =
+        fs::read_to_string(fixtures::repository("deploy/chart/presets/strict.yaml")).unwrap();
     let strict = serde_saphyr::from_str::<Value>(&preset).unwrap().merged(json!({"ceilings": {
         "pod": {"cpu": 16, "memory": "128Gi"},
         "application": {"cpu": 400, "memory": "2Ti", "executors": 200},

@@ -172,5 +172,7 @@ pub fn manifest(path: &str, kind: &str) -> Result<Value, Problem> {
                 .iter()
                 .all(|place| it.pointer(place).is_none_or(is_map))
     };
-    documents.into_iter().next().filter(is_one).ok_or_else(|| problem(format!("holds no {kind}; it must start with a map whose kind is {kind}")))
+    documents.into_iter().next().filter(is_one).ok_or_else(|| {
+        problem(format!("holds no {kind}; it must start with a map whose kind is {kind}"))
+    })
 }
