@@ -73,7 +73,11 @@ fn logical_line<'a>(lines: &mut impl Iterator<Item = &'a str>) -> Option<(Cow<'a
         if joined.is_empty() && (line.is_empty() || line.starts_with(['#', '!'])) {
             continue;
         }
-        joined += line;
+        if joined.is_empty() {
+            joined = Cow::Borrowed(line);
+        } else {
+            joined.to_mut().push_str(line);
+        }
         let backslashes = line.bytes().rev().take_while(|byte| *byte == b'\\').count();
         if backslashes.is_multiple_of(2) {
             break;

@@ -15,7 +15,7 @@ use crate::yaml;
 /// Stands for a new value until that is spelled.
 const PLACEHOLDER: &str = "spark-sizing-new-value";
 
-type Edited = Result<(), Box<dyn Error>>;
+type Edited<T = ()> = Result<T, Box<dyn Error>>;
 
 struct Editor {
     document: Document,
@@ -126,7 +126,7 @@ impl Editor {
         }
     }
 
-    fn node(&self, route: &Route) -> Result<Option<(Range<usize>, Style)>, Box<dyn Error>> {
+    fn node(&self, route: &Route) -> Edited<Option<(Range<usize>, Style)>> {
         let feature = match route.is_empty() {
             true => Some(self.document.top_feature()?),
             false => self.document.query_exact(route)?,

@@ -67,9 +67,12 @@ fn object(object: &Checked, report: &Report) -> Value {
 }
 
 pub fn add_reservation(json: &mut Value, reservation: &Reservation) {
-    let resources = |total: &Total| total.resources().iter().collect::<Value>();
-    json["minResources"] = resources(&reservation.plain);
-    json["minResourcesAtMaximum"] = reservation.at_maximum.as_ref().map(resources).into();
+    json["minResources"] = reserved(&reservation.plain);
+    json["minResourcesAtMaximum"] = reservation.at_maximum.as_ref().map(reserved).into();
+}
+
+fn reserved(total: &Total) -> Value {
+    total.resources().iter().collect()
 }
 
 pub fn findings<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> Value {
