@@ -11,7 +11,7 @@ import pytest
 from harness.api import ApiError
 from harness.jobs import KEEP_EXECUTORS, Job, kubeflow_conf
 from harness.kueue import GROUP, QUEUE, QUEUED
-from harness.manifests import container_of, manifest, sized_worker, with_metadata, workload
+from harness.manifests import container_of, env_of, manifest, sized_worker, with_metadata, workload
 from harness.processes import wait_for
 from harness.resources import amounts, total_requests
 
@@ -150,10 +150,11 @@ def test_a_repaired_application_is_charged_its_real_cpu_and_count(
     assert_a_second_apply_changes_nothing(api, flags, application(sizing))
 
 
-def workers(cores):
+def workers(cores, **fields):
     # No pod ever becomes ready, so none may wait for another.
     spec = {"replicas": 2, "podManagementPolicy": "Parallel"}
-    return with_metadata(workload("StatefulSet", sized_worker(cores, "2g"), **spec), labels=QUEUED)
+    worker = sized_worker(cores, "2g", **fields)
+    return with_metadata(workload("StatefulSet", worker, **spec), labels=QUEUED)
 
 
 def test_workers_are_charged_nothing_without_the_policy(kueue, queued):
@@ -174,18 +175,33 @@ def test_workers_are_charged_the_requests_that_the_policy_filled(kueue, queued):
 
 
 @either_apply
-def test_those_requests_survive_an_apply_and_can_never_change(kueue, queued, flags):
+def test_those_requests_survive_an_apply(kueue, queued, flags):
     api = queued("default")
     api.kubectl("apply", *flags, manifest=workers("2"))
     released(api, 2)
     before = api.get("StatefulSet", "worker")
 
     api.kubectl("apply", *flags, manifest=workers("2"))
-    with pytest.raises(RuntimeError, match=r"kueue.* denied .*resources\.requests.*immutable"):
-        api.kubectl("apply", *flags, manifest=workers("3"))
 
     assert api.get("StatefulSet", "worker")["spec"] == before["spec"]
     assert container_of(before)["resources"]["requests"]["cpu"] == "2"
+
+
+@either_apply
+def test_a_resize_keeps_them_with_a_warning_since_kueue_refuses_a_change(kueue, queued, flags):
+    api = queued("default")
+    api.kubectl("apply", *flags, manifest=workers("2"))
+    released(api, 2)
+    filled = container_of(api.get("StatefulSet", "worker"))["resources"]
+
+    with pytest.raises(RuntimeError, match=r"kueue.* denied .*resources\.requests.*immutable"):
+        api.kubectl("apply", *flags, manifest=workers("3", resources={"requests": {"cpu": "3"}}))
+    with pytest.raises(RuntimeError, match=r"Warning: \[missing-requests\].*Kueue"):
+        api.kubectl("apply", *flags, "--warnings-as-errors", manifest=workers("3"))
+
+    resized = api.get("StatefulSet", "worker")
+    assert env_of(resized)["SPARK_WORKER_CORES"] == "3"
+    assert container_of(resized)["resources"] == filled
 
 
 @pytest.mark.parametrize("labelled", [{}, queue_label("executor")], ids=["plain", "labelled-too"])
