@@ -121,8 +121,9 @@ class Job:
         file = self.spark.folder / f"{self.api.namespace}.properties"
         file.write_text(self.properties().replace(MOUNTED_TEMPLATE, str(self._mount_template())))
         client = ["--deploy-mode", "client", "--properties-file", str(file), *_flags(ON_LOOPBACK)]
+        # Spark puts its container after a template's sidecars.
+        variables = pod["spec"]["containers"][-1]["env"]
         # A running JVM cannot be given the variables that the driver's own spark-submit reads.
-        variables = pod["spec"]["containers"][0]["env"]
         env = {
             it["name"]: it["value"] for it in variables if it["name"].startswith("SPARK_EXECUTOR_")
         }
