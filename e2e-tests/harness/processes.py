@@ -1,12 +1,13 @@
 """Child processes that end with the test run, and waiting for what they do."""
 
 import os
+import random
 import shutil
 import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -18,6 +19,8 @@ Command = Sequence[str | Path]
 
 # Only reached when something is broken, so it is long enough for a loaded machine.
 PATIENCE_SECONDS = 180
+# Below the range that the system hands out, so that none is taken before a slow server binds it.
+PORTS = iter(random.sample(range(20_000, 32_768), 10_000))
 
 
 def wait_for(what: str, probe: Callable[[], T | None]) -> T:
@@ -31,8 +34,10 @@ def wait_for(what: str, probe: Callable[[], T | None]) -> T:
 
 
 def free_port() -> int:
-    with socket.create_server((LOOPBACK, 0)) as server:
-        return int(server.getsockname()[1])
+    for port in PORTS:
+        with suppress(OSError), socket.create_server((LOOPBACK, port)):
+            return port
+    raise RuntimeError("no port is free")
 
 
 def clean_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:

@@ -34,8 +34,10 @@ def fetching(registry, tmp_path):
 def test_inspect_reads_the_metadata(kwctl):
     inspected = yaml.safe_load(kwctl("inspect", "--output=yaml", MODULE))
 
-    for key in ("rules", "mutating", "annotations", "hostCapabilities"):
-        assert inspected[key] == shipped("metadata.yml")[key]
+    metadata = shipped("metadata.yml")
+    for key in ("rules", "mutating", "annotations"):
+        assert inspected[key] == metadata[key]
+    assert inspected["hostCapabilities"] == sorted(metadata["hostCapabilities"])
 
 
 def test_pull_gives_the_built_module(kwctl, fetching, registry, tmp_path):
