@@ -59,8 +59,9 @@ def unchecked(stored):
         (quota({"requests.cpu": "3"}), "allows cpu=3", "exceeded quota"),
         (quota({"limits.cpu": "30"}), "demands limits.cpu", "must specify limits.cpu"),
         (limit_range(max={"cpu": "3"}), "allows cpu=3", "maximum cpu usage per Container is 3"),
+        (limit_range(type="Pod", max={"cpu": "30"}), "demands limits.cpu", "No limit is specified"),
     ],
-    ids=["quota", "quota-of-limits", "limit-range"],
+    ids=["quota", "quota-of-limits", "limit-range", "limit-range-of-pods"],
 )
 def test_a_template_is_denied_whose_pods_kubernetes_refuses(api, namespace, resource, ours, theirs):
     unchecking = namespace("default")
@@ -74,6 +75,30 @@ def test_a_template_is_denied_whose_pods_kubernetes_refuses(api, namespace, reso
         api.create(workload("StatefulSet", worker))
     with pytest.raises(ApiError, match=theirs):
         unchecking.create(pod(worker))
+
+
+@pytest.mark.parametrize("place", ["containers", "initContainers"])
+@pytest.mark.parametrize(
+    ("resource", "resources", "theirs"),
+    [
+        (quota({"requests.cpu": "30"}), {}, "must specify requests.cpu for: logs"),
+        (quota({"limits.cpu": "30"}), {"requests": {"cpu": "1"}}, "must specify limits.cpu"),
+        (limit_range(max={"cpu": "3"}), {"limits": {"cpu": "4"}}, "per Container is 3"),
+    ],
+    ids=["quota", "quota-of-limits", "limit-range"],
+)
+def test_so_is_one_for_another_container(api, namespace, resource, resources, theirs, place):
+    unchecking = namespace("default")
+    for each in (api, unchecking):
+        bound(each, resource)
+    template = workload("StatefulSet", sized_worker("2", "2g", resources={"limits": {"cpu": "2"}}))
+    spec = template["spec"]["template"]["spec"]
+    spec.setdefault(place, []).append({"name": "logs", "image": "logs", "resources": resources})
+
+    with pytest.raises(ApiError, match=r'\[never-fits\].*container "logs"'):
+        api.create(template)
+    with pytest.raises(ApiError, match=theirs):
+        unchecking.create(manifest("v1", "Pod", "worker", spec=spec))
 
 
 def test_spark_submit_fails_where_no_executor_could_join_its_driver(api, spark4, warm4):

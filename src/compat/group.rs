@@ -172,6 +172,7 @@ impl Group {
             is_readable,
             started_with,
             owner,
+            declared: None,
         }
     }
 }

@@ -123,6 +123,7 @@ fn nominal(cpu: u64) -> Value {
 #[case::borrows_any_older("v1beta1", json!({"cohort": "all"}), vec![nominal(8)], None)]
 #[case::borrows_too_little("v1beta2", json!({"cohortName": "all"}), vec![json!({"nominalQuota": 8, "borrowingLimit": "4"})], Some("allows cpu=12."))]
 #[case::executors_share_a_flavor("v1beta2", json!({}), vec![nominal(8), nominal(8)], Some("6 executors would take cpu=12, but any one flavor"))]
+#[case::the_tighter_bound_is_named("v1beta2", json!({}), vec![nominal(8), nominal(4)], Some("allows cpu=8. The largest that fits is 4 executors."))]
 #[case::the_driver_may_have_another("v1beta2", json!({}), vec![nominal(12), nominal(1)], None)]
 fn kueues_bound_is_all_that_the_queue_could_have(
     #[case] version: &str,
@@ -165,10 +166,11 @@ fn a_job_is_held_against_its_queue_as_it_is_after_the_repair() {
 #[rstest]
 #[case(quota(json!({"requests.cpu": "2"})), "the driver and 1 executor would take cpu=3, but ResourceQuota \"budget\" allows cpu=2. The largest that fits is the driver and 1 executor, of cpu=1.")]
 #[case(quota(json!({"limits.memory": "5Gi"})), "the driver and 1 executor would take limits.memory=5913Mi, but ResourceQuota \"budget\" allows limits.memory=5120Mi.")]
-#[case(quota(json!({"count/pods": "1"})), "the driver and 1 executor would take pods=2, but ResourceQuota \"budget\" allows pods=1.")]
+#[case(quota(json!({"count/pods": "1"})), "the driver and 1 executor would take pods=2, but ResourceQuota \"budget\" allows pods=1. No size would fit, so have that bound raised.")]
 #[case(quota(json!({"limits.cpu": "100"})), "ResourceQuota \"budget\" demands limits.cpu, which the driver lacks. Set ")]
 #[case(limit_range(json!({"max": {"memory": "4Gi"}})), "the executor's container would take memory=4505Mi, but LimitRange \"bounds\" allows memory=4096Mi. The largest container that fits has memory=4096Mi.")]
 #[case(limit_range(json!({"type": "Pod", "max": {"cpu": "1500m"}})), "the executor's pod would take cpu=2, but LimitRange \"bounds\" allows cpu=1500m.")]
+#[case(limit_range(json!({"type": "Pod", "max": {"cpu": "20"}})), "LimitRange \"bounds\" demands limits.cpu, which the driver lacks. Set ")]
 fn a_namespaces_bound_denies_the_first_object_that_shows_the_job(
     #[case] bound: Value,
     #[case] message: &str,
@@ -177,6 +179,59 @@ fn a_namespaces_bound_denies_the_first_object_that_shows_the_job(
         let outcome = with_quotas(&job, std::slice::from_ref(&bound)).run();
         assert!(outcome.denial().starts_with(&format!("[never-fits] {message}")), "{outcome:?}");
     }
+}
+
+/// An application, a template and a pod, in which Spark's own container states everything.
+fn beside(other: &Value, is_init: bool) -> [Value; 3] {
+    let (field, list) =
+        if is_init { ("initContainers", "initContainers") } else { ("sidecars", "containers") };
+    let other = other.merged(json!({"name": "logs"}));
+    let executor = json!({"coreLimit": "2", field: [other]});
+    let spec = json!({"driver": {"coreLimit": "1"}, "executor": executor});
+    let mut pod = worker(&[(CORES, "2"), (POOL, "2g")], ["2", "6Gi"], ["2", "6Gi"]);
+    let mut containers = pod["spec"][list].as_array().cloned().unwrap_or_default();
+    containers.push(other);
+    pod["spec"][list] = containers.into();
+    [job_of(1).merged(json!({"spec": spec})), stateful_set(&pod), pod]
+}
+
+#[rstest]
+#[case(resources(["4", ""], NONE), limit_range(json!({"max": {"cpu": "2"}})), "container \"logs\" would take cpu=4, but LimitRange \"bounds\" allows cpu=2.")]
+#[case(resources(["", "1Gi"], ["", "9Gi"]), limit_range(json!({"max": {"memory": "8Gi"}})), "container \"logs\" would take memory=9216Mi")]
+#[case(json!({}), quota(json!({"requests.cpu": "99"})), "container \"logs\" lacks. Give that container requests.cpu.")]
+#[case(resources(["1", ""], NONE), quota(json!({"limits.cpu": "99"})), "container \"logs\" lacks. Give that container limits.cpu.")]
+fn a_namespace_checks_every_container(
+    #[case] other: Value,
+    #[case] bound: Value,
+    #[case] message: &str,
+    #[values(false, true)] is_init: bool,
+) {
+    let cluster = [bound];
+    for object in beside(&other, is_init) {
+        let outcome = with_quotas(&object, &cluster).run();
+        assert!(outcome.denial().contains(message), "{outcome:?}");
+    }
+    for object in beside(&resources(NONE, ["1", "1Gi"]), is_init) {
+        with_quotas(&object, &cluster).run().assert_untouched();
+    }
+}
+
+#[test]
+fn a_default_gives_another_container_what_a_quota_demands() {
+    let cluster = [
+        quota(json!({"cpu": "99", "limits.cpu": "99"})),
+        limit_range(json!({"default": {"cpu": "500m"}})),
+    ];
+    for object in beside(&json!({}), false) {
+        with_quotas(&object, &cluster).run().assert_untouched();
+    }
+}
+
+#[test]
+fn a_change_to_another_containers_limit_is_no_resize() {
+    let [old, new] = ["1", "4"].map(|limit| beside(&resources(["1", ""], [limit, ""]), false));
+    let outcome = update(&old[1], &new[1]).with(json!({"ceilings": {"pod": {"cpu": 1}}})).run();
+    outcome.assert_untouched();
 }
 
 #[rstest]

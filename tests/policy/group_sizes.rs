@@ -39,3 +39,63 @@ fn a_short_group_that_was_written_by_hand_is_warned_and_not_denied() {
     assert_eq!(outcome.rules(), ["reservation-mismatch"]);
     assert!(outcome.warnings()[0].ends_with("Raise its minResources to that."));
 }
+
+#[test]
+fn a_group_that_is_short_of_one_resource_is_told_to_lower_only_the_other() {
+    let group = by_hand(9).merged(json!({"spec": {"minResources": {"memory": "100Gi"}}}));
+    let outcome = submitted(&conf_of(6), group).run();
+    assert_eq!(outcome.rules(), ["reservation-mismatch", "reservation-too-large"]);
+    assert!(outcome.warnings()[1].contains(
+        "holds memory=102400Mi, but the driver and 6 executors can use only memory=28438Mi."
+    ));
+}
+
+fn reserving() -> Value {
+    json!({"dynamicAllocation": {"reserve": "max"}, "repairConf": true, "rules": {"reservation-mismatch": "fix"}})
+}
+
+fn of_cpu_alone(cpu: u64) -> Value {
+    bare_group("etl").merged(json!({"spec": {"minResources": {"cpu": cpu.to_string()}}}))
+}
+
+#[rstest]
+fn a_resource_that_a_hand_written_group_leaves_out_only_warns(
+    #[values("deny", "fix")] action: &str,
+) {
+    let run = |cpu| {
+        submitted(DYNAMIC, of_cpu_alone(cpu))
+            .with(json!({"dynamicAllocation": {"reserve": "max"}}))
+            .rule("reservation-mismatch", action)
+            .run()
+    };
+    assert!(run(13).warnings()[0].ends_with("holds cpu=13. Raise its minResources to that."));
+    assert!(run(12).denial().starts_with("[reservation-mismatch]"));
+}
+
+#[rstest]
+fn a_job_is_capped_by_the_resources_that_its_group_names(#[values(DYNAMIC, UNBOUNDED)] conf: &str) {
+    let stored = submitted(conf, of_cpu_alone(9)).with(reserving()).run().object;
+    let properties = stored["data"]["spark.properties"].as_str().unwrap();
+    assert!(properties.ends_with("spark.dynamicAllocation.maxExecutors=4\n"), "{properties}");
+}
+
+#[test]
+fn a_static_job_over_its_hand_written_group_is_denied_only_where_jobs_are_held_to_theirs() {
+    let run = |settings| submitted(&conf_of(6), by_hand(4)).with(settings).run();
+    assert!(run(reserving()).denial().starts_with("[reservation-mismatch]"));
+    assert_eq!(run(json!({"dynamicAllocation": {"reserve": "max"}})).warnings().len(), 1);
+}
+
+#[rstest]
+#[case(json!({"enforce": false}))]
+#[case(json!({"rules": {"reservation-too-small": "warn"}}))]
+fn a_true_declaration_is_not_blamed_for_a_group_that_was_never_raised(#[case] settings: Value) {
+    let declared = bare_group("etl").annotated("spark-sizing/conf", &conf_of(6));
+    let stored = create(&declared).with(settings.clone()).run().object;
+    assert_eq!(
+        submitted(&conf_of(6), stored).with(settings).run().warnings(),
+        [
+            "[reservation-mismatch] the submitted conf needs cpu=13, memory=28438Mi for the driver and 6 executors, but PodGroup \"etl\" holds nothing. Raise its minResources to that."
+        ]
+    );
+}

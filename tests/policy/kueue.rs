@@ -48,6 +48,16 @@ fn what_no_field_can_correct_only_warns() {
 }
 
 #[test]
+fn a_limit_that_is_counted_for_a_smaller_request_only_warns_and_is_repaired() {
+    let limited = json!({"coreLimit": "8"});
+    let application = small().merged(json!({"spec": {"driver": limited, "executor": limited}}));
+    let outcome = create(&application).rule("queue-undercount", "deny").run();
+    assert!(outcome.warnings()[0].contains("Kueue will count cpu=24"), "{outcome:?}");
+    let repaired = create(&application).with(repairing()).run().object;
+    assert_eq!(repaired["spec"]["executor"]["coreRequest"], "1");
+}
+
+#[test]
 fn the_repair_copies_what_spark_reads_into_what_kueue_reads() {
     let conf = spark_conf(
         "spark.executor.instances=3\nspark.executor.cores=2\nspark.executor.memory=3g\nspark.kubernetes.driver.request.cores=500m",

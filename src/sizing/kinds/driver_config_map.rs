@@ -230,10 +230,12 @@ fn fetch_group(
     })?;
     let source = GroupOwner::of(&view.metadata)
         .and_then(|owner| GroupSource::read(&view.metadata, &owner, settings, cluster));
-    let source = source.unwrap_or_else(|| GroupSource::declared(&view.metadata, settings));
+    let mut source = source.unwrap_or_else(|| GroupSource::declared(&view.metadata, settings));
     if let Sizing::Unreachable(cause) = source.sizing {
         return Err((cause, false));
     }
-    let (group, _) = view.read_group(source.sizing_under(Some(scheduler)));
+    let (mut group, _) = view.read_group(source.sizing_under(Some(scheduler)));
+    group.declared =
+        (source.sizing == Sizing::Annotation).then(|| std::mem::take(&mut source.planned).into());
     Ok(Some(source.queueing(Some(scheduler), Stage::Submitted(Some(group)))))
 }

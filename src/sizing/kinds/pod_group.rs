@@ -163,6 +163,7 @@ impl PodGroup<'_> {
             sizing,
             is_readable: notes.faults.is_empty(),
             started_with: None,
+            declared: None,
             owner: match GroupOwner::of(&self.metadata) {
                 Some(GroupOwner::OwnedBy(kind, name)) => Some((kind, name)),
                 _ => None,

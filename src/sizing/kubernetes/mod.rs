@@ -9,6 +9,7 @@ mod env_index;
 pub(crate) mod json;
 pub(crate) mod lookup;
 pub(crate) mod mounts;
+pub(crate) mod other_containers;
 pub(crate) mod requests;
 pub(crate) mod resources;
 pub(crate) mod unknowns;

@@ -96,6 +96,7 @@ pub(crate) fn add_each<'c>(
     let beside = beside.map(|container| (container, false));
     for (container, is_init) in beside.chain(init.map(|container| (container, true))) {
         let requests = requests(&container.resources, notes);
+        rest.others.add(container, &requests);
         if is_init {
             rest.add_init_container(&requests, container.restart_policy == "Always");
         } else {

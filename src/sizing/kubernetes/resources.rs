@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use super::other_containers::OtherContainers;
 use crate::sizing::units::Quantity;
 use crate::sizing::{limits, text};
 
@@ -157,6 +158,7 @@ pub struct RestOfPod {
     init_peak: Resources,
     pub pod_level: Resources,
     pub overhead: Resources,
+    pub(crate) others: OtherContainers,
 }
 
 impl RestOfPod {

@@ -1,5 +1,6 @@
 //! How a job is queued, and the PodGroup that holds its place.
 
+use super::case::Case;
 use super::scheduler::Scheduler;
 use crate::sizing::kubernetes::lookup::Kind;
 use crate::sizing::kubernetes::resources::Resources;
@@ -46,6 +47,8 @@ pub(crate) struct Group {
     pub started_with: Option<Minimums>,
     /// The application that an owner reference or a label names.
     pub owner: Option<(Kind, String)>,
+    /// The job that it was declared for, beside a conf that was really submitted.
+    pub declared: Option<Box<Case>>,
 }
 
 /// Equal where they are sized alike.

@@ -2,6 +2,7 @@ mod bound;
 mod namespace;
 mod nodes;
 mod queue;
+mod unstated;
 
 use super::Rule;
 use crate::sizing::kubernetes::lookup::LookupError;
@@ -21,7 +22,7 @@ pub(crate) static RULE: Rule = Rule {
 The rule does nothing until you set [`capacity`](capacity.md). It then denies:
 
 - a pod that fits no node shape, or is over a LimitRange's maximum;
-- a pod that lacks a request or a limit which a ResourceQuota demands;
+- a pod that lacks a request or a limit which a ResourceQuota or a LimitRange demands;
 - a driver and one executor that are over a ResourceQuota;
 - what a queue must admit at once, where that is over the queue's most.
 

@@ -6,6 +6,7 @@ use crate::sizing::model::queueing::{Group, Sizing, Stage};
 use crate::sizing::model::repair::ConfPlace;
 use crate::sizing::settings::{Action, Settings};
 use crate::sizing::text;
+use crate::sizing::units::Quantity;
 
 pub(crate) static RULE: Rule = Rule {
     id: "reservation-mismatch",
@@ -21,11 +22,12 @@ The rule judges the driver's ConfigMap, where the group was sized from a declara
 A denial makes `spark-submit` print the message, delete the driver and fail. The rule needs `lookups`.
 
 It denies only where the job's author declared the group's size: in `spark-sizing/conf`, or in `minResources` where
-the maximum is to be reserved. It warns of any other hand-written group, which may be small on purpose. It also warns
-where an operator's group is left over from an earlier run, or the policy never had the chance to size it.
+the maximum is to be reserved. It warns of any other hand-written group, which may be small on purpose, and of a
+resource that one leaves out. It also warns where an operator's group is left over from an earlier run, or the policy
+never sized it.
 
 The fix is a [repair](repairs.md) of the ConfigMap. Where the maximum is to be reserved, it lowers the maximum to the
-executors that the group holds. A group too small for the job's start is treated as under `deny`.
+executors that the group holds. There, a group too small for the job's start is denied, even if the job is static.
 ",
         settings: "lookups: true",
         example: "
@@ -51,17 +53,25 @@ executors that the group holds. A group too small for the job's start is treated
 fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
     let queueing = case.queueing.as_ref()?;
     let Stage::Submitted(Some(group)) = &queueing.stage else { return None };
+    let is_fixing = RULE.action(settings) == Action::Fix;
+    let is_hand_written = is_hand_written(group);
     let has_a_maximum =
         queueing.is_annotated == Some(true) || reservation::dynamic_queueing(case).is_some();
     let is_promised = matches!(group.sizing, Sizing::Annotation | Sizing::Application { .. })
-        || (has_a_maximum && reservation::reserves_maximum(queueing, settings));
-    let is_hand_written = matches!(group.sizing, Sizing::Absent | Sizing::ChosenByPerson)
-        && group.minimums.resources.kinds() > 0;
+        || ((has_a_maximum || (is_fixing && is_hand_written))
+            && reservation::reserves_maximum(queueing, settings));
     let is_judged = (is_promised || is_hand_written) && group.is_readable;
     let total = reservation::needed(case, settings).filter(|_| is_judged)?;
     let (held, needed) = (&group.minimums.resources, &total.resources);
-    let is_fixing = RULE.action(settings) == Action::Fix;
-    let most = is_fixing.then(|| most_executors(case, group, settings)).flatten();
+    // The declaration is true, so it is only that nothing raised the group to it.
+    let was_never_sized = !held.covers(needed)
+        && (group.declared.as_ref())
+            .and_then(|declared| reservation::needed_under(declared, Some(queueing), settings))
+            .is_some_and(|declared| declared.resources.covers(needed));
+    let most =
+        (is_fixing && !was_never_sized).then(|| most_executors(case, group, settings)).flatten();
+    let is_over = most.is_some()
+        || needed.iter().any(|(name, amount)| bound(group, name).is_some_and(|it| it < amount));
     let name = text::quoted(&group.name);
     let problem = match most {
         _ if !held.covers(needed) => {
@@ -77,7 +87,7 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
             "Its operator keeps a group as it was made, so delete the application and apply it again.".to_owned()
         }
         Sizing::ChosenByPerson => "Raise batchSchedulerOptions.resources to that.".to_owned(),
-        _ if !is_promised => "Raise its minResources to that.".to_owned(),
+        _ if !is_promised || !is_over || was_never_sized => "Raise its minResources to that.".to_owned(),
         _ => format!("Declare the same sizes in its {}.", annotations::CONF),
     };
     let finding = Finding::advising(problem, advice).comparing(held, needed);
@@ -86,9 +96,19 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
         None if is_fixing => finding.with_severity(Severity::Unworkable),
         None => finding,
     };
-    Some(vec![finding.advisory_if(
-        !is_promised || !is_authors(group) || reservation::rests_on_streaming(case, settings),
-    )])
+    let is_broken = is_promised && is_over && is_authors(group) && !was_never_sized;
+    Some(vec![finding.advisory_if(!is_broken || reservation::rests_on_streaming(case, settings))])
+}
+
+fn is_hand_written(group: &Group) -> bool {
+    matches!(group.sizing, Sizing::Absent | Sizing::ChosenByPerson)
+        && group.minimums.resources.kinds() > 0
+}
+
+/// A hand-written group says nothing of a resource that it leaves out.
+fn bound(group: &Group, name: &str) -> Option<Quantity> {
+    Some(group.minimums.resources.get(name))
+        .filter(|held| *held > Quantity::ZERO || !is_hand_written(group))
 }
 
 /// The lower maximum that the group holds. An application's own spec is left alone, since it
@@ -97,8 +117,8 @@ fn most_executors(case: &Case, group: &Group, settings: &Settings) -> Option<u64
     let (queueing, _) = reservation::dynamic_queueing(case)?;
     let is_submitted = matches!(case.conf_place(), Some(ConfPlace::Properties { .. }));
     (is_submitted && reservation::reserves_maximum(queueing, settings)).then_some(())?;
-    let held = |name: &str| Some(group.minimums.resources.get(name));
-    let most = case.executors_within(&|role| queueing.includes(role), &held)?;
+    let most =
+        case.executors_within(&|role| queueing.includes(role), &|name| bound(group, name))?;
     repair::is_possible_maximum(case, most).then_some(most)
 }
 

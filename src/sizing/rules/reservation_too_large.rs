@@ -58,8 +58,15 @@ fn check(case: &Case, _: &Settings) -> Option<Vec<Finding>> {
     held.iter().find(|(name, amount)| is_a_pods(name) && *amount > twice.get(name))?;
 
     let name = text::quoted(&group.name);
+    // A resource that is short is another rule's, with the opposite advice.
+    let [spare, usable] = [held, &most].map(|amounts| {
+        let over = held.iter().filter(|(name, amount)| is_a_pods(name) && *amount > most.get(name));
+        let figure =
+            |(name, _)| format!("{}={}", text::name(name), amounts.get(name).spelled(name));
+        over.map(figure).collect::<Vec<_>>().join(", ")
+    });
     let problem =
-        format!("PodGroup {name} holds {held}, but {} can use only {most}", demand.who(peak));
+        format!("PodGroup {name} holds {spare}, but {} can use only {usable}", demand.who(peak));
     let (advice, is_operators) = match group.sizing {
         Sizing::Annotation => {
             ("Declare the same sizes in its spark-sizing/conf, and no larger minResources.", false)

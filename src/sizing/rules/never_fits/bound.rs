@@ -4,6 +4,7 @@ use crate::sizing::kubernetes::resources::{Excess, Maxima, spelled};
 use crate::sizing::model::demand::Demand;
 use crate::sizing::model::finding::Finding;
 use crate::sizing::text;
+use crate::sizing::units::Quantity;
 
 /// The figures that are over, and then their bounds.
 pub(super) fn figures<'e>(excesses: impl Iterator<Item = Excess<'e>>) -> Option<[String; 2]> {
@@ -27,19 +28,24 @@ pub(super) fn misfit(demand: &Demand, maxima: &Maxima, title: &str) -> Option<Fi
 
 pub(super) fn largest(demand: &Demand, maxima: &Maxima) -> String {
     let driver = demand.total(0);
+    // `None` where the count of pods is used up, so that no smaller one would help.
     let room = |beside_driver: bool| {
         let left = maxima.0.iter().filter_map(|(name, most)| {
             let (room, wanted) = match beside_driver {
                 true => (most.minus(driver.get(name)), demand.each.get(name)),
                 false => (*most, driver.get(name)),
             };
-            (wanted > room).then(|| format!("{}={}", text::name(name), spelled(name, room)))
+            let figure = || format!("{}={}", text::name(name), spelled(name, room));
+            (wanted > room).then(|| (room > Quantity::ZERO || name != "pods").then(figure))
         });
-        left.collect::<Vec<_>>().join(", ")
+        Some(left.collect::<Option<Vec<_>>>()?.join(", "))
     };
-    match demand.most_within(maxima) {
-        None => format!("Make the driver smaller than {}.", room(false)),
-        Some(0) => format!("The largest that fits is {}, of {}.", demand.who(1), room(true)),
-        Some(most) => format!("The largest that fits is {}.", demand.who(most)),
-    }
+    let advice = match demand.most_within(maxima) {
+        None => room(false).map(|room| format!("Make the driver smaller than {room}.")),
+        Some(0) => {
+            room(true).map(|room| format!("The largest that fits is {}, of {room}.", demand.who(1)))
+        }
+        Some(most) => Some(format!("The largest that fits is {}.", demand.who(most))),
+    };
+    advice.unwrap_or_else(|| "No size would fit, so have that bound raised.".to_owned())
 }

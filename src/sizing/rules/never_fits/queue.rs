@@ -25,9 +25,12 @@ fn of_charge(Charge { queue, mut demand, .. }: Charge, bound: &QueueBound) -> Op
     let one = Quantity::from_units(1);
     demand.driver.iter_mut().chain([&mut demand.each]).for_each(|pod| pod.set("pods", one));
     let alike = Demand { driver: None, peak: None, ..demand.clone() };
-    let mut finding = bound::misfit(&demand, &bound.total, &bound.title).or_else(|| {
-        bound::misfit(&alike, &bound.one_set, &format!("any one flavor in {}", bound.title))
-    })?;
+    let of_all = bound::misfit(&demand, &bound.total, &bound.title);
+    let of_one =
+        bound::misfit(&alike, &bound.one_set, &format!("any one flavor in {}", bound.title));
+    // Only the tighter bound names a job that fits both.
+    let is_one_tighter = alike.most_within(&bound.one_set) < demand.most_within(&bound.total);
+    let mut finding = if is_one_tighter { of_one.or(of_all) } else { of_all.or(of_one) }?;
     finding.problem.insert_str(0, &format!("as {} counts, ", queue.scheduler.name));
     Some(finding)
 }

@@ -32,14 +32,18 @@ pub(super) fn undercount(case: &Case, charge: &Charge) -> Option<Finding> {
         return (!changes.is_empty()).then(|| Finding::changing(problem, changes));
     }
     let finding = shortfall(charge, &counted, &real)?;
-    if !changes.is_empty() {
-        return Some(finding.with_changes(changes));
-    }
     let is_read = |pod: &Pod| {
         let [real, read] = [&pod.rest, &typed.of(pod.role).rest]
             .map(|it| it.total(Quantity::ZERO, Quantity::ZERO));
         read.covers(&real)
     };
+    if !changes.is_empty() {
+        // Where a limit is counted for a smaller request, only the overhead is short.
+        let is_overcounted = counted.get("cpu") >= real.total(typed.executors).get("cpu")
+            && changes.iter().all(|it| matches!(it.field, Field::Typed(Knob::CpuRequest(_))))
+            && case.planned().all(is_read);
+        return Some(finding.with_changes(changes).advisory_if(is_overcounted));
+    }
     if !case.planned().all(is_read) {
         let advice = "Declare GPUs and other containers in gpu, sidecars and initContainers, which it reads.";
         return Some(finding.with_advice(advice.to_owned()));
