@@ -162,6 +162,13 @@ def test_settings_go_over_the_preset():
     assert policy["spec"]["settings"] == expected
 
 
+@pytest.mark.parametrize("preset", ["safe", "strict", "reserved"])
+def test_an_empty_section_keeps_the_presets(preset):
+    emptied = template({"preset": preset, "settings": {"rules": None}})
+
+    assert emptied == template({"preset": preset})
+
+
 def test_a_null_in_a_profile_reaches_the_module():
     profiles = [
         {"name": "a", "namespaces": ["a"], "settings": {"ceilings": {"pod": {"cpu": None}}}}

@@ -16,7 +16,14 @@
 {{/* As JSON: `settings` for every policy, the `account` to grant, and what any profile `uses`. */}}
 {{- define "spark-sizing.settings" -}}
   {{- $settings := .Files.Get (printf "presets/%s.yaml" .Values.preset) | fromYaml -}}
-  {{- include "spark-sizing.merge" (list $settings (.Values.settings | default dict)) -}}
+  {{- $own := .Values.settings | default dict | deepCopy -}}
+  {{- /* A section whose entries are all commented out is null, and must not undo the preset. */ -}}
+  {{- range $key, $value := $own -}}
+    {{- if and (kindIs "invalid" $value) (kindIs "map" (get $settings $key)) -}}
+      {{- $_ := unset $own $key -}}
+    {{- end -}}
+  {{- end -}}
+  {{- include "spark-sizing.merge" (list $settings $own) -}}
 
   {{- $usual := "kubewarden/policy-server" -}}
   {{- $account := .Values.policyServer.serviceAccount -}}
