@@ -126,6 +126,20 @@ fn completions_know_the_flags_and_the_rules(#[values("bash", "zsh", "fish")] she
     assert!(["in-place", "reserve-max", "sarif"].iter().all(|word| script.contains(word)));
 }
 
+#[rstest]
+#[case("ch", "check")]
+#[case("check --bri", "--brief")]
+#[case("explain ceil", "ceiling")]
+#[case("plan --emit vol", "volcano")]
+fn bash_completes(#[case] typed: &str, #[case] completed: &str) {
+    let script = run_in(&repository(""), &["completions", "bash"]).stdout;
+    let tab = r#"COMP_WORDS=("$0" "$@"); COMP_CWORD=$#
+        _spark__sizing "$0" "${COMP_WORDS[$#]}" "${COMP_WORDS[$# - 1]}"; echo "${COMPREPLY[@]}""#;
+    let mut bash = std::process::Command::new("bash");
+    bash.args(["-c", &(script + tab), "spark-sizing"]).args(typed.split(' '));
+    assert_eq!(String::from_utf8(bash.output().unwrap().stdout).unwrap().trim(), completed);
+}
+
 #[test]
 fn the_pre_commit_hooks_skip_what_a_commit_also_holds() {
     let hooks = std::fs::read_to_string(repository(".pre-commit-hooks.yaml")).unwrap();

@@ -64,6 +64,18 @@ fn comments_order_and_anchors_stay(#[case] text: String) {
 }
 
 #[rstest]
+#[case::in_a_script(
+    "        args:\n        - |\n          spark://master\n\n          # sleep 9 \n"
+)]
+#[case::among_variables("          # - {name: SPARK_LOG_DIR, value: /tmp}\n")]
+fn a_fix_comes_after_the_last_entrys_own_comments(#[case] last: &str) {
+    let text = WORKERS.replace("  # Keep it even\n", &format!("{last}  # Keep it even\n"));
+    let result = fixed(json!({}), "w.yaml", &text);
+    assert!(keeps_every_line(&text, &result), "{result}");
+    assert!(result.contains(&format!("{last}        resources:\n")), "{result}");
+}
+
+#[rstest]
 #[case::empty("resources: {}")]
 #[case::null("resources:")]
 #[case::flow("resources: {limits: {memory: 16Gi}}")]

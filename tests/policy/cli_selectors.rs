@@ -113,3 +113,17 @@ fn the_report_says_that_kubewarden_drops_a_namespaces_match_labels() {
         assert_eq!(report["settings"].as_str().unwrap().contains("Kubewarden drops"), is_said);
     }
 }
+
+#[rstest]
+#[case("spark.kubernetes.executor.label.team=a", 1)]
+#[case("spark.kubernetes.executor.label.team=b", 0)]
+#[case::unlabelled("spark.app.name=etl", 0)]
+#[case::a_template_may_label_it("spark.kubernetes.executor.podTemplateFile=s3://a/b", 1)]
+fn a_conf_is_selected_by_the_labels_of_its_pods(#[case] setting: &str, #[case] status: i32) {
+    let selector = json!({"objectSelector": {"matchLabels": {"team": "a"}}});
+    let policies = yaml(&[policy("teams", with_ceiling(2).merged(selector))]);
+    let conf = format!("spark.executor.cores=4\n{setting}\n");
+    let files = [("p.yaml", policies.as_str()), ("job.conf", &conf)];
+    assert_eq!(check("--policy p.yaml job.conf", &files).status, status);
+    assert_eq!(plan("--policy p.yaml -- --properties-file job.conf a.jar", &files).status, status);
+}

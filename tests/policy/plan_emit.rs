@@ -94,6 +94,17 @@ fn task_groups_match_their_pods(#[case] flags: &str, #[case] executors: u64) {
 }
 
 #[test]
+fn task_groups_hold_no_room_for_a_repair_that_they_rule_out() {
+    let settings = "{repairConf: true, headroom: {factor: 0.3}, rules: {memory-headroom: fix}}";
+    let run = plan(
+        "--policy s.yaml --emit yunikorn -- --executor-memory 8g --driver-memory 4g a.jar",
+        &[("s.yaml", settings)],
+    );
+    assert_eq!(run.json()[1]["minResource"]["memory"], "9011Mi");
+    assert!(additions(&run).contains("spark.kubernetes.scheduler.name=yunikorn"));
+}
+
+#[test]
 fn a_repaired_conf_needs_no_repair_and_keeps_every_other_setting() {
     let settings = repairing().merged(json!({"repairConf": false})).to_string();
     let tricky = "a=b: c\\d #\u{e9}\n";

@@ -44,11 +44,18 @@ fn main() -> ExitCode {
         Command::Plan(plan) => plan.run(),
         Command::Check(check) => check.run(),
         Command::Explain(explain) => command::print(explain.text()),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Command::command(), NAME, &mut script);
-            command::print(script)
-        }
+        Command::Completions { shell } => command::print(completions(shell)),
     };
     outcome.unwrap_or_else(Outcome::from).exit()
+}
+
+fn completions(shell: Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), NAME, &mut script);
+    let script = String::from_utf8_lossy(&script);
+    match shell {
+        // The generator spells the name's hyphen in two ways, so no subcommand would ever match.
+        Shell::Bash => script.replace("spark__subcmd__sizing", "spark__sizing"),
+        _ => script.into_owned(),
+    }
 }

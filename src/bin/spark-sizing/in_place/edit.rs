@@ -91,8 +91,13 @@ impl Editor {
             };
             self.patch(route, operation)?;
             let start = self.document.source().find(PLACEHOLDER).ok_or("nothing was added")?;
-            let text = in_block(value, key.is_some(), self.indent_at(start));
-            return self.splice(start - 1..start + PLACEHOLDER.len(), &text);
+            let (source, indent) = (self.document.source(), self.indent_at(start));
+            let line = source[..start].rfind('\n').ok_or("no entry to follow")?;
+            let end = start + PLACEHOLDER.len();
+            // yamlpatch adds above any last lines that look like comments, even those of a script.
+            let deeper = deeper_lines(&source[end..], indent);
+            let text = [deeper, &source[line..start - 1], &in_block(value, key.is_some(), indent)];
+            return self.splice(line..end + deeper.len(), &text.concat());
         }
         let spans = members.iter().filter_map(|member| self.node(member).ok().flatten());
         let last = spans.map(|(it, _)| it).filter(|it| span.contains(&it.start));
@@ -158,6 +163,15 @@ impl Editor {
         self.document = Document::new(source)?;
         Ok(())
     }
+}
+
+/// The lines at the start of `text` that are indented by more than this.
+fn deeper_lines(text: &str, indent: usize) -> &str {
+    let is_deeper =
+        |line: &&str| line.trim().is_empty() || line.len() - line.trim_start().len() > indent;
+    let lines = &text[..text.split_inclusive('\n').take_while(is_deeper).map(str::len).sum()];
+    let last = lines.trim_end().len();
+    &lines[..last + lines[last..].find('\n').unwrap_or(0)]
 }
 
 /// What follows a key's colon or an item's dash, on a line with this indentation.

@@ -78,7 +78,7 @@ fn verify(text: &Rc<String>, entries: &[Entry]) -> Result<(), String> {
     }
     match entries.iter().zip(&reread.entries).find(|(wanted, got)| !is_same(wanted, got)) {
         Some((entry, _)) => Err(format!(
-            "line {}: the object would not read back as it should, as when a fix changes what an anchor shares",
+            "line {}: the object would not read back as it should, as when a fix changes what an anchor shares, or follows a |+ block",
             entry.line
         )),
         None => Ok(()),

@@ -45,6 +45,10 @@ const SHORT: [(&str, char); 3] = [("conf", 'c'), ("help", 'h'), ("verbose", 'v')
 const ERRANDS: [&str; 6] = ["help", "kill", "remote", "status", "usage-error", "version"];
 /// They take the same options, and run their driver where they are started.
 const SHELLS: [&str; 4] = ["pyspark", "spark-shell", "spark-sql", "sparkR"];
+/// A prompt, and the words that only run what follows them.
+const PREFIXES: [&str; 6] = ["$", "command", "env", "exec", "nohup", "time"];
+const MAIN_FILE_ENDINGS: [&str; 4] = [".jar", ".py", ".R", ".r"];
+const TYPOGRAPHIC_DASHES: [char; 3] = ['\u{2013}', '\u{2014}', '\u{2212}'];
 const REST: &str = "rest";
 
 pub struct Line {
@@ -71,11 +75,18 @@ impl Line {
             }
             _ => words.to_vec(),
         };
-        let variables: Vec<_> = words.iter().map_while(|word| assignment(word)).collect();
-        let words = &words[variables.len()..];
-        let program = words.first().map(Path::new).filter(|path| {
-            SHELLS.iter().chain(&["spark-submit"]).any(|program| path.ends_with(program))
-        });
+        let is_before =
+            |word: &&String| PREFIXES.contains(&word.as_str()) || assignment(word).is_some();
+        let (before, words) = words.split_at(words.iter().take_while(is_before).count());
+        let variables = before.iter().filter_map(|word| assignment(word)).collect();
+        let program = words.first().filter(|word| is_program(word)).map(Path::new);
+        if let ([first, _, ..], None) = (words, program)
+            && !first.starts_with('-')
+            && !first.starts_with(TYPOGRAPHIC_DASHES)
+            && !is_main_file(first)
+        {
+            return Err(format!("starts with {}; start it at spark-submit", name_in(first)));
+        }
         let words = &words[usize::from(program.is_some())..];
         let matches = command().try_get_matches_from(words).map_err(refusal)?;
 
@@ -91,7 +102,7 @@ impl Line {
         Self {
             variables,
             home: home.map(|bin| bin.join("..")),
-            is_shell: program.is_some_and(|path| !path.ends_with("spark-submit")),
+            is_shell: program.is_some_and(|path| SHELLS.iter().any(|shell| path.ends_with(shell))),
             options: options.into_iter().map(|(_, name, value)| (name, value)).collect(),
             main_file: rest.next(),
             arguments: rest.collect(),
@@ -104,7 +115,7 @@ impl Line {
             return Err(format!("with --{errand}, Spark submits no job"));
         }
         match &self.main_file {
-            Some(word) if word.starts_with(['\u{2013}', '\u{2014}', '\u{2212}']) => {
+            Some(word) if word.starts_with(TYPOGRAPHIC_DASHES) => {
                 Err(format!("{} starts with a typographic dash; write two hyphens", name_in(word)))
             }
             Some(word) if word.trim().is_empty() => {
@@ -114,6 +125,13 @@ impl Line {
                 "Spark would take {}=... for the main file; put --conf before it",
                 name_in(word)
             )),
+            Some(word)
+                if word.contains([';', '|', '<', '>'])
+                    || word.ends_with('&')
+                    || word.contains("&&") =>
+            {
+                Err("its main file runs into a shell operator; end the line at the job".to_owned())
+            }
             _ => Ok(self),
         }
     }
@@ -141,7 +159,12 @@ impl Line {
         let total = self.last("total-executor-cores").map(|_| {
             "--total-executor-cores has no effect on Kubernetes. Use --num-executors.".to_owned()
         });
-        late.into_iter().chain(total).collect()
+        let unexpanded =
+            self.main_file.as_deref().filter(|it| it.contains(['$', '`']) && !is_main_file(it));
+        let language = unexpanded.map(|_| {
+            "The main file is not spelled out, so a JVM one is assumed. A Python or R one adds overhead.".to_owned()
+        });
+        late.into_iter().chain(total).chain(language).collect()
     }
 }
 
@@ -184,8 +207,19 @@ fn refusal(error: clap::Error) -> String {
 fn is_pasted(line: &str) -> bool {
     let mut words = line.split_whitespace();
     let first = words.next().unwrap_or_default();
-    (first.ends_with("spark-submit") || (first.starts_with('-') && !first.contains('=')))
-        || words.any(|word| word.starts_with("--"))
+    (is_program(first) || (first.starts_with('-') && !first.contains('=')))
+        || words.any(|word| word.starts_with("--") || is_program(word))
+}
+
+/// Some distributions put Spark's version in the name, as in `spark3-submit`.
+fn is_program(word: &str) -> bool {
+    let name = word.rsplit('/').next().unwrap_or_default();
+    let version = name.strip_prefix("spark").and_then(|rest| rest.strip_suffix("-submit"));
+    SHELLS.contains(&name) || version.is_some_and(|it| it.chars().all(|c| c.is_ascii_digit()))
+}
+
+fn is_main_file(word: &str) -> bool {
+    MAIN_FILE_ENDINGS.iter().any(|ending| word.ends_with(ending))
 }
 
 fn assignment(word: &str) -> Option<(String, String)> {

@@ -53,7 +53,7 @@ impl<'r> Reviewer<'r> {
         };
         let verdict = self.verdict(&job, false)?;
         if self.selected(&job, &self.offline())?.is_empty() {
-            job.notes.push("No policy selects this namespace, so nothing is judged.".to_owned());
+            job.notes.push("No policy selects this job, so nothing is judged.".to_owned());
         } else {
             // A group that declares the conf has already been told of its faults.
             let new = verdict.findings().filter(|it| findings.iter().all(|old| !same(old, it)));
@@ -94,7 +94,7 @@ impl<'r> Reviewer<'r> {
     }
 
     fn selected(&self, job: &Job, offline: &Offline) -> Result<Vec<&Policy>, Problem> {
-        let config_map = Item::of_conf("", &job.namespace);
+        let config_map = Item::of_conf(&job.conf.to_string(), &job.namespace);
         self.policies.for_item(&config_map, offline).ok_or_else(|| unlabelled(BY_SELECTOR, job))
     }
 

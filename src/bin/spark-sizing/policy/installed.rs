@@ -1,7 +1,7 @@
 //! One policy resource: its settings, and the objects that are sent to it.
 
 use serde_json::{Value, json};
-use spark_sizing_policy::Policy;
+use spark_sizing_policy::{Policy, conf_entries};
 
 use super::selector::Selector;
 use crate::input::item::Item;
@@ -106,6 +106,23 @@ impl Installed {
             .any(|rule| lists(rule, "apiGroups", group) && lists(rule, "resources", &resource))
     }
 
+    fn may_select_a_pod_of(&self, conf: &str) -> bool {
+        let entries = conf_entries(conf).unwrap_or_default();
+        ["driver", "executor"].into_iter().any(|role| {
+            let prefix = format!("spark.kubernetes.{role}.");
+            let own =
+                entries.iter().filter_map(|(key, value)| Some((key.strip_prefix(&prefix)?, value)));
+            let has_template = own.clone().any(|(key, _)| key == "podTemplateFile");
+            let labels =
+                own.filter_map(|(key, value)| Some((key.strip_prefix("label.")?, value.as_str())));
+            let labels: Value = labels.chain([("spark-role", role)]).collect();
+            // Spark adds labels of its own, and a template may add any.
+            let is_known =
+                |key: &str| !labels[key].is_null() || !(has_template || key.starts_with("spark-"));
+            self.object_selector.selects(&labels, &is_known) != Some(false)
+        })
+    }
+
     /// `None` where that depends on labels of the namespace that were not given.
     pub fn selects(&self, item: &Item, offline: &Offline) -> Option<bool> {
         let namespace = item.namespace();
@@ -113,9 +130,8 @@ impl Installed {
         let is_labelled = |object: &Value| {
             self.object_selector.selects(&object["metadata"]["labels"], &|_| true) == Some(true)
         };
-        // A conf is no object yet, so it has no labels to go by.
-        let is_sent = item.is_conf
-            || is_labelled(&item.object)
+        let is_sent = is_labelled(&item.object)
+            || (item.is_conf && self.may_select_a_pod_of(item.conf()))
             || old.is_some_and(|old| old.is_object() && is_labelled(old));
         if !is_sent || self.namespace.as_ref().is_some_and(|own| *own != namespace) {
             return Some(false);

@@ -12,6 +12,7 @@ use super::review::{Reviewed, Reviewer, repaired};
 use crate::problem::Problem;
 
 const RESERVE: &str = "spark-sizing/reserve-max-executors";
+const SCHEDULER: &str = "spark.kubernetes.scheduler.name";
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Emit {

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use spark_sizing_policy::{Total, Verdict};
 
-use super::{Made, RESERVE, Wishes, declaration, require, unsized_job, without_groups};
+use super::{Made, RESERVE, SCHEDULER, Wishes, declaration, require, unsized_job, without_groups};
 use crate::plan::job::{
     self, DRIVER, EXECUTOR, Job, VOLCANO_API, VOLCANO_STEP, VOLCANO_TEMPLATE, mark_key, steps_key,
 };
@@ -40,7 +40,7 @@ pub fn for_volcano(mut job: Job, wishes: &Wishes, reviewer: &mut Reviewer) -> Ma
         group["spec"]["queue"] = queue.clone().into();
     }
 
-    require(&mut job, "spark.kubernetes.scheduler.name", "volcano");
+    require(&mut job, SCHEDULER, "volcano");
     if job.conf.is_client_mode() {
         // Spark makes a group only along with a driver's pod.
         name(&mut group, &mut job, "annotation", VOLCANO_GROUP);
@@ -64,6 +64,10 @@ pub fn for_coscheduling(mut job: Job, reviewer: &mut Reviewer) -> Made {
     let mut group =
         json!({"apiVersion": "scheduling.x-k8s.io/v1alpha1", "kind": "PodGroup", "metadata": {}});
     name(&mut group, &mut job, "label", COSCHEDULING_GROUP);
+    if job.conf.get(SCHEDULER).is_none() {
+        job.notes
+            .push(format!("Set {SCHEDULER} to the scheduler that runs the coscheduling plugin."));
+    }
     if !size(&mut group, &job, reviewer, |verdict| verdict.size().start)? {
         return unsized_job(job, reviewer);
     }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use spark_sizing_policy::{Resources, Verdict};
 
-use super::{Made, RESERVE, Wishes, require, unsized_job, without_groups};
+use super::{Made, RESERVE, SCHEDULER, Wishes, require, unsized_job, without_groups};
 use crate::plan::job::{DRIVER, Job, mark_key};
 use crate::plan::review::Reviewer;
 
@@ -12,9 +12,12 @@ const JOINED_BY: &str = "yunikorn.apache.org/task-group-name";
 const ANNOTATION: &str = "annotation";
 
 pub fn make(mut job: Job, wishes: &Wishes, reviewer: &mut Reviewer) -> Made {
-    // Once YuniKorn has counted a pod, no repair makes it larger.
+    require(&mut job, SCHEDULER, "yunikorn");
+    // Once YuniKorn has counted a pod, no repair makes it larger. So the sizes are those of the job
+    // with some groups.
     let mut counted = without_groups(&job);
-    counted.conf.set("spark.kubernetes.scheduler.name", "yunikorn");
+    let uncounted = reviewer.verdict(&counted, false)?;
+    define(&mut counted, wishes, &uncounted);
     let verdict = reviewer.verdict(&counted, false)?;
     let Some(groups) = define(&mut job, wishes, &verdict) else {
         return unsized_job(job, reviewer);
