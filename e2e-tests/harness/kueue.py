@@ -151,7 +151,24 @@ def _definitions(url: str) -> list[Json]:
     webhook = {"clientConfig": {"url": f"{url}/convert"}, "conversionReviewVersions": ["v1"]}
     for each in found:
         each["spec"]["conversion"] = {"strategy": "Webhook", "webhook": webhook}
+        each["spec"]["versions"][0]["schema"]["openAPIV3Schema"] = _schema()
     return found
+
+
+def _schema() -> Json:
+    """Kueue's controllers each apply their own conditions, which would replace a plain list."""
+
+    def holding(**properties: Json) -> Json:
+        others = {"x-kubernetes-preserve-unknown-fields": True}
+        return {"type": "object", "properties": properties, **others}
+
+    conditions = {
+        "type": "array",
+        "x-kubernetes-list-type": "map",
+        "x-kubernetes-list-map-keys": ["type"],
+        "items": holding(type={"type": "string"}) | {"required": ["type"]},
+    }
+    return holding(status=holding(conditions=conditions))
 
 
 def _webhooks(url: str, tls: Tls, *, mutating: bool) -> Json:
