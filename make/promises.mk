@@ -8,7 +8,9 @@ SEMVER_CHECKS = $(TOOL_CACHE)/cargo/cargo-semver-checks@0.51.0
 test-promises: test-released-api test-released-command
 
 # The release type is stated, since a new 0.x version would otherwise excuse every break.
+# It ignores the lock file, so it is kept from dependencies that need a newer compiler.
 test-released-api: $(call installed,$(SEMVER_CHECKS))
+	CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS=fallback \
 	$(SEMVER_CHECKS)/bin/cargo-semver-checks semver-checks --package spark-sizing-policy \
 		--baseline-rev $(RELEASED) --release-type minor
 
