@@ -15,7 +15,7 @@ from harness.manifests import clean_executor_request, pod, with_metadata
 from harness.timing import WARM_UP_ROUNDS, Client, medians
 from harness.tls import issue
 
-# Between runs on an idle machine, a ratio moves by up to this much.
+# A ratio may pass its aim by this much, to allow for noise.
 MARGIN = 0.03
 
 OTHER = "not Spark's"
