@@ -2,7 +2,9 @@ WASM_TARGET := wasm32-unknown-unknown
 CARGO_OUT := $(or $(CARGO_TARGET_DIR),target)
 NATIVE_OUT := $(abspath $(CARGO_OUT))/debug
 WASM_OUT := $(CARGO_OUT)/$(WASM_TARGET)/module
-WASM_CARGO := tools/wasm-cargo.sh
+# Under `make --jobs`, Cargo would look for make's job server, and warn that it is closed.
+OWN_JOBS := MAKEFLAGS= MFLAGS=
+WASM_CARGO := $(OWN_JOBS) tools/wasm-cargo.sh
 WASM_FLAGS := --locked --profile module --target $(WASM_TARGET)
 ANNOTATE := cargo run --quiet --locked --package annotate --
 BASELINES := target/baselines/empty.wasm target/baselines/typed.wasm
@@ -39,7 +41,7 @@ demo:
 	@$(CARGO_OUT)/demo/demo
 
 demo-host:
-	cargo build --locked --profile demo --package demo
+	$(OWN_JOBS) cargo build --locked --profile demo --package demo
 
 test: annotated-policy.wasm
 	cargo test --locked --workspace
