@@ -125,6 +125,26 @@ fn conf_ignored(#[case] data: Value, #[case] key: &str) {
     );
 }
 
+#[test]
+fn pods_that_share_a_config_map_each_leave_their_own_properties_file_out_of_conf_ignored() {
+    let reading = |file: &str| {
+        let arguments = ["--properties-file".to_owned(), format!("/opt/spark/conf/{file}")];
+        let pod =
+            bare().mounting_conf("/opt/spark/conf").with_container(json!({"args": arguments}));
+        pod.merged(json!({"metadata": {"name": file}}))
+    };
+    let files = ["a", "b", "c", "d", "e"].map(|key| (key, "spark.worker.timeout 90"));
+    let input = yaml(&[config_map(Value::from_iter(files)), reading("a"), reading("e")]);
+
+    let report = check("--output json in.yaml", &[("in.yaml", input)]).json();
+
+    for (index, named) in [r#""b", "c" and "d""#, r#""a", "b" and "c""#].into_iter().enumerate() {
+        let findings = report["objects"][index]["findings"].as_array().unwrap();
+        let ignored = findings.iter().find(|it| it["rule"] == "conf-ignored").unwrap();
+        assert!(ignored["message"].as_str().unwrap().contains(named), "{ignored}");
+    }
+}
+
 #[rstest]
 #[case::not_granted(
     HostCall::not_granted,

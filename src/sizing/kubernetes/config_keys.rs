@@ -2,6 +2,8 @@
 //!
 //! A map of strings takes five times that for short keys, and a request may hold sixteen.
 
+use std::cell::OnceCell;
+
 use super::json::Entries;
 use super::view::ConfigMap;
 
@@ -10,6 +12,13 @@ pub(crate) struct ConfigKeys {
     data: Table,
     /// Only the keys.
     binary: Table,
+    pub(crate) stray_settings: OnceCell<Search>,
+}
+
+/// What a pass over the keys found, and what it costs from a pod's budget.
+pub(crate) struct Search {
+    pub(crate) keys: Vec<String>,
+    pub(crate) bytes: usize,
 }
 
 impl ConfigKeys {
@@ -17,6 +26,7 @@ impl ConfigKeys {
         Self {
             data: Table::new(config_map.data, |value| value),
             binary: Table::new(config_map.binary_data, |_| ""),
+            stray_settings: OnceCell::new(),
         }
     }
 

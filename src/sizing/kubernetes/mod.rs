@@ -1,7 +1,7 @@
 //! Kubernetes' objects: how they are read, summed, looked up and patched. Nothing here knows Spark.
 
 pub(crate) mod authorship;
-mod config_keys;
+pub(crate) mod config_keys;
 pub(crate) mod document;
 pub(crate) mod embedded;
 pub(crate) mod env;

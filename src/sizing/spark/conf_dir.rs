@@ -1,6 +1,9 @@
 //! Spark's conf directory, where the pod mounts one.
 
 use super::conf::Conf;
+use super::conf_files::{
+    KEY_BYTES, NAMED_KEYS, SPARK_DEFAULTS, SPARK_ENV, has_known_use, holds_settings, search_all,
+};
 use super::launch;
 use super::process::IgnoredConf;
 use crate::sizing::cause;
@@ -15,12 +18,8 @@ use crate::sizing::text;
 
 pub const RADANALYTICS_LABEL: &str = "radanalytics.io/podType";
 const CONF_DIR_VARIABLE: &str = "SPARK_CONF_DIR";
-const SPARK_ENV: &str = "spark-env.sh";
-const SPARK_DEFAULTS: &str = "spark-defaults.conf";
 /// Bitnami's image copies this into its conf directory.
 const BITNAMI_OVERLAY: &str = "/bitnami/spark/conf";
-/// What it costs from the budget to look at one key of a ConfigMap, beyond its text.
-const KEY_BYTES: usize = 64;
 
 pub(crate) struct ConfDir<'a> {
     env: &'a Env<'a>,
@@ -157,16 +156,9 @@ impl<'a> ConfDir<'a> {
         cluster: &Cluster,
     ) -> Vec<String> {
         let properties_name = self.properties_file.as_deref().map(file_name);
-        let is_unread = |name: &str| {
-            let is_named = properties_name == Some(name);
-            let is_another_kind = [".xml", ".template", ".json", ".yaml", ".yml"]
-                .iter()
-                .any(|ending| name.ends_with(ending))
-                || name.starts_with("log4j")
-                || name.starts_with("metrics");
-            !([SPARK_ENV, SPARK_DEFAULTS].contains(&name) || is_named || is_another_kind)
-        };
-        if !self.env.unknowns.afford(selector.items.len().saturating_mul(KEY_BYTES)) {
+        let is_unread = |name: &str| properties_name != Some(name) && !has_known_use(name);
+        let afford = |bytes| self.env.unknowns.afford(bytes);
+        if !afford(selector.items.len().saturating_mul(KEY_BYTES)) {
             return Vec::new();
         }
         let is_whole = mounted_as.is_empty() && selector.items.is_empty();
@@ -187,20 +179,17 @@ impl<'a> ConfDir<'a> {
             return Vec::new();
         }
         let Ok(data) = cluster.config_keys(&selector.name, None) else { return Vec::new() };
-        let mut whole = data.texts();
-        let mut items = shown.into_iter().map(|key| (key, data.text(key).unwrap_or_default()));
-        let entries: &mut dyn Iterator<Item = _> = if is_whole { &mut whole } else { &mut items };
-        let holds_settings = |key: &str, text: &str| {
-            self.env.unknowns.afford(text.len())
-                && (is_setting(key) || text.lines().any(|line| is_setting(line.trim_ascii_start())))
-        };
-        entries
-            .take_while(|_| self.env.unknowns.afford(KEY_BYTES))
-            .filter(|(key, _)| !is_whole || is_unread(key))
-            .filter(|(key, text)| data.text(key).is_some() && holds_settings(key, text))
-            .take(3)
-            .map(|(key, _)| text::quoted(key))
-            .collect()
+        let mut keys = Vec::new();
+        if is_whole {
+            let search = data.stray_settings.get_or_init(|| search_all(&data));
+            afford(search.bytes);
+            keys.extend(search.keys.iter().map(String::as_str).filter(|key| is_unread(key)));
+        } else {
+            let has_settings =
+                |key: &&str| data.text(key).is_some_and(|text| holds_settings(key, text, &afford));
+            keys.extend(shown.into_iter().filter(has_settings).take(NAMED_KEYS));
+        }
+        keys.into_iter().take(NAMED_KEYS).map(text::quoted).collect()
     }
 }
 
@@ -212,8 +201,4 @@ fn likely_conf_directory(mount_path: &str) -> Option<&str> {
         let home = path.strip_suffix("/conf").and_then(|home| home.rsplit('/').next());
         *path != BITNAMI_OVERLAY && home.is_some_and(|home| home.starts_with("spark"))
     })
-}
-
-fn is_setting(text: &str) -> bool {
-    text.starts_with("spark.") || text.trim_start_matches("export ").starts_with("SPARK_")
 }

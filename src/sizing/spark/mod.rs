@@ -4,6 +4,7 @@ pub(crate) mod allocation;
 pub(crate) mod application;
 pub(crate) mod conf;
 pub(crate) mod conf_dir;
+mod conf_files;
 pub(crate) mod daemon;
 pub(crate) mod driver;
 pub(crate) mod headroom;
