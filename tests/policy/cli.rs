@@ -149,6 +149,16 @@ fn the_input_answers_lookups_unless_the_policy_turns_them_off() {
 }
 
 #[test]
+fn characters_of_every_width_survive_wherever_a_long_file_has_them() {
+    let note = "aé€😀 ".repeat(20_000) + "end";
+    let input = format!(
+        "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: notes\ndata:\n  note: {note}\n"
+    );
+    let fixed = check("--fix in.yaml", &[("in.yaml", input)]).stdout;
+    assert_eq!(serde_saphyr::from_str::<Value>(&fixed).unwrap()["data"]["note"], note);
+}
+
+#[test]
 fn fixing_twice_equals_fixing_once_and_loses_no_text() {
     let tricky = [
         "yes",

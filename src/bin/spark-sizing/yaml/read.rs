@@ -1,7 +1,7 @@
 //! Builds values from the events of libyaml, of which kubectl's parser is also a port.
 
 use std::collections::{HashMap, HashSet};
-use std::io::{BufRead, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 
@@ -49,7 +49,8 @@ impl<'r> Reader<'r> {
         // kubectl ends the last line, which shows in a block scalar.
         let ending = if text.ends_with('\n') { "" } else { "\n" };
         let mut parser = Parser::new();
-        parser.set_input(text.as_bytes().chain(ending.as_bytes()));
+        // The parser copies all that it is offered, at four bytes a character.
+        parser.set_input(BufReader::new(text.as_bytes().chain(ending.as_bytes())));
         self.line = 1;
 
         // The parser panics at a tag that ends in a comma, as in `[test, !, -f]`.
