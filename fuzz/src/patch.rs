@@ -58,7 +58,8 @@ impl Parts {
     }
 
     fn recorded(&self, section: &str, name: &str) -> Option<&Value> {
-        self.record.as_ref()?.get(section)?.get(name)
+        // As in `fields`, an empty value counts as none.
+        self.record.as_ref()?.get(section)?.get(name).filter(|value| *value != "")
     }
 }
 

@@ -46,13 +46,29 @@ pub fn take_settings(kind: &str, object: &mut Value) -> Vec<(String, Value)> {
 /// Every key of a properties file, as Spark trims its value.
 fn last_values(file: &str) -> Vec<(String, Value)> {
     // The crate loses a last line that ends in a backslash, which Java keeps.
-    let file = format!("{file}\n\n");
+    let file = without_comments(file) + "\n\n";
     let mut values = Vec::new();
     let mut lines =
         java_properties::PropertiesIter::new_with_encoding(file.as_bytes(), encoding_rs::UTF_8);
     let keep = |key, value: String| values.push((key, value.trim_matches(|c| c <= ' ').into()));
     lines.read_into(keep).expect("repaired a file that Java refuses");
     values
+}
+
+/// The crate reads escapes in a comment, which Java does not.
+fn without_comments(file: &str) -> String {
+    let (mut kept, mut is_carried_on) = (Vec::new(), false);
+    let file = file.replace("\r\n", "\n");
+    for line in file.split(['\r', '\n']) {
+        let text = line.trim_start_matches([' ', '\t', '\x0c']);
+        if is_carried_on || !text.starts_with(['#', '!']) {
+            let backslashes = text.len() - text.trim_end_matches('\\').len();
+            // After a lone backslash, the entry has still to begin.
+            is_carried_on = backslashes % 2 == 1 && (is_carried_on || text.len() > 1);
+            kept.push(line);
+        }
+    }
+    kept.join("\n")
 }
 
 pub fn check_appended(before: &Value, after: &Value) {

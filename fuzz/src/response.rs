@@ -11,6 +11,8 @@ const WARNING_BYTES: usize = 256;
 const MESSAGE_BYTES: usize = FINDINGS * 513;
 
 const MANUAL: &str = include_str!("../../docs/rules.md");
+/// The one id that has no section in the manual.
+const NOT_A_RULE: &str = "profile-unknown";
 
 /// Kubewarden's `ValidationResponse`.
 #[derive(Deserialize)]
@@ -65,7 +67,9 @@ fn rule_of(finding: &str) -> &str {
     let is_name = |id: &&str| {
         (1..=63).contains(&id.len()) && id.chars().all(|c| c.is_ascii_lowercase() || c == '-')
     };
-    let is_documented = |id: &&str| MANUAL.lines().any(|line| line.strip_prefix("## ") == Some(id));
+    let is_documented = |id: &&str| {
+        *id == NOT_A_RULE || MANUAL.lines().any(|line| line.strip_prefix("## ") == Some(id))
+    };
     id.filter(is_name)
         .filter(is_documented)
         .unwrap_or_else(|| panic!("no rule's id starts {finding:?}"))

@@ -101,3 +101,22 @@ fn a_wrong_repair_fails() {
     assert!(fails_with("maxExecutors=4", "maxExecutors=5"), "the record has another value");
     assert!(fails_with("name=a", "name=b"), "an earlier line changed");
 }
+
+#[test]
+fn what_java_and_the_docs_allow_passes() {
+    let file = "# C:\\users\nspark.kubernetes.executor.limit.cores=\n";
+    let object =
+        json!({"metadata": {"name": "spark-drv-0-conf-map"}, "data": {"spark.properties": file}});
+    let request = json!({"kind": {"kind": "ConfigMap"}, "operation": "CREATE", "namespace": "ml", "object": object});
+    let repairing = json!({"repairConf": true, "rules": {"missing-limits": "fix"}});
+    let profiles = json!([{"name": "gpu", "namespaceLabels": {"tier": "gpu"}}]);
+    for (settings, expected) in [
+        (repairing, "limit.cores=1"),
+        (json!({"lookups": true, "profiles": profiles}), "[profile-unknown]"),
+    ] {
+        let payload = json!({"request": request, "settings": settings}).to_string();
+        let answer = respond(&payload, &Answer("unreadable"));
+        assert!(answer.contains(expected), "{answer}");
+        admit(&payload, &Answer("unreadable"));
+    }
+}
