@@ -29,8 +29,11 @@ fn of_charge(Charge { queue, mut demand, .. }: Charge, bound: &QueueBound) -> Op
     let of_one =
         bound::misfit(&alike, &bound.one_set, &format!("any one flavor in {}", bound.title));
     // Only the tighter bound names a job that fits both.
-    let is_one_tighter = alike.most_within(&bound.one_set) < demand.most_within(&bound.total);
-    let mut finding = if is_one_tighter { of_one.or(of_all) } else { of_all.or(of_one) }?;
+    let is_one_tighter = || alike.most_within(&bound.one_set) < demand.most_within(&bound.total);
+    let mut finding = match (of_all, of_one) {
+        (Some(_), Some(of_one)) if is_one_tighter() => of_one,
+        (of_all, of_one) => of_all.or(of_one)?,
+    };
     finding.problem.insert_str(0, &format!("as {} counts, ", queue.scheduler.name));
     Some(finding)
 }
