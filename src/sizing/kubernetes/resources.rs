@@ -69,6 +69,10 @@ impl Resources {
         self.0.iter().map(|(name, amount)| (&**name, *amount))
     }
 
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.iter().map(|(name, _)| name)
+    }
+
     pub fn kinds(&self) -> usize {
         self.0.len()
     }
@@ -90,19 +94,20 @@ impl Resources {
     pub fn is_too_large(&self) -> bool {
         self.iter().any(|(_, amount)| amount.is_too_large())
     }
+
+    /// The amounts of these resources for a message, zeros included.
+    pub(crate) fn listed<'n>(&self, names: impl Iterator<Item = &'n str>) -> String {
+        let spell = |name| format!("{}={}", text::name(name), self.get(name).spelled(name));
+        names.map(spell).collect::<Vec<_>>().join(", ")
+    }
 }
 
 impl fmt::Display for Resources {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let spell = |(name, amount): (&str, Quantity)| {
-            format!("{}={}", text::name(name), amount.spelled(name))
-        };
-        let amounts: Vec<String> = self.iter().map(spell).collect();
-        formatter.write_str(&if amounts.is_empty() {
-            "nothing".to_owned()
-        } else {
-            amounts.join(", ")
-        })
+        match self.kinds() {
+            0 => formatter.write_str("nothing"),
+            _ => formatter.write_str(&self.listed(self.names())),
+        }
     }
 }
 

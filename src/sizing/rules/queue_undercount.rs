@@ -9,7 +9,6 @@ use crate::sizing::model::finding::Finding;
 use crate::sizing::model::pod::Pod;
 use crate::sizing::settings::{Action, Settings};
 use crate::sizing::spark::role::Role;
-use crate::sizing::text;
 
 pub(crate) static RULE: Rule = Rule {
     id: "queue-undercount",
@@ -70,8 +69,7 @@ fn shortfall(charge: &Charge, counted: &Resources, real: &Demand) -> Option<Find
         return None;
     }
     // A zero is the point here, so it is spelled out.
-    let figure = |(name, _)| format!("{}={}", text::name(name), counted.get(name).spelled(name));
-    let counted = requested.iter().map(figure).collect::<Vec<_>>().join(", ");
+    let counted = counted.listed(requested.names());
     let pods = match real.peak {
         Some(_) => format!("{} request {requested}", real.who(count)),
         None => format!("any number of executors may come, with {} each", real.each),

@@ -59,12 +59,8 @@ fn check(case: &Case, _: &Settings) -> Option<Vec<Finding>> {
 
     let name = text::quoted(&group.name);
     // A resource that is short is another rule's, with the opposite advice.
-    let [spare, usable] = [held, &most].map(|amounts| {
-        let over = held.iter().filter(|(name, amount)| is_a_pods(name) && *amount > most.get(name));
-        let figure =
-            |(name, _)| format!("{}={}", text::name(name), amounts.get(name).spelled(name));
-        over.map(figure).collect::<Vec<_>>().join(", ")
-    });
+    let is_spare = |name: &&str| is_a_pods(name) && held.get(name) > most.get(name);
+    let [spare, usable] = [held, &most].map(|it| it.listed(held.names().filter(is_spare)));
     let problem =
         format!("PodGroup {name} holds {spare}, but {} can use only {usable}", demand.who(peak));
     let (advice, is_operators) = match group.sizing {
