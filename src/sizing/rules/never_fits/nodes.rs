@@ -29,7 +29,7 @@ pub(super) fn misfit(pod: &Pod, shapes: &[Maxima]) -> Option<Finding> {
 }
 
 fn with_what_it_lacks(shape: &Maxima, total: &Resources) -> Maxima {
-    let names = total.iter().map(|(name, _)| name);
+    let names = total.names();
     let lacking = names.filter(|name| !ON_EVERY_NODE.contains(name) && shape.get(name).is_none());
     let lacking = lacking.map(|name| (name.to_owned(), Quantity::ZERO));
     Maxima(shape.0.iter().cloned().chain(lacking).collect())
