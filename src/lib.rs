@@ -16,7 +16,7 @@
 //! ```
 
 // Kubewarden turns a panic into a denial, whatever the failure policy.
-#![forbid(
+#![cfg_attr(not(test), forbid(
     clippy::arithmetic_side_effects,
     clippy::expect_used,
     clippy::indexing_slicing,
@@ -26,24 +26,15 @@
     clippy::unimplemented,
     clippy::unreachable,
     clippy::unwrap_used
-)]
+))]
 #![deny(unsafe_code)]
-// The module leaves out the command line's needs and the released paths. The native build, which
+// The module leaves out the command line's needs. The native build, which
 // has everything, finds what is really unused.
 #![cfg_attr(target_arch = "wasm32", allow(dead_code, unused_imports))]
-#![cfg_attr(not(target_arch = "wasm32"), warn(unreachable_pub))]
 
-#[cfg(not(target_arch = "wasm32"))]
-mod compat;
 mod facade;
 #[cfg(target_arch = "wasm32")]
 mod guest;
 mod sizing;
 
 pub use facade::*;
-
-// cargo-semver-checks goes on checking a hidden path only if it is also deprecated.
-#[cfg(not(target_arch = "wasm32"))]
-#[deprecated = "use the items at the crate's root"]
-#[doc(hidden)]
-pub use compat::paths::*;

@@ -16,7 +16,7 @@ jobs:
     steps:
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with:
-          fetch-depth: 0 # the released code is read from history
+          fetch-depth: 0 # the upgrade tests read the released chart from history
           persist-credentials: false
       - uses: mamba-org/setup-micromamba@v2
         with:

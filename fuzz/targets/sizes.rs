@@ -1,8 +1,13 @@
 //! Kubernetes quantities and Spark sizes: whatever the policy spells, it reads back.
 #![no_main]
 
-use spark_sizing_policy::units::Quantity;
-use spark_sizing_policy::units::spark_size::{self, Suffix};
+// The library does not export these, and they use nothing else in it.
+#[allow(dead_code, unused_imports)]
+#[path = "../../src/sizing/units/mod.rs"]
+mod units;
+
+use units::Quantity;
+use units::spark_size::{self, Suffix};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(quantity) = Quantity::parse(text) {

@@ -42,3 +42,21 @@ pub(crate) const NODE_SHAPES: usize = 64;
 pub(crate) const BOUNDS: usize = 64;
 /// Commands that start Spark, in one container.
 pub(crate) const LAUNCHES: usize = 32;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_documented_limits_are_the_limits() {
+        let page = include_str!("../../docs/performance.md");
+        let table = page.lines().skip_while(|line| !line.starts_with("| Limit on")).skip(2);
+        let figure = |row: &str| row.split('|').nth(2)?.trim().replace(',', "").parse().ok();
+        let stated: Vec<usize> = table.map_while(figure).collect();
+        let limits = [
+            CONF_BYTES, EXPANSION_BYTES, SCRIPT_STEPS, LAUNCHES, FILE_BYTES, NESTING, LOOKUPS, BOUNDS,
+            LIST_ITEMS, RESOURCE_KINDS, FINDINGS, WARNING_BYTES, FINDING_BYTES,
+        ];
+        assert_eq!(stated, limits);
+    }
+}

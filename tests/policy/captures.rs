@@ -1,7 +1,6 @@
 //! Real Spark's requests, and the pods in them as the right answers.
 
 use policy_host::fixtures::Capture;
-use spark_sizing_policy::units::Quantity;
 
 use crate::support::*;
 
@@ -109,7 +108,7 @@ fn a_group_holds_exactly_the_pods_that_spark_built() {
             let amount = |resources: &Value, name: &str| {
                 resources[name]
                     .as_str()
-                    .map_or(Quantity::ZERO, |text| Quantity::parse(text).unwrap())
+                    .map_or(0, millis)
             };
             let [driver, executor] =
                 [driver, executor].map(|pod| &container(pod)["resources"]["requests"]);

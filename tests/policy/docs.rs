@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use policy_host::fixtures::repository;
-use spark_sizing_policy::{Policy, limits};
+use spark_sizing_policy::Policy;
 
 use crate::support::*;
 
@@ -72,33 +72,6 @@ fn the_walkthroughs_template_gets_the_reservation_shown() {
     assert!(text.contains(&format!("shows `cpu: \"{cpu}\"` and `memory: {memory}`")));
 }
 
-#[test]
-fn the_documented_limits_are_the_limits() {
-    let stated: Vec<usize> = table(&page("docs/performance.md"), "Limit on")
-        .iter()
-        .map(|row| row[1].replace(',', "").parse().unwrap())
-        .collect();
-    use limits::*;
-    assert_eq!(
-        stated,
-        [
-            CONF_BYTES,
-            EXPANSION_BYTES,
-            // These three are not public. limits.rs holds the policy to them.
-            32_768,
-            32,
-            2 * CONF_BYTES,
-            NESTING,
-            LOOKUPS,
-            64,
-            LIST_ITEMS,
-            RESOURCE_KINDS,
-            FINDINGS,
-            WARNING_BYTES,
-            FINDING_BYTES
-        ]
-    );
-}
 
 #[test]
 fn links_lead_somewhere() {

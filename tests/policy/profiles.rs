@@ -298,7 +298,6 @@ fn a_wrong_profile_is_refused_with_its_path(#[case] settings: Value, #[case] mes
     let json = settings.to_string();
     assert_eq!(MODULE.settings_error(&settings).unwrap().as_deref(), Some(message));
     assert_eq!(Policy::new(&json).unwrap_err().to_string(), message);
-    assert_eq!(spark_sizing_policy::settings::Settings::parse(&json).unwrap_err(), message);
 }
 
 #[test]

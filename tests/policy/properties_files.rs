@@ -1,9 +1,5 @@
 //! Properties are read as Java reads them.
 
-use proptest::prelude::*;
-use spark_sizing_policy::spark::properties;
-
-use crate::random::seeded;
 use crate::support::*;
 
 #[rstest]
@@ -48,21 +44,4 @@ fn a_malformed_escape_names_its_key() {
         create(&group("spark.local.dir=C:\\users")).run().denial(),
         "[size-syntax] spark-sizing/conf has a malformed \\u escape under the key \"spark.local.dir\". Write four hex digits after it, or double the backslash."
     );
-}
-
-#[test]
-fn agrees_with_the_java_properties_crate() {
-    let text = "([a-z.]|\\\\[ =:#tn\\\\]|\\\\u00[4-7][1-9]|\\\\\n *[a-z])";
-    let line = format!(
-        "[ \t]*([#!][a-z =]*|[a-z]{text}*( *[=:] *| +)([a-z]({text}|[=:# ])*[a-z])?|)(\n|\r\n|\r)"
-    );
-    let file = proptest::string::string_regex(&format!("({line}){{0,6}}")).unwrap();
-    seeded(&file, |file| {
-        let mut expected = Vec::new();
-        java_properties::PropertiesIter::new(file.as_bytes())
-            .read_into(|key, value| expected.push((key, value)))
-            .unwrap();
-        prop_assert_eq!(properties::entries(&file).collect::<Result<Vec<_>, _>>(), Ok(expected));
-        Ok(())
-    });
 }

@@ -143,3 +143,31 @@ fn unescape(mut rest: &str) -> Result<String, String> {
     text.push_str(rest);
     Ok(text)
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    const TEXT: &str = "([a-z.]|\\\\[ =:#tn\\\\]|\\\\u00[4-7][1-9]|\\\\\n *[a-z])";
+
+    fn file() -> impl Strategy<Value = String> {
+        let line = format!(
+            "[ \t]*([#!][a-z =]*|[a-z]{TEXT}*( *[=:] *| +)([a-z]({TEXT}|[=:# ])*[a-z])?|)(\n|\r\n|\r)"
+        );
+        proptest::string::string_regex(&format!("({line}){{0,6}}")).unwrap()
+    }
+
+    proptest! {
+        #![proptest_config(Config { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn agrees_with_the_java_properties_crate(file in file()) {
+            let mut expected = Vec::new();
+            java_properties::PropertiesIter::new(file.as_bytes())
+                .read_into(|key, value| expected.push((key, value)))
+                .unwrap();
+            prop_assert_eq!(super::entries(&file).collect::<Result<Vec<_>, _>>(), Ok(expected));
+        }
+    }
+}

@@ -151,7 +151,7 @@ fn assert_storable(container: &Value) {
     for resource in ["cpu", "memory"] {
         let amount = |side: &str| {
             let text = container["resources"][side][resource].as_str()?;
-            Some(spark_sizing_policy::units::Quantity::parse(text).unwrap())
+            Some(millis(text))
         };
         assert!(
             amount("limits").is_none() || amount("requests") <= amount("limits"),

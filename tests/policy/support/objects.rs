@@ -219,3 +219,18 @@ pub const CAPTURES: [&str; 17] = [
     "volcano-dynamic",
     "volcano-no-template",
 ];
+
+/// A quantity in thousandths, in any spelling that these tests use.
+pub fn millis(quantity: &str) -> u128 {
+    let unit = quantity.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let each: u128 = match unit {
+        "m" => 1,
+        "" => 1000,
+        "Ki" => 1000 << 10,
+        "Mi" => 1000 << 20,
+        "Gi" => 1000 << 30,
+        "G" => 1_000_000_000_000,
+        _ => panic!("{quantity} has an unusual unit"),
+    };
+    (quantity.strip_suffix(unit).unwrap().parse::<f64>().unwrap() * each as f64) as u128
+}
