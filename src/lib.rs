@@ -16,17 +16,20 @@
 //! ```
 
 // Kubewarden turns a panic into a denial, whatever the failure policy.
-#![cfg_attr(not(test), forbid(
-    clippy::arithmetic_side_effects,
-    clippy::expect_used,
-    clippy::indexing_slicing,
-    clippy::panic,
-    clippy::string_slice,
-    clippy::todo,
-    clippy::unimplemented,
-    clippy::unreachable,
-    clippy::unwrap_used
-))]
+#![cfg_attr(
+    not(test),
+    forbid(
+        clippy::arithmetic_side_effects,
+        clippy::expect_used,
+        clippy::indexing_slicing,
+        clippy::panic,
+        clippy::string_slice,
+        clippy::todo,
+        clippy::unimplemented,
+        clippy::unreachable,
+        clippy::unwrap_used
+    )
+)]
 #![deny(unsafe_code)]
 // The module leaves out the command line's needs. The native build, which
 // has everything, finds what is really unused.

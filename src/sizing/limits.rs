@@ -54,8 +54,19 @@ mod tests {
         let figure = |row: &str| row.split('|').nth(2)?.trim().replace(',', "").parse().ok();
         let stated: Vec<usize> = table.map_while(figure).collect();
         let limits = [
-            CONF_BYTES, EXPANSION_BYTES, SCRIPT_STEPS, LAUNCHES, FILE_BYTES, NESTING, LOOKUPS, BOUNDS,
-            LIST_ITEMS, RESOURCE_KINDS, FINDINGS, WARNING_BYTES, FINDING_BYTES,
+            CONF_BYTES,
+            EXPANSION_BYTES,
+            SCRIPT_STEPS,
+            LAUNCHES,
+            FILE_BYTES,
+            NESTING,
+            LOOKUPS,
+            BOUNDS,
+            LIST_ITEMS,
+            RESOURCE_KINDS,
+            FINDINGS,
+            WARNING_BYTES,
+            FINDING_BYTES,
         ];
         assert_eq!(stated, limits);
     }

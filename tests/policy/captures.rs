@@ -105,11 +105,7 @@ fn a_group_holds_exactly_the_pods_that_spark_built() {
             )
             .run();
             let held = &outcome.object["spec"]["minResources"];
-            let amount = |resources: &Value, name: &str| {
-                resources[name]
-                    .as_str()
-                    .map_or(0, millis)
-            };
+            let amount = |resources: &Value, name: &str| resources[name].as_str().map_or(0, millis);
             let [driver, executor] =
                 [driver, executor].map(|pod| &container(pod)["resources"]["requests"]);
             for name in
@@ -117,7 +113,7 @@ fn a_group_holds_exactly_the_pods_that_spark_built() {
             {
                 assert_eq!(
                     amount(held, name),
-                    amount(driver, name).plus(amount(executor, name).times(executors)),
+                    amount(driver, name) + amount(executor, name) * u128::from(executors),
                     "{name} of {conf}"
                 );
             }

@@ -72,7 +72,6 @@ fn the_walkthroughs_template_gets_the_reservation_shown() {
     assert!(text.contains(&format!("shows `cpu: \"{cpu}\"` and `memory: {memory}`")));
 }
 
-
 #[test]
 fn links_lead_somewhere() {
     for (path, text) in pages() {

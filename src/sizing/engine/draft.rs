@@ -14,7 +14,7 @@ use crate::sizing::kubernetes::document::{Address, Document, Edit};
 use crate::sizing::kubernetes::json::Node;
 use crate::sizing::kubernetes::resources::Dimension;
 use crate::sizing::model::annotations;
-use crate::sizing::model::case::Case;
+use crate::sizing::model::case::{Case, WorkerHistory};
 use crate::sizing::model::field::{Change, Field};
 use crate::sizing::model::filled::{Entry, Filled};
 use crate::sizing::model::site::Site;
@@ -38,11 +38,16 @@ impl Touched {
 pub(crate) struct Draft<'a, 'r> {
     document: Document<'a>,
     site: Option<Site>,
-    reader: &'r Reader<'r>,
+    pub reader: &'r Reader<'r>,
     /// The old object of an update, which the draft is read against.
     stored: Option<Case>,
+    history: Option<WorkerHistory>,
     /// The values in the draft that the policy wrote.
     pub filled: Filled,
+    /// Those that the request's annotation lists, but its object lacks.
+    pub lost: Vec<Entry>,
+    /// Those that have come out to be derived again, and go back if that cannot be done.
+    pub earlier: Vec<Entry>,
     /// How many the request's annotation listed.
     recorded: usize,
     touched: Vec<Touched>,
@@ -59,7 +64,10 @@ impl<'a, 'r> Draft<'a, 'r> {
             site,
             reader,
             stored: None,
+            history: None,
             filled: Filled::default(),
+            lost: Vec::new(),
+            earlier: Vec::new(),
             recorded: 0,
             touched: Vec::new(),
             clashes: Vec::new(),
@@ -73,16 +81,18 @@ impl<'a, 'r> Draft<'a, 'r> {
             if draft.has(&entry.field, Some(&entry.value)) {
                 draft.filled.0.push(entry);
             } else if let Some(clash) = draft.site.as_ref().and_then(|it| it.clash(&entry.field))
-                && draft.document.get(&clash) == Some(entry.value)
+                && draft.document.get(&clash).as_ref() == Some(&entry.value)
             {
                 draft.clashes.push(clash);
+            } else {
+                draft.lost.push(entry);
             }
         }
         draft
     }
 
-    pub(crate) fn read_against(&mut self, stored: Case) {
-        self.stored = Some(stored);
+    pub(crate) fn read_against(&mut self, stored: Case, history: Option<WorkerHistory>) {
+        (self.stored, self.history) = (Some(stored), history);
     }
 
     /// Forgets every edit. `filled` is what the draft had before them.
@@ -205,6 +215,14 @@ impl<'a, 'r> Draft<'a, 'r> {
         filled
     }
 
+    /// Takes one of the policy's values back out.
+    pub(crate) fn take_back(&mut self, field: &Field) {
+        if let Some(place) = self.filled.0.iter().position(|entry| entry.field == *field) {
+            let entry = self.filled.0.remove(place);
+            self.set(field, entry.replaced.as_deref());
+        }
+    }
+
     pub(crate) fn refill(&mut self, entries: impl IntoIterator<Item = Entry>) {
         for entry in entries {
             self.set(&entry.field, Some(&entry.value));
@@ -273,11 +291,20 @@ impl<'a, 'r> Draft<'a, 'r> {
 
     pub(crate) fn read(&mut self) -> Read {
         let Some(json) = self.json() else { return Ok(None) };
-        self.reader.to_judge(&Object::Json(&json), self.stored.as_ref())
+        let case = self.reader.to_judge(&Object::Json(&json), self.stored.as_ref())?;
+        Ok(case.map(|case| Case { worker_history: self.history, ..case }))
     }
 
     pub(crate) fn sizing(&mut self) -> Result<Option<Sizing>, Unread> {
         let Some(json) = self.json() else { return Ok(None) };
         self.reader.to_compare(&Object::Json(&json), false)
+    }
+
+    /// As its manifest has it.
+    pub(crate) fn unfilled_sizing(&mut self) -> Result<Option<Sizing>, Unread> {
+        self.on_trial(|draft| {
+            draft.unfill();
+            draft.sizing()
+        })
     }
 }

@@ -51,7 +51,7 @@ pub(crate) fn review_submission<'a>(
 ) -> Result<(Outcome<'a>, Vec<Case>), String> {
     let (request, kind) = (Request::default(), &submission::KIND);
     let reader = reader(&request, kind, 0, around);
-    let mut outcome = admit(Object::Json(json), Document::of_object(json), None, &reader)
+    let mut outcome = admit(Object::Json(json), Document::of_object(json), &reader)
         .map_err(|(Unread::Malformed(cause) | Unread::InvalidSettings(cause))| cause)?;
     around.tell_of_profile(&mut outcome);
     Ok((outcome, read(kind, json, &request, around)))

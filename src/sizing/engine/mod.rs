@@ -3,6 +3,8 @@
 mod draft;
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) mod explain;
+mod fitting;
+mod fixing;
 #[cfg(not(target_arch = "wasm32"))]
 pub(crate) mod inspect;
 pub(crate) mod judge;
@@ -52,7 +54,12 @@ pub(crate) fn review_payload<'a>(
         return Ok(Outcome::default());
     };
     let namespace = request.namespace.clone();
-    review(request, &Environment::new(settings, lookup, &namespace))
+    let around = Environment::new(settings, lookup, &namespace).called_by(request.sender);
+    let mut outcome = review(request, &around)?;
+    if around.is_monitoring() {
+        unenforced::word_for_monitor(&mut outcome.findings);
+    }
+    Ok(outcome)
 }
 
 pub(crate) fn review<'a>(
@@ -70,7 +77,7 @@ fn review_parts<'a>(mut request: Request<'a>, around: &Environment) -> Result<Ou
     for part in 0..kind.parts {
         let Some((object, document)) = request.take_object() else { break };
         let reader = reader(&request, kind, part, around);
-        let admitted = admit(object, document, request.old_object, &reader);
+        let admitted = admit(object, document, &reader);
         let mut outcome = match admitted {
             Ok(outcome) => outcome,
             Err(Unread::Malformed(cause)) => {
@@ -91,16 +98,16 @@ fn reader<'r>(
     part: usize,
     surroundings: &'r Environment,
 ) -> Reader<'r> {
-    Reader { kind, api_group: request.api_group(), part, sender: request.sender, surroundings }
+    let &Request { sender, old_object, .. } = request;
+    Reader { kind, api_group: request.api_group(), part, sender, old_object, surroundings }
 }
 
 fn admit<'a>(
     object: Object,
     document: Document<'a>,
-    old: Option<&str>,
     reader: &Reader,
 ) -> Result<Outcome<'a>, Unread> {
-    let Some(old) = old else {
+    let Some(old) = reader.old_object else {
         let Some(case) = reader.to_judge(&object, None)? else { return Ok(Outcome::default()) };
         // A large object's views take more memory than its text.
         drop(object);
@@ -134,7 +141,7 @@ fn admit_update<'a>(
     };
     let mut draft = Draft::new(document, new.case.site.clone(), reader);
     match update::compare(new, &mut draft, old, reader)? {
-        Comparison::Unchanged(mut outcome) => {
+        Comparison::SizedAlike(mut outcome) => {
             if judge::is_denied(&outcome.findings) && !reader.settings()?.enforce {
                 unenforced::soften(&mut outcome.findings);
             }
@@ -176,11 +183,19 @@ fn size<'a>(
     };
     let Some(case) = case else { return Ok(Outcome::default()) };
 
-    let (case, mut findings) = match settings.enforce {
-        true => judge::fix_and_judge(&mut draft, case, judged, settings)?,
-        false => unenforced::keep_up_and_judge(&mut draft, case, judged, &followed, settings)?,
+    let is_for_runs = case.leaves_repairs_to_runs();
+    let fix_and_judge = |draft: &mut Draft| match settings.enforce {
+        true => fixing::fix_and_judge(draft, case, judged, settings),
+        false => unenforced::keep_up_and_judge(draft, case, judged, &followed, settings),
     };
-    update::report_removal(&overriding, &mut findings);
+    let (case, mut findings) =
+        if is_for_runs { draft.on_trial(fix_and_judge) } else { fix_and_judge(&mut draft) }?;
+    if !settings.monitor {
+        update::report_removal(&overriding, &mut findings);
+    }
+    if stored.is_some() {
+        update::spare_old_faults(&case, &mut findings, reader)?;
+    }
     let mut patched = None;
     match patching.filter(|_| !judge::is_denied(&findings)) {
         Some(_) if is_conf => {

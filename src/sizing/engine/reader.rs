@@ -13,6 +13,7 @@ pub(crate) struct Reader<'r> {
     pub api_group: &'r str,
     pub part: usize,
     pub sender: Sender<'r>,
+    pub old_object: Option<&'r str>,
     pub surroundings: &'r dyn Surroundings,
 }
 
@@ -23,9 +24,15 @@ pub(crate) struct Sizing {
     config_map_uses: Vec<String>,
 }
 
+impl Sizing {
+    pub(crate) fn has_sources_of(&self, other: &Self) -> bool {
+        self.config_map_uses == other.config_map_uses
+    }
+}
+
 impl PartialEq for Sizing {
     fn eq(&self, other: &Self) -> bool {
-        self.case.is_sized_like(&other.case) && self.config_map_uses == other.config_map_uses
+        self.case.is_sized_like(&other.case) && self.has_sources_of(other)
     }
 }
 
@@ -56,7 +63,7 @@ impl Reader<'_> {
     }
 
     fn read(&self, object: &Object, purpose: Purpose) -> Read {
-        let &Self { kind, api_group, part, sender, surroundings } = self;
+        let &Self { kind, api_group, part, sender, surroundings, .. } = self;
         let context = Context { api_group, part, sender, purpose, surroundings };
         match object {
             Object::Json(json) => (kind.read)(json, &context),

@@ -33,6 +33,16 @@ impl Judged {
             .unwrap_or_default();
         let remedy = match (&finding.remedy, self.disposition) {
             (Remedy::Advice(advice), _) => advice.clone(),
+            (Remedy::Withheld { changes, objection }, _) => {
+                format!("Withheld {}: {objection}", Change::list(changes))
+            }
+            (Remedy::LeftToPods { changes, unread }, _) => {
+                let will = if self.if_enforced.is_some() { "would" } else { "will" };
+                let changes = Change::list(changes);
+                format!(
+                    "The policy cannot read {unread}. Pods with no defaults {will} get {changes} as they are created."
+                )
+            }
             (Remedy::Changes(changes), Disposition::Fixed) => {
                 format!("The policy set {}.", Change::list(changes))
             }

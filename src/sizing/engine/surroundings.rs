@@ -6,9 +6,10 @@ use super::Outcome;
 use super::judge::{Disposition, Judged};
 use crate::sizing::kinds::capacity;
 use crate::sizing::kinds::context::{Surroundings, Unread};
+use crate::sizing::kubernetes::authorship::Sender;
 use crate::sizing::kubernetes::json::{Entries, records};
 use crate::sizing::kubernetes::lookup::{self, Cluster, Kind, Lookup, LookupError};
-use crate::sizing::model::capacity::Capacity;
+use crate::sizing::model::capacity::{Capacity, QueueBound};
 use crate::sizing::model::case::Case;
 use crate::sizing::model::finding::Finding;
 use crate::sizing::settings::{Choice, Labels, Namespace, Origin, Settings};
@@ -36,6 +37,8 @@ pub(crate) struct Environment<'e> {
     off: Cluster<'e>,
     /// In the namespace, and in none. Capacity's few look-ups are not counted with the others.
     for_capacity: OnceCell<[Cluster<'e>; 2]>,
+    /// Who called the webhook. A program's own reviews have nobody.
+    caller: Option<Sender<'e>>,
 }
 
 impl<'e> Environment<'e> {
@@ -50,7 +53,32 @@ impl<'e> Environment<'e> {
             live,
             off,
             for_capacity: OnceCell::new(),
+            caller: None,
         }
+    }
+
+    pub(super) fn called_by(self, caller: Sender<'e>) -> Self {
+        Self { caller: Some(caller), ..self }
+    }
+
+    /// A scan writes nothing, and would start a watch in each namespace to learn that a fix fits.
+    fn is_scan(&self) -> bool {
+        self.caller.is_some_and(|caller| caller.is_audit())
+    }
+
+    /// In the namespace, and in none.
+    fn capacity_clusters(&self, settings: &Settings) -> [&Cluster<'e>; 2] {
+        let live = || [self.namespace, ""].map(|namespace| Cluster::live(self.lookup, namespace));
+        if settings.lookups {
+            self.for_capacity.get_or_init(live).each_ref()
+        } else {
+            [&self.off; 2]
+        }
+    }
+
+    /// It reads no settings that the review has not read.
+    pub(super) fn is_monitoring(&self) -> bool {
+        matches!(self.choice.get(), Some(Ok(choice)) if choice.settings.monitor)
     }
 
     /// With every repair on, for a conf that its own author is rewriting.
@@ -108,7 +136,7 @@ impl<'e> Environment<'e> {
             NAMESPACE.unread(self.namespace, cause)
         );
         let advice = match cause {
-            LookupError::NotGranted => "Let the policy get Namespaces, as deploy/lookups does.",
+            LookupError::NotGranted => "Let the policy get Namespaces, as policy.yaml does.",
             _ => "If this lasts, check the PolicyServer's log.",
         };
         let finding = Finding::advising(problem, advice);
@@ -131,9 +159,28 @@ impl Surroundings for Environment<'_> {
         if !rules::need_capacity(settings) {
             return Ok(Capacity::default());
         }
-        let live = || [self.namespace, ""].map(|namespace| Cluster::live(self.lookup, namespace));
-        let [local, global] = self.for_capacity.get_or_init(live);
+        let [local, global] = self.capacity_clusters(settings);
         Ok(capacity::read(case, settings, local, global))
+    }
+
+    fn namespace_bounds(&self) -> Result<Capacity, Unread> {
+        let settings = self.settings()?;
+        let [local, _] = self.capacity_clusters(settings);
+        Ok(if self.is_scan() {
+            Capacity::default()
+        } else {
+            capacity::of_namespace(settings, local)
+        })
+    }
+
+    fn queue_bound(&self, case: &Case) -> Result<Option<QueueBound>, Unread> {
+        let [local, global] = self.capacity_clusters(self.settings()?);
+        let bound = (!self.is_scan()).then(|| capacity::of_queue(case, local, global));
+        Ok(bound.flatten().and_then(Result::ok))
+    }
+
+    fn are_settings_sure(&self) -> bool {
+        self.choice().is_ok_and(|choice| !matches!(choice.origin, Origin::Fallback(_)))
     }
 
     fn needs_joined_group(&self) -> bool {

@@ -1,10 +1,13 @@
 //! Looks up what a case's queue and namespace could ever give it.
 
+use crate::sizing::kubernetes::footprint::Claim;
 use crate::sizing::kubernetes::json::{Entries, List, Text, records};
-use crate::sizing::kubernetes::lookup::{Cluster, Fetched, Kind, parsed};
-use crate::sizing::kubernetes::resources::Maxima;
+use crate::sizing::kubernetes::lookup::{Cluster, Fetched, Kind, LookupError, parsed};
+use crate::sizing::kubernetes::resources::{ByDimension, Maxima};
 use crate::sizing::kubernetes::view::Metadata;
-use crate::sizing::model::capacity::{Capacity, LimitRange, Quota, Unread};
+use crate::sizing::model::capacity::{
+    Allowed, Capacity, LimitRange, QueueBound, Quota, Scope, Unread,
+};
 use crate::sizing::model::case::Case;
 use crate::sizing::settings::Settings;
 use crate::sizing::spark::role::Role;
@@ -22,13 +25,28 @@ records! {
     struct Item<'a> {
         metadata: Metadata<'a>,
         spec: Spec<'a>,
+        status: Status<'a>,
+    }
+
+    struct Status<'a> {
+        used: Entries<'a>,
     }
 
     struct Spec<'a> {
         hard: Entries<'a>,
         scopes: List<Text<'a>>,
-        scope_selector as "scopeSelector": Option<serde::de::IgnoredAny>,
+        scope_selector as "scopeSelector": ScopeSelector<'a>,
         limits: List<Range<'a>>,
+    }
+
+    struct ScopeSelector<'a> {
+        expressions as "matchExpressions": List<ScopeExpression<'a>>,
+    }
+
+    struct ScopeExpression<'a> {
+        name as "scopeName": Text<'a>,
+        operator: Text<'a>,
+        values: List<Text<'a>>,
     }
 
     struct Range<'a> {
@@ -37,6 +55,7 @@ records! {
         min: Entries<'a>,
         default: Entries<'a>,
         default_request as "defaultRequest": Entries<'a>,
+        ratio as "maxLimitRequestRatio": Entries<'a>,
     }
 }
 
@@ -54,81 +73,103 @@ pub(crate) fn read(
     local: &Cluster,
     global: &Cluster,
 ) -> Capacity {
-    let mut capacity = Capacity::default();
-    if settings.capacity.queues
-        && let Some(queue) = case.queue.as_ref().or_else(|| Some(case.charge()?.queue))
-        && let Some(fetch) = queue.scheduler.queue.as_ref().and_then(|it| it.bound)
-    {
-        capacity.queue =
-            fetch(&queue.name, local, global).map_err(|it| capacity.unread.push(it)).ok();
-    }
-    if settings.capacity.quotas && !case.sets.is_empty() {
-        let (account, unread) = (settings.capacity.account(), &mut capacity.unread);
-        let quotas = each(QUOTA, &local.list(QUOTA, "resourcequotas", account), quota, unread);
-        capacity.quotas = quotas.unwrap_or_default();
-        let ranges = local.list(LIMIT_RANGE, "limitranges", account);
-        capacity.limit_ranges = each(LIMIT_RANGE, &ranges, limit_range, unread);
+    let has_namespace = settings.capacity.quotas && !case.sets.is_empty();
+    let mut capacity =
+        if has_namespace { of_namespace(settings, local) } else { Capacity::default() };
+    if settings.capacity.queues {
+        let bound = of_queue(case, local, global);
+        capacity.queue = bound.and_then(|bound| bound.map_err(|it| capacity.unread.push(it)).ok());
     }
     capacity
+}
+
+/// `None` where the case is in no queue that has a bound.
+pub(crate) fn of_queue(
+    case: &Case,
+    local: &Cluster,
+    global: &Cluster,
+) -> Option<Result<QueueBound, Unread>> {
+    let queue = case.queue.as_ref().or_else(|| Some(case.charge()?.queue))?;
+    Some((queue.scheduler.queue.as_ref()?.bound?)(&queue.name, local, global))
+}
+
+/// Its ResourceQuotas and LimitRanges.
+pub(crate) fn of_namespace(settings: &Settings, local: &Cluster) -> Capacity {
+    let (account, mut unread) = (settings.capacity.account(), Vec::new());
+    let quotas = each(QUOTA, &local.list(QUOTA, "resourcequotas", account), quota, &mut unread);
+    let ranges = local.list(LIMIT_RANGE, "limitranges", account);
+    let limit_ranges = each(LIMIT_RANGE, &ranges, limit_range, &mut unread);
+    Capacity { queue: None, quotas: quotas.unwrap_or_default(), limit_ranges, unread }
 }
 
 fn each<T>(
     kind: Kind,
     list: &Fetched,
-    read: fn(String, &Spec) -> Option<T>,
+    read: fn(String, &Item) -> T,
     unread: &mut Vec<Unread>,
 ) -> Option<Vec<T>> {
-    let Listed { mut items } =
-        parsed(list).map_err(|error| unread.push(Unread(kind, String::new(), error))).ok()?;
+    let items = parsed(list).and_then(|Listed { items }| match items.len() <= limits::BOUNDS {
+        true => Ok(items),
+        false => Err(LookupError::TooLong),
+    });
+    let items = items.map_err(|error| unread.push(Unread(kind, String::new(), error))).ok()?;
     // A watch's cache is in no order.
-    items.truncate(limits::BOUNDS);
     let mut ordered: Vec<&Item> = Vec::new();
     for item in items.iter() {
         let place = ordered.partition_point(|other| *other.metadata.name < *item.metadata.name);
         ordered.insert(place, item);
     }
     let title = |item: &Item| format!("{} {}", kind.kind, text::quoted(&item.metadata.name));
-    Some(ordered.into_iter().filter_map(|item| read(title(item), &item.spec)).collect())
+    Some(ordered.into_iter().map(|item| read(title(item), item)).collect())
 }
 
-/// A scoped quota may not cover the pod.
-fn quota(title: String, spec: &Spec) -> Option<Quota> {
-    let hard = spec.hard.iter().filter_map(|(key, most)| {
+fn quota(title: String, Item { spec, status, .. }: &Item) -> Quota {
+    let listed =
+        spec.scopes.iter().map(|name| Scope { name: name.to_string(), ..Scope::default() });
+    let selected = spec.scope_selector.expressions.iter().map(|it| Scope {
+        name: it.name.to_string(),
+        operator: it.operator.to_string(),
+        values: it.values.iter().map(|value| value.to_string()).collect(),
+    });
+    let scopes = listed.chain(selected).collect();
+    Quota { title, hard: of_pods(&spec.hard), used: of_pods(&status.used), scopes }
+}
+
+/// The amounts in a quota that pods count towards.
+fn of_pods(amounts: &Entries) -> Maxima {
+    Maxima::read(amounts.iter().filter_map(|(key, amount)| {
         let name = match key {
             "count/pods" => "pods",
             "cpu" | "memory" | "ephemeral-storage" | "pods" | "limits.cpu" | "limits.memory" => key,
             _ if key.starts_with("hugepages-") => key,
             _ => key.strip_prefix("requests.")?,
         };
-        Some((name, most))
-    });
-    (spec.scopes.is_empty() && spec.scope_selector.is_none())
-        .then(|| Quota { title, hard: Maxima::read(hard) })
+        Some((name, amount))
+    }))
 }
 
-fn limit_range(title: String, spec: &Spec) -> Option<LimitRange> {
+fn limit_range(title: String, item: &Item) -> LimitRange {
     let mut read = LimitRange { title, ..LimitRange::default() };
-    for range in spec.limits.iter().take(limits::BOUNDS) {
-        let [max, min, default, request] =
-            [&range.max, &range.min, &range.default, &range.default_request]
+    for range in item.spec.limits.iter().take(limits::BOUNDS) {
+        let [max, min, default, request, ratio] =
+            [&range.max, &range.min, &range.default, &range.default_request, &range.ratio]
                 .map(|entries| Maxima::read(entries.iter()));
-        match &*range.applies_to {
-            "Pod" => read.pod.0.extend(max.0),
+        let allowed: &mut Allowed = match &*range.applies_to {
+            "Pod" => &mut read.pod,
             "Container" => {
                 // The API server fills these in, but a manifest may lack them.
-                let limits = or(default, &max);
-                read.default_requests.0.extend(or(or(request, &limits), &min).0);
-                read.default_limits.0.extend(limits.0);
-                read.container.0.extend(max.0);
+                read.defaults = ByDimension::from_fn(|dimension| {
+                    let key = dimension.key();
+                    let limit = default.get(key).or(max.get(key));
+                    Claim { request: request.get(key).or(limit).or(min.get(key)), limit }
+                });
+                &mut read.container
             }
-            _ => {}
-        }
+            _ => continue,
+        };
+        allowed.most.0.extend(max.0);
+        allowed.least.extend(min.0);
+        allowed.ratios.0.extend(ratio.0);
     }
-    Some(read)
-}
-
-fn or(mut own: Maxima, fallback: &Maxima) -> Maxima {
-    let missing = fallback.0.iter().filter(|(name, _)| own.get(name).is_none());
-    own.0.extend(missing.cloned().collect::<Vec<_>>());
-    own
+    read
 }

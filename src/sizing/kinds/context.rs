@@ -5,7 +5,7 @@ use json_slots::Target;
 use crate::sizing::kubernetes::authorship::Sender;
 use crate::sizing::kubernetes::json;
 use crate::sizing::kubernetes::lookup::Cluster;
-use crate::sizing::model::capacity::Capacity;
+use crate::sizing::model::capacity::{Capacity, QueueBound};
 use crate::sizing::model::case::Case;
 use crate::sizing::settings::Settings;
 
@@ -24,6 +24,12 @@ pub(crate) trait Surroundings {
     fn settings(&self) -> Result<&Settings, Unread>;
     fn cluster(&self) -> Result<&Cluster<'_>, Unread>;
     fn capacity(&self, case: &Case) -> Result<Capacity, Unread>;
+    /// The namespace's LimitRanges and ResourceQuotas, for a fix that is about to be written.
+    fn namespace_bounds(&self) -> Result<Capacity, Unread>;
+    /// The same for the case's queue. `None` where it has no bound, or that cannot be read.
+    fn queue_bound(&self, case: &Case) -> Result<Option<QueueBound>, Unread>;
+    /// False where the Namespace could not be read, so that the settings may not be its own.
+    fn are_settings_sure(&self) -> bool;
     /// Whether any rule that is on would look at the group that a driver has joined.
     fn needs_joined_group(&self) -> bool;
 }

@@ -5,7 +5,7 @@ use super::group_source::{GroupOwner, GroupSource, OPERATORS};
 use super::operator::{self, Operator};
 use super::planned::{self, DriverBuilder, InlineTemplate, Outline};
 use super::pod_group::{PodGroup, queue_of};
-use super::{ObjectKind, Read, task_groups};
+use super::{ObjectKind, Read, kubeflow_application, task_groups};
 use crate::sizing::cause;
 use crate::sizing::kubernetes::lookup::{Cluster, Kind, LookupError, parsed};
 use crate::sizing::kubernetes::view::{ConfigMap, Workload};
@@ -132,10 +132,10 @@ pub(crate) fn case_with(
         match parsed::<Workload>(&cluster.object(Kind::POD, &driver.name)) {
             Ok(pod) => {
                 let label = pod.metadata.spark_version();
-                case = match made_by {
+                case = match &made_by {
                     Some((operator, name)) if operator.labels_driver_with_own_version => {
                         let image = version_matters
-                            .then(|| image_version(operator, &name, settings, cluster));
+                            .then(|| image_version(operator, name, settings, cluster));
                         built_by(DriverBuilder::Known(label), image.flatten().unwrap_or_default())
                     }
                     Some(_) => built_by(DriverBuilder::Newest, label),
@@ -150,6 +150,9 @@ pub(crate) fn case_with(
         }
     }
 
+    if let Some((_, name)) = made_by.filter(|it| it.0.kind == kubeflow_application::OPERATOR.kind) {
+        kubeflow_application::add_memory_limits(&mut case, &name, settings, cluster);
+    }
     if case.task_groups.is_some() {
         // The policy may have corrected them, and a template file may hold them.
         let fetched =
@@ -177,7 +180,9 @@ pub(crate) fn case_with(
                 },
             );
             let group = scheduler.group().and_then(|api| cluster.object(api.kind, &name).ok());
-            case.queue = group.and_then(|json| queue_of(&json, Some(scheduler), settings));
+            case.queue = group
+                .filter(|_| settings.capacity.queues)
+                .and_then(|json| queue_of(&json, scheduler));
             fetched.or(Some(unseen(scheduler)))
         }
         Some((scheduler, _)) => Some(unseen(scheduler)),

@@ -6,8 +6,11 @@ use super::operator::{Operator, OperatorApplication};
 use super::pod_group::PodGroup;
 use super::{ObjectKind, Read};
 use crate::sizing::kubernetes::json::{self, Entries, records};
-use crate::sizing::kubernetes::lookup::{Kind, parsed};
+use crate::sizing::kubernetes::lookup::{Cluster, Kind, LookupError, parsed};
+use crate::sizing::kubernetes::rollout;
 use crate::sizing::kubernetes::view::Metadata;
+use crate::sizing::model::case::Case;
+use crate::sizing::model::pod::Pod;
 use crate::sizing::model::queueing::{Group, Queueing, Sizing, Stage};
 use crate::sizing::settings::Settings;
 
@@ -22,6 +25,7 @@ pub(crate) const OPERATOR: Operator = Operator {
 pub(crate) static KIND: ObjectKind = ObjectKind {
     is_named: |group, kind| OPERATOR.is_named(group, kind),
     read,
+    restarts: Some(|new, old, _| reruns(new, old).unwrap_or(false)),
     ..ObjectKind::SPARKS_OWN
 };
 
@@ -57,6 +61,44 @@ fn read(json: &str, context: &Context) -> Read {
         queueing.stage = Stage::Submitted(Some(group));
     }
     Ok(Some(case))
+}
+
+/// Kueue changes more than `suspend` as it starts or stops a job, and no person is there to be denied.
+fn reruns(new: &str, old: &str) -> Option<bool> {
+    let [new, old] = [new, old].map(|json| json::raw_at(json, &["spec"]));
+    let is_suspended = |spec| json::raw_at(spec, &["suspend"]) == Some("true");
+    Some(
+        is_suspended(new?) == is_suspended(old?)
+            && rollout::adds_a_value(new?, old?, &["suspend", "timeToLiveSeconds"]),
+    )
+}
+
+/// Where a limit looks too low, asks the application what the operator's webhook will make of it.
+pub(super) fn add_memory_limits(
+    case: &mut Case,
+    name: &str,
+    settings: &Settings,
+    cluster: &Cluster,
+) {
+    let is_short = |pod: &Pod| {
+        let need =
+            pod.need(settings.headroom_for(pod.context.is_non_jvm), settings.executor_memory);
+        need.zip(pod.memory.enforced_limit()).is_some_and(|(need, limit)| limit.value < need.into())
+    };
+    if !case.pods().any(is_short) {
+        return;
+    }
+    let read = |json: &str| (OPERATOR.read)(json, settings).map_err(|_| LookupError::Failed);
+    let application = cluster.object(OPERATOR.kind, name).and_then(|json| read(&json));
+    for pod in case.sets.iter_mut().map(|set| &mut set.pod) {
+        match &application {
+            Ok(application) => {
+                let planned = application.case.planned().find(|it| it.role == pod.role);
+                pod.memory.later_limit = planned.and_then(|it| it.memory.later_limit.clone());
+            }
+            Err(error) => pod.memory.may_change_later = *error != LookupError::NotFound,
+        }
+    }
 }
 
 fn group_of_earlier_run(

@@ -61,6 +61,9 @@ pub(crate) struct ObjectKind {
     pub has_started: fn(&mut Node) -> bool,
     /// Finds the filled values in the new and the old object of an update that is not recognised.
     pub leftovers: Option<fn(&str, &str) -> Option<Leftovers>>,
+    /// For a kind whose edits replace its pods: whether an update from the second object to the first
+    /// does so, or has none to disturb. It is told whether the update dropped filled values.
+    pub restarts: Option<fn(&str, &str, bool) -> bool>,
 }
 
 impl ObjectKind {
@@ -76,6 +79,7 @@ impl ObjectKind {
         is_sparks: |_| true,
         has_started: |_| false,
         leftovers: None,
+        restarts: None,
     };
 }
 

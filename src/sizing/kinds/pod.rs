@@ -2,13 +2,14 @@
 
 use super::context::{Context, parse};
 use super::pod_spec::{self, Holder, recognise};
-use super::{ObjectKind, Read, task_groups};
+use super::{ObjectKind, Read, kubeflow_application, task_groups};
 use crate::sizing::kubernetes::view::Workload;
 use crate::sizing::model::site::{Patching, Site};
 use crate::sizing::spark::role::Role;
 
 /// The controllers that replace a pod from a stored template.
-const REPLICATORS: [&str; 3] = ["StatefulSet", "ReplicaSet", "DaemonSet"];
+const REPLICATORS: [&str; 5] =
+    ["StatefulSet", "ReplicaSet", "DaemonSet", "ReplicationController", "SparkConnect"];
 
 pub(crate) static KIND: ObjectKind = ObjectKind {
     is_named: |group, kind| group.is_empty() && kind == "Pod",
@@ -25,10 +26,14 @@ fn read(pod: &Workload, context: &Context) -> Read {
     if case.observed().is_some_and(|pod| pod.role == Role::Driver) {
         task_groups::of_driver(&pod.metadata, &mut case, context)?;
     }
+    if let Some(name) = pod.metadata.labels.get(kubeflow_application::OPERATOR.pod_label) {
+        let (settings, cluster) = (context.settings()?, context.cluster()?);
+        kubeflow_application::add_memory_limits(&mut case, name, settings, cluster);
+    }
     Ok(Some(case))
 }
 
-pub(crate) fn holder(pod: &Workload) -> Holder {
+fn holder(pod: &Workload) -> Holder {
     let mut owners = pod.metadata.owner_references.iter();
     Holder {
         is_replica: owners.any(|owner| REPLICATORS.contains(&&*owner.kind)),

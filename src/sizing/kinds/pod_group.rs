@@ -13,7 +13,6 @@ use crate::sizing::model::scheduler::Scheduler;
 use crate::sizing::model::site::{Basis, Patching, Site};
 use crate::sizing::reading::{Notes, Setting, Source};
 use crate::sizing::schedulers;
-use crate::sizing::settings::Settings;
 use crate::sizing::spark::reader::{Reader, Version};
 
 pub(crate) static KIND: ObjectKind = ObjectKind {
@@ -50,13 +49,8 @@ fn scheduler_of(api_group: &str) -> Option<&'static Scheduler> {
     })
 }
 
-/// Read in a pass of its own, and only where the settings use it.
-pub(super) fn queue_of(
-    json: &str,
-    scheduler: Option<&'static Scheduler>,
-    settings: &Settings,
-) -> Option<QueueName> {
-    let scheduler = scheduler.filter(|_| settings.capacity.queues)?;
+/// Read in a pass of its own, which the many updates that change no size are spared.
+pub(super) fn queue_of(json: &str, scheduler: &'static Scheduler) -> Option<QueueName> {
     let name = serde_json::from_str::<Node>(json).ok()?.text_at(&["spec", "queue"])?;
     Some(QueueName { scheduler, name: schedulers::volcano::queue_or_default(&name) })
 }
@@ -98,10 +92,11 @@ fn read(json: &str, context: &Context) -> Read {
     };
     // A new run is sized like the first. But it was admitted once, and a retry must not be refused.
     let started_with = before.as_ref().filter(|_| basis != Basis::NewRun);
+    let is_judged = matches!(context.purpose, Purpose::Judging { .. });
     Ok(Some(Case {
         standing: if before.is_some() { Standing::Started } else { Standing::New },
         is_being_deleted: metadata.deletion_timestamp.is_some(),
-        queue: queue_of(json, scheduler, context.settings()?),
+        queue: scheduler.filter(|_| is_judged).and_then(|scheduler| queue_of(json, scheduler)),
         site: Some(Site { basis, ..Site::new(&[], Patching::Always, metadata) }),
         ..view.case(scheduler, source, started_with)
     }))

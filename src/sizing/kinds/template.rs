@@ -3,8 +3,10 @@
 use super::context::{Context, parse};
 use super::pod_spec::{self, Holder, recognise};
 use super::{ObjectKind, Read};
-use crate::sizing::kubernetes::json::{self, Text, records};
+use crate::sizing::kubernetes::json;
+use crate::sizing::kubernetes::rollout::{self, Rollout};
 use crate::sizing::kubernetes::view::Workload;
+use crate::sizing::model::annotations;
 use crate::sizing::model::case::{Case, Count};
 use crate::sizing::model::site::{Patching, Site};
 use crate::sizing::schedulers;
@@ -14,18 +16,16 @@ pub(super) const TEMPLATE: &[&str] = &["spec", "template"];
 pub(crate) const HOLDER: ObjectKind = ObjectKind {
     sized_by: TEMPLATE,
     is_sparks: |object| object.at(TEMPLATE).is_some_and(recognise::shows_a_role),
+    restarts: Some(restarts),
     ..ObjectKind::SPARKS_OWN
 };
 
-records! {
-    /// Read in a pass of its own, which only Spark's objects pay for.
-    struct Replicated<'a> {
-        spec: Replicas<'a>,
-    }
-
-    struct Replicas<'a> {
-        replicas: Text<'a>,
-    }
+/// `kubectl rollout undo` to a template that was never filled only drops values. That is a way back
+/// where they have kept every pod from being created.
+fn restarts(new: &str, old: &str, drops_values: bool) -> bool {
+    let [template, before] = [new, old].map(|json| json::raw_at(json, TEMPLATE).unwrap_or("null"));
+    rollout::adds_a_value(template, before, &[annotations::FILLED])
+        || (drops_values && Rollout::of(old).is_stalled())
 }
 
 /// `is_queued_whole` says that a queue counts all the replicas of this kind at once, and for good.
@@ -33,8 +33,8 @@ pub(super) fn read(json: &str, is_queued_whole: bool, context: &Context) -> Read
     let Some(mut case) = read_holder(&parse(json)?, is_queued_whole, context)? else {
         return Ok(None);
     };
-    let scale = json::read::<Replicated>(json).unwrap_or_default().spec;
-    let replicas = scale.replicas.parse().unwrap_or(1);
+    // A pass of its own, which only Spark's objects pay for.
+    let replicas = Rollout::of(json).replicas();
     if let Some(set) = case.sets.first_mut() {
         set.count = Count::Replicas { fewest: replicas, most: replicas };
     }

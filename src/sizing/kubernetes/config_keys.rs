@@ -42,10 +42,6 @@ impl ConfigKeys {
     pub(crate) fn texts(&self) -> impl Iterator<Item = (&str, &str)> {
         self.data.entries()
     }
-
-    pub(crate) fn binary_keys(&self) -> impl Iterator<Item = &str> {
-        self.binary.entries().map(|(key, _)| key)
-    }
 }
 
 #[derive(Default)]

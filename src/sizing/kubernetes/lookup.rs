@@ -10,6 +10,9 @@ use super::json;
 use crate::sizing::cause;
 use crate::sizing::{limits, text};
 
+/// A get of any name is made with the server's own account, and says "not found" only with a grant.
+const PROBE: &str = "spark-sizing-probe";
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Kind {
     pub api_version: &'static str,
@@ -46,6 +49,8 @@ pub enum LookupError {
     NotGranted,
     NotFound,
     TooMany,
+    /// A list has more items than are read.
+    TooLong,
     Failed,
 }
 
@@ -53,11 +58,23 @@ impl LookupError {
     pub(crate) fn advice(self) -> &'static str {
         match self {
             Self::Disabled => "Turn on the policy's lookups setting.",
-            Self::NotGranted => "Let the policy get it, as deploy/lookups does.",
+            Self::NotGranted => "Let the policy get it, as policy.yaml does.",
             Self::NotFound => "Create that first.",
             Self::TooMany => "Name fewer ConfigMaps in the pod.",
+            Self::TooLong => "Merge some of them.",
             Self::Failed => "Try again, and see the PolicyServer's log.",
         }
+    }
+
+    /// Whether a value is hidden for this reason.
+    pub(crate) fn is_behind(self, hidden: &str) -> bool {
+        cause::parts(hidden).1.starts_with(self.advice())
+    }
+
+    /// Whether a value is hidden by a look-up that was refused or failed, which is no fault of the
+    /// object's.
+    pub(crate) fn is_blindness(hidden: &str) -> bool {
+        Self::NotGranted.is_behind(hidden) || Self::Failed.is_behind(hidden)
     }
 
     /// Kubewarden's errors are only text.
@@ -79,6 +96,7 @@ impl fmt::Display for LookupError {
             Self::NotGranted => formatter.write_str("access not granted"),
             Self::NotFound => formatter.write_str("not found"),
             Self::TooMany => write!(formatter, "over the limit of {} look-ups", limits::LOOKUPS),
+            Self::TooLong => write!(formatter, "over the limit of {}", limits::BOUNDS),
             Self::Failed => formatter.write_str("the look-up failed"),
         }
     }
@@ -115,11 +133,6 @@ pub trait Lookup {
 #[cfg(not(target_arch = "wasm32"))]
 #[derive(Default)]
 pub struct ConfigMapCache(RefCell<BTreeMap<[String; 2], Rc<ConfigKeys>>>);
-
-/// A ConfigMap's keys. One under `binaryData` has no text.
-pub type ConfigData = BTreeMap<String, Option<String>>;
-
-pub type FetchedConfig = Result<Rc<ConfigData>, LookupError>;
 
 type FetchedKeys = Result<Rc<ConfigKeys>, LookupError>;
 
@@ -201,7 +214,8 @@ impl<'a> Cluster<'a> {
     }
 
     /// Kubewarden answers a list from a watch, and waits for ever if either is forbidden. So a list
-    /// is asked for only once `account` is known to have both.
+    /// is asked for only once `account` is known to have both, and the server itself to have a
+    /// grant, which shows that `account` is the server's.
     pub(crate) fn list(&self, kind: Kind, resource: &str, account: &str) -> Fetched {
         self.remembered(kind, "", || {
             let Access::Live(lookup, namespace) = self.access else {
@@ -210,6 +224,10 @@ impl<'a> Cluster<'a> {
             // An empty name would mean every namespace.
             if !text::is_kubernetes_name(namespace, 63) {
                 return Err(LookupError::Failed);
+            }
+            match lookup.get(kind, namespace, PROBE) {
+                Ok(_) | Err(LookupError::NotFound) => {}
+                Err(error) => return Err(error),
             }
             for verb in ["list", "watch"] {
                 if !lookup.may(account, verb, resource, namespace)? {
@@ -233,14 +251,6 @@ impl<'a> Cluster<'a> {
         let fetched = ask().map(Rc::new);
         self.others.borrow_mut().push((kind, name.to_owned(), fetched.clone()));
         fetched
-    }
-
-    /// A copy of the ConfigMap's keys.
-    pub fn config_map(&self, name: &str, purpose: Option<&str>) -> FetchedConfig {
-        let keys = self.config_keys(name, purpose)?;
-        let binary = keys.binary_keys().map(|key| (key.to_owned(), None));
-        let texts = keys.texts().map(|(key, text)| (key.to_owned(), Some(text.to_owned())));
-        Ok(Rc::new(binary.chain(texts).collect()))
     }
 
     /// `purpose` tells one use of the ConfigMap from another, for [`Self::blank`].

@@ -7,7 +7,7 @@ use crate::sizing::limits;
 use crate::sizing::reading::{Notes, Setting, Source};
 use crate::sizing::units::Quantity;
 
-const LIMIT_RANGER: &str = "kubernetes.io/limit-ranger";
+pub(crate) const LIMIT_RANGER: &str = "kubernetes.io/limit-ranger";
 
 /// LimitRanger notes, for example, `LimitRanger plugin set: cpu, memory request for container a;
 /// cpu limit for container a`.

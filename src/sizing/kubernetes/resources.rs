@@ -36,6 +36,30 @@ impl Dimension {
     }
 }
 
+/// One value for CPU, and one for memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct ByDimension<T> {
+    pub cpu: T,
+    pub memory: T,
+}
+
+impl<T: Copy> ByDimension<T> {
+    pub(crate) fn from_fn(mut value: impl FnMut(Dimension) -> T) -> Self {
+        Self { cpu: value(Dimension::Cpu), memory: value(Dimension::Memory) }
+    }
+
+    pub(crate) fn of(&self, dimension: Dimension) -> T {
+        match dimension {
+            Dimension::Cpu => self.cpu,
+            Dimension::Memory => self.memory,
+        }
+    }
+
+    pub(crate) fn with(self, dimension: Dimension, value: T) -> Self {
+        Self::from_fn(|each| if each == dimension { value } else { self.of(each) })
+    }
+}
+
 /// Amounts by resource name, in order. Zero and absent are the same.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Resources(Vec<(Cow<'static, str>, Quantity)>);

@@ -9,11 +9,11 @@ use super::queueing::{Group, Queueing};
 use super::repair::{ConfPlace, Knob};
 use super::site::Site;
 use super::task_groups::TaskGroups;
-use crate::sizing::kubernetes::resources::Resources;
+use crate::sizing::kubernetes::resources::{ByDimension, Resources};
 use crate::sizing::reading::{Fault, Notes, Setting, Source, Stated};
 use crate::sizing::spark::allocation::{Allocation, Keys, STREAMING};
 use crate::sizing::spark::role::{Launcher, Role};
-use crate::sizing::units::Quantity;
+use crate::sizing::units::{Mebibytes, Quantity};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Count {
@@ -73,6 +73,15 @@ pub(crate) enum Standing {
     Started,
 }
 
+/// What an update leaves of a worker that may have been running.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct WorkerHistory {
+    /// Whether its cores, or its pool, may be derived: they were before, or their source is edited.
+    pub may_derive: ByDimension<bool>,
+    /// The pool that the policy gave it, unless its memory is edited.
+    pub least_pool: Mebibytes,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Case {
     /// The pod that the object is or holds, if any, and then the pods that it will produce.
@@ -97,6 +106,10 @@ pub(crate) struct Case {
     /// Objects that were looked up and do not exist. What they would have held is moot.
     pub missing: Notes,
     pub standing: Standing,
+    /// Its driver runs here only if a file that cannot be seen does not say cluster mode.
+    pub is_guess: bool,
+    /// `None` outside an update.
+    pub worker_history: Option<WorkerHistory>,
     /// The running pod, where this is a change to its resources.
     pub resized_from: Option<Box<Pod>>,
     /// What all the replicas requested before this update.
@@ -146,6 +159,10 @@ impl Case {
         self.site.as_ref()?.conf.as_ref()
     }
 
+    pub(crate) fn leaves_repairs_to_runs(&self) -> bool {
+        self.site.as_ref().is_some_and(|site| site.leaves_repairs_to_runs)
+    }
+
     /// Makes the change that a later stage will make, for the planned pods of this role.
     pub(crate) fn foresee(&mut self, role: Role, change: &Change) {
         if let Some(Knob::Maximum | Knob::StreamingMaximum) = change.field.knob() {
@@ -184,7 +201,7 @@ impl Case {
     /// Equal by value in all that sizes a pod or a job. A number of replicas sizes neither.
     pub(crate) fn is_sized_like(&self, other: &Self) -> bool {
         self.pods().eq(other.pods())
-            && self.likely_worker == other.likely_worker
+            && (&self.likely_worker, self.is_guess) == (&other.likely_worker, other.is_guess)
             && self.allocation() == other.allocation()
             && (&self.typed_count, &self.task_groups) == (&other.typed_count, &other.task_groups)
             && (&self.refusals, &self.ignored) == (&other.refusals, &other.ignored)

@@ -43,6 +43,11 @@ impl Field {
         }
     }
 
+    /// Whether it is a container's request or limit.
+    pub(crate) fn is_amount(&self) -> bool {
+        matches!(self, Self::Request(_) | Self::Limit(_))
+    }
+
     pub(crate) fn knob(&self) -> Option<Knob> {
         match self {
             Self::Setting(knob) | Self::Typed(knob) => Some(*knob),

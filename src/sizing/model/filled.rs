@@ -70,6 +70,12 @@ impl Filled {
         self.0.iter().any(|entry| entry.field == *field && field.is_same(value, Some(&entry.value)))
     }
 
+    /// In any order, and however each is spelled.
+    pub(crate) fn has_values_of(&self, other: &Self) -> bool {
+        self.0.len() == other.0.len()
+            && other.0.iter().all(|it| self.holds(&it.field, Some(&it.value)))
+    }
+
     pub(crate) fn has(&self, field: &Field) -> bool {
         self.0.iter().any(|entry| entry.field == *field)
     }

@@ -11,6 +11,18 @@ pub(crate) enum Remedy {
     Changes(Vec<Change>),
     /// A person has to act.
     Advice(String),
+    /// The policy would make these changes, but the result would be refused or left waiting.
+    Withheld { changes: Vec<Change>, objection: String },
+    /// The policy leaves these changes to a template's pods, since it cannot read this.
+    LeftToPods { changes: Vec<Change>, unread: String },
+}
+
+/// For advice to raise a container's amounts, which its namespace may not allow.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Raise {
+    pub changes: Vec<Change>,
+    /// Advice that needs no room.
+    pub otherwise: String,
 }
 
 /// How a finding bends its rule's action.
@@ -35,6 +47,7 @@ pub(crate) struct Finding {
     pub severity: Severity,
     /// What the rule's fix will change for the planned pods of this role, at a later stage.
     pub foreseen: Option<(Role, Vec<Change>)>,
+    pub raise: Option<Raise>,
 }
 
 impl Finding {
@@ -55,6 +68,7 @@ impl Finding {
             remedy,
             severity: Severity::Risky,
             foreseen: None,
+            raise: None,
         }
     }
 
@@ -82,10 +96,26 @@ impl Finding {
         Self { foreseen: Some((role, changes)), ..self }
     }
 
+    pub(crate) fn raising(self, changes: Vec<Change>, otherwise: String) -> Self {
+        Self { raise: Some(Raise { changes, otherwise }), ..self }
+    }
+
+    pub(crate) fn with_remedy(&self, remedy: Remedy) -> Self {
+        Self { remedy, ..self.clone() }
+    }
+
+    /// Those that are withheld, or left to the pods.
+    pub(crate) fn unmade_changes(&self) -> &[Change] {
+        match &self.remedy {
+            Remedy::Withheld { changes, .. } | Remedy::LeftToPods { changes, .. } => changes,
+            _ => &[],
+        }
+    }
+
     pub(crate) fn changes(&self) -> &[Change] {
         match &self.remedy {
             Remedy::Changes(changes) => changes,
-            Remedy::Advice(_) => &[],
+            _ => &[],
         }
     }
 }

@@ -6,7 +6,8 @@
 use super::charge::Ticket;
 use super::field::{Change, Field};
 use super::scheduler::Scheduler;
-use crate::sizing::kubernetes::resources::{Dimension, Resources, RestOfPod};
+use crate::sizing::kubernetes::footprint::Claim;
+use crate::sizing::kubernetes::resources::{ByDimension, Dimension, Resources, RestOfPod};
 use crate::sizing::reading::Setting;
 use crate::sizing::spark::headroom::Headroom;
 use crate::sizing::spark::process::{IgnoredConf, Process};
@@ -48,6 +49,10 @@ pub(crate) struct RequestAndLimit {
     pub limit: Option<Amount>,
     /// An operator's webhook replaces the limit with this, after the policy has judged the pod.
     pub later_limit: Option<Amount>,
+    /// Such a webhook may do so, but the application that would tell could not be read.
+    pub may_change_later: bool,
+    /// What comes before `cpu` or `memory` in the name under which the container has this.
+    pub renaming: Option<&'static str>,
     /// The pod has its own `resources`, which a larger container could make invalid.
     pub is_bound_by_pod: bool,
     /// A value is malformed or hidden, so nothing here can be trusted.
@@ -68,9 +73,14 @@ impl RequestAndLimit {
         self.requested().map_or(Quantity::ZERO, |amount| amount.value)
     }
 
-    /// The limit, unless it is zero, which the kubelet takes as none.
+    pub(crate) fn claim(&self) -> Claim {
+        let value = |amount: &Option<Amount>| amount.as_ref().map(|amount| amount.value);
+        Claim { request: value(&self.request), limit: value(&self.limit) }
+    }
+
+    /// The final limit, unless it is zero, which the kubelet takes as none.
     pub(crate) fn enforced_limit(&self) -> Option<&Amount> {
-        self.limit.as_ref().filter(|limit| limit.value > Quantity::ZERO)
+        self.final_limit().filter(|limit| limit.value > Quantity::ZERO)
     }
 
     /// The limit with which the pod is stored.
@@ -100,6 +110,8 @@ pub(crate) struct PodContext {
     pub ticket: Option<Box<Ticket>>,
     pub task_group: Option<String>,
     pub is_template: bool,
+    /// A LimitRange has given one of its containers a default.
+    pub shows_defaults: bool,
     /// Whether its application is in Python or R. A pod that Spark built does not show that.
     pub is_non_jvm: Option<bool>,
     /// The smallest heap with which Spark starts, unless only a conf that is not here can tell.
@@ -122,6 +134,7 @@ impl PodContext {
             ticket: None,
             task_group: None,
             is_template: false,
+            shows_defaults: false,
             is_non_jvm: Some(false),
             least_heap: Some(SMALLEST_HEAP),
             are_cores_filled: false,
@@ -204,6 +217,14 @@ impl Pod {
             Dimension::Cpu => &self.cpu,
             Dimension::Memory => &self.memory,
         }
+    }
+
+    pub(crate) fn claims(&self) -> ByDimension<Claim> {
+        ByDimension::from_fn(|dimension| self.amounts(dimension).claim())
+    }
+
+    pub(crate) fn renaming(&self) -> Option<&'static str> {
+        self.cpu.renaming.or(self.memory.renaming)
     }
 
     /// "its", or for a planned pod "the executor's".

@@ -41,6 +41,8 @@ pub(crate) struct Site {
     pub conf: Option<ConfPlace>,
     pub patching: Patching,
     pub basis: Basis,
+    /// Its repairs are made in each application that an operator makes from it, and not here.
+    pub leaves_repairs_to_runs: bool,
     /// Whether the root has an annotation that the policy writes. Most objects have none, and
     /// need not be opened to look.
     pub is_annotated: bool,
@@ -54,7 +56,15 @@ impl Site {
     ) -> Self {
         let has = |key| metadata.annotations.get(key).is_some();
         let is_annotated = has(annotations::FILLED) || has(annotations::WARNINGS);
-        Self { root, container: None, conf: None, patching, basis: Basis::Settled, is_annotated }
+        Self {
+            root,
+            container: None,
+            conf: None,
+            patching,
+            basis: Basis::Settled,
+            leaves_repairs_to_runs: false,
+            is_annotated,
+        }
     }
 
     pub(crate) fn of_conf(place: ConfPlace, metadata: &Metadata) -> Self {

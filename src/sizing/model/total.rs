@@ -10,7 +10,7 @@ use crate::sizing::units::Quantity;
 
 /// `driver + N x executor`.
 #[derive(Clone, Debug)]
-pub struct Total {
+pub(crate) struct Total {
     pub has_driver: bool,
     pub executors: u64,
     pub resources: Resources,

@@ -22,7 +22,8 @@ pub(crate) static RULE: Rule = Rule {
         summary: "A pod, an application or a standalone cluster requests more than a set ceiling.",
         details: "
 A pod counts whole, with its sidecars, as it is after fixes. An application counts at its maximum, so one with no
-maximum exceeds any ceiling on what its executors take.
+maximum exceeds any ceiling on what its executors take. A replica, such as a Connect server's pod, is only warned about
+its executors.
 
 `ceilings.cluster` bounds a template times its replicas, and a SparkCluster's workers at `maxWorkers`. A DaemonSet
 counts as one pod. It is the only ceiling that judges a change of replicas, and it denies only an update that makes
@@ -56,15 +57,19 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
         let total = pod.total();
         for (name, finding) in over(&format!("the {role}pod"), &total, "pod", &ceilings) {
             let was_as_large = |before: &Pod| before.total().get(name) >= total.get(name);
-            findings.push(firm(finding, settings).advisory_if(is_no_worse(case, was_as_large)));
+            let is_spared =
+                is_no_worse(case, was_as_large) || (case.is_replica() && pod.is_planned());
+            findings.push(firm(finding, settings).advisory_if(is_spared));
         }
     }
     if !settings.application_ceilings().is_empty() || settings.executor_ceiling.is_some() {
         let over = whole_application(case, settings).unwrap_or_default();
-        match over.first().and_then(|first| capped(first, case, settings)) {
-            Some(capped) => findings.push(capped),
-            None => findings.extend(over.into_iter().map(|finding| firm(finding, settings))),
-        }
+        let over = match over.first().and_then(|first| capped(first, case, settings)) {
+            Some(capped) => vec![capped],
+            None => over.into_iter().map(|finding| firm(finding, settings)).collect(),
+        };
+        // A server that is replaced must come back, whatever it may go on to ask for.
+        findings.extend(over.into_iter().map(|finding| finding.advisory_if(case.is_replica())));
     }
     Some(findings)
 }

@@ -1,6 +1,7 @@
 use super::Rule;
 use super::reservation;
 use crate::sizing::cause;
+use crate::sizing::kubernetes::lookup::LookupError;
 use crate::sizing::model::annotations;
 use crate::sizing::model::case::Case;
 use crate::sizing::model::finding::Finding;
@@ -19,7 +20,7 @@ pub(crate) static RULE: Rule = Rule {
 It is one of these:
 
 - the group has nothing to be sized from, and its `minResources` has under 450Mi of memory;
-- the look-up of its SparkApplication failed;
+- its SparkApplication is missing, or could not be read, which only ever warns;
 - a SparkApplication asks Volcano to reserve its maximum while `lookups` is off.
 ",
         settings: "",
@@ -65,7 +66,8 @@ fn unsized_group(group: &Group) -> Option<Finding> {
         Sizing::Unreachable(cause) => Finding::advising(
             format!("it cannot be sized from {}", cause::origin(cause)),
             annotate(),
-        ),
+        )
+        .advisory_if(LookupError::is_blindness(cause)),
         Sizing::NotLookedUp if is_useless => Finding::advising(
             format!("{} lookups is off", too_little()),
             "Turn lookups on to size it from its SparkApplication.",

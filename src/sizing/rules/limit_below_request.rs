@@ -20,9 +20,6 @@ pub(crate) static RULE: Rule = Rule {
         details: "
 The fix raises a limit that a LimitRange defaulted. A limit that a person chose is never raised: under `fix` it is a
 denial, which names the settings to change.
-
-Kubeflow's operator applies `memoryLimit` after this policy has fixed a pod. So an application is also denied where
-`memory-headroom: fix` would raise a request over its `memoryLimit`.
 ",
         settings: "",
         example: r#"
@@ -41,7 +38,7 @@ fn check(case: &Case, _: &Settings) -> Option<Vec<Finding>> {
     let of_pod = |pod: &Pod, dimension| {
         let finding = short_limit(pod, dimension)?.with_severity(Severity::Unworkable);
         // A driver starts even if its executors cannot.
-        Some(finding.advisory_if(case.is_replica() && pod.is_planned()))
+        Some(finding.advisory_if((case.is_replica() || case.is_guess) && pod.is_planned()))
     };
     let of_dimension = |dimension| case.pods().filter_map(move |pod| of_pod(pod, dimension));
     Some(Dimension::BOTH.into_iter().flat_map(of_dimension).collect())

@@ -40,10 +40,9 @@ Some shortfalls only warn:
 - tmpfs that Kubeflow's operator mounts after this policy, which is any volume not named `spark-local-dir-*`.
 - An overhead that depends on a Spark version which cannot be seen. Without `lookups` a driver's ConfigMap does not
   show its version, so such an executor can still be denied late.
-- A pool that the policy set at the floor. Making room for that pool never takes a pod over `ceilings.pod` either.
-
-Kubeflow's `memoryLimit` does not count as an executor's headroom, because the operator applies it after this policy
-has judged the pod.
+- A pool that the policy set at the floor, or kept through an edit of the CPU. Making room for the floor never takes a pod
+  over `ceilings.pod` either.
+- A pod of Kubeflow's whose application cannot be read, since its `memoryLimit` counts as the limit.
 ",
         settings: "",
         example: "
@@ -78,22 +77,24 @@ fn short_limit(pod: &Pod, case: &Case, settings: &Settings) -> Option<Finding> {
     let is_heap_shown = !(pod.is_planned() && pod.role == Role::Driver);
     let limit = pod.memory.enforced_limit().filter(|_| is_heap_shown)?;
     let need = shared::need(pod, settings).filter(|need| Quantity::from(*need) > limit.value)?;
-    let size = pod.process.memory.stated()?;
+    let size =
+        pod.process.memory.stated().filter(|_| !is_derived_pool(pod, limit.value, settings))?;
     let whose = if limit.is_defaulted { "the LimitRange's default" } else { "its" };
-    let mut problem = format!(
+    let problem = format!(
         "with {size} {} needs {need}, more than {whose} memory limit of {}",
         pod.who(),
         limit.text
     );
-    if let Some(setting) = pod.memory.later_limit.as_ref().and_then(|later| later.setting.as_ref())
-    {
-        problem += &format!(" ({} applies only after this policy)", text::name(&setting.name));
-    }
 
     let context = &pod.context;
     let raises_request = pod.memory.requested_value() == limit.value;
     let changes = raised(pod, need, raises_request);
-    let finding = if pod.is_planned() {
+    let otherwise = shared::shrinking(pod, limit.value, settings);
+    let raise = raised(pod, need, raises_request);
+    let finding = if pod.memory.later_limit.is_some() || pod.memory.may_change_later {
+        // The operator's webhook would put its own limit under a raised request.
+        Finding::advising(problem, raise_overhead(pod, need)?)
+    } else if pod.is_planned() {
         let finding = Finding::advising(problem, raise_overhead(pod, need)?);
         let can_be_raised = !pod.memory.is_bound_by_pod && context.counted_by.is_none();
         // The pod's own admission will not know its language.
@@ -122,8 +123,17 @@ fn short_limit(pod: &Pod, case: &Case, settings: &Settings) -> Option<Finding> {
         Finding::changing(problem, changes)
     };
     let may_suffice = limit_if_older(pod).is_some_and(|older| older >= need);
-    let is_advisory = is_pool_at_floor(pod, settings) || may_suffice;
-    Some(finding.comparing(&limit.text, &need).advisory_if(is_advisory))
+    let is_advisory = shared::is_pool_blameless(pod, case, settings)
+        || may_suffice
+        || pod.memory.may_change_later;
+    Some(finding.comparing(&limit.text, &need).raising(raise, otherwise).advisory_if(is_advisory))
+}
+
+/// The policy rounds a pool up to a whole executor, past what the limit holds for small ones.
+fn is_derived_pool(pod: &Pod, limit: Quantity, settings: &Settings) -> bool {
+    let worker = pod.process.worker(&pod.scratch, settings.headroom, settings.executor_memory);
+    let derived = worker.map(|worker| worker.derived_pool(limit.floor_mebibytes()));
+    pod.context.is_pool_filled && derived == pod.process.memory.value()
 }
 
 fn raised(pod: &Pod, need: Mebibytes, raises_request: bool) -> Vec<Change> {

@@ -1,6 +1,8 @@
 use super::Rule;
 use super::shared::{self, is_no_worse, is_pool_at_floor};
+use crate::sizing::kubernetes::resources::Dimension;
 use crate::sizing::model::case::Case;
+use crate::sizing::model::field::Field;
 use crate::sizing::model::finding::Finding;
 use crate::sizing::model::pod::Pod;
 use crate::sizing::reading::Source;
@@ -20,6 +22,9 @@ pub(crate) static RULE: Rule = Rule {
         details: "
 The kernel kills the container once Spark uses what it was promised. The rule only warns where a LimitRange
 defaulted the limit.
+
+Kubeflow's `memoryLimit` counts as the limit. The operator applies it after this policy, so for a pod or a conf the
+policy looks the application up. Where that fails, it only warns.
 ",
         settings: "",
         example: r#"
@@ -77,10 +82,13 @@ fn over_limit(pod: &Pod, case: &Case, settings: &Settings) -> Option<Vec<Finding
             format!("{size} is more than {whose} memory limit of {}{origin}", limit.text),
             advice,
         );
+        let raised = vec![shared::change(Field::Limit(Dimension::Memory), need.into())];
+        let is_unsure = limit.is_defaulted || pod.memory.may_change_later;
         Some(
             finding
                 .comparing(&limit.text, &need)
-                .advisory_if(limit.is_defaulted || is_no_worse(case, was_as_tight)),
+                .raising(raised, shared::shrinking(pod, limit.value, settings))
+                .advisory_if(is_unsure || is_no_worse(case, was_as_tight)),
         )
     });
     Some(findings.collect())

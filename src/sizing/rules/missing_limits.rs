@@ -1,4 +1,4 @@
-use super::shared::change;
+use super::shared::{self, change};
 use super::{Rule, repair};
 use crate::sizing::kubernetes::resources::Dimension;
 use crate::sizing::model::case::Case;
@@ -54,8 +54,11 @@ fn unlimited(pod: &Pod, dimension: Dimension, case: &Case, settings: &Settings) 
         Some(pod.amounts(dimension)).filter(|it| it.limit.is_none() && !it.is_unreadable)?;
     let problem = format!("{} has no {} limit", pod.who(), dimension.noun());
     let request = amounts.requested_value();
+    // A replica has run with all the memory that it needs, whatever it requested.
+    let has_run = dimension == Dimension::Memory && case.is_replica() && !pod.is_planned();
+    let need = shared::need(pod, settings).filter(|_| has_run).unwrap_or_default();
     let changes = (request > Quantity::ZERO && !amounts.is_bound_by_pod)
-        .then(|| vec![change(Field::Limit(dimension), request)]);
+        .then(|| vec![change(Field::Limit(dimension), request.max(need.into()))]);
     if pod.is_planned() {
         // Spark always limits memory. A LimitRange or a template file may yet limit the CPU.
         let advice = format!("Set {}.", pod.term(Launcher::limit_cores));
@@ -72,6 +75,10 @@ fn unlimited(pod: &Pod, dimension: Dimension, case: &Case, settings: &Settings) 
         });
     }
     Some(match changes {
+        // Spark would offer no more than the new limit.
+        Some(changes) if shared::keeps_sparks_own(case, dimension) => {
+            shared::left_as_it_ran(problem + ", and offers its node's", &changes)
+        }
         Some(changes) => Finding::changing(problem, changes),
         None => Finding::advising(problem, format!("Set {}.", Field::Limit(dimension))),
     })

@@ -1,5 +1,6 @@
 //! One file a rule: its id and default, its check, and its page of the manual.
 
+pub(crate) mod fit;
 mod repair;
 pub(crate) mod reservation;
 mod shared;
@@ -109,7 +110,11 @@ impl Rule {
     }
 
     pub(crate) fn findings(&self, case: &Case, settings: &Settings) -> Vec<Finding> {
-        (self.check)(case, settings).unwrap_or_default()
+        let findings = (self.check)(case, settings).unwrap_or_default();
+        match case.is_guess && !self.fixes_unenforced {
+            true => findings.into_iter().map(shared::as_guess).collect(),
+            false => findings,
+        }
     }
 
     /// Its place in [`ALL`].
@@ -127,6 +132,9 @@ impl PartialEq for Rule {
 /// Heads the warning that no profile could be chosen. It is in no list, so no setting silences it.
 pub(crate) static PROFILE_UNKNOWN: Rule = Rule { id: "profile-unknown", ..Rule::PLAIN };
 
+/// Heads the warning that an object has lost a value which its record lists.
+pub(crate) static RECORD_OUTDATED: Rule = Rule { id: "record-outdated", ..Rule::PLAIN };
+
 /// The rules, as the settings know them.
 pub(crate) fn options() -> Vec<RuleOption> {
     ALL.iter().map(|rule| RuleOption { id: rule.id, has_fix: rule.has_fix }).collect()
@@ -139,4 +147,9 @@ pub(crate) fn need_joined_group(settings: &Settings) -> bool {
 pub(crate) fn need_capacity(settings: &Settings) -> bool {
     (settings.capacity.queues || settings.capacity.quotas)
         && never_fits::RULE.action(settings) != Action::Ignore
+}
+
+/// Whether a job that is over its queue's bound is denied.
+pub(crate) fn deny_over_queue(settings: &Settings) -> bool {
+    settings.capacity.queues && never_fits::RULE.action(settings) == Action::Deny
 }

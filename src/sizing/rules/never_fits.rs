@@ -56,12 +56,12 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
 }
 
 fn unread(Unread(kind, name, error): &Unread) -> Finding {
-    let (what, component) = match name.is_empty() {
-        true => (format!("the namespace's {}s ({error})", kind.kind), "capacity-quotas"),
-        false => (kind.unread(name, *error), "capacity-queues"),
+    let (what, grantor) = match name.is_empty() {
+        true => (format!("the namespace's {}s ({error})", kind.kind), "policy.yaml"),
+        false => (kind.unread(name, *error), "deploy/capacity-queues"),
     };
     let advice = match error {
-        LookupError::NotGranted => format!("Let the policy read that, as deploy/{component} does."),
+        LookupError::NotGranted => format!("Let the policy read that, as {grantor} does."),
         _ => error.advice().to_owned(),
     };
     Finding::advising(format!("it is not checked against {what}"), advice).advisory_if(true)

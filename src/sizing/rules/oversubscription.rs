@@ -1,5 +1,5 @@
-use super::Rule;
-use super::shared::{is_no_worse, is_pool_at_floor};
+use super::shared::{change, is_no_worse, is_pool_at_floor};
+use super::{Rule, missing_requests};
 use crate::sizing::kubernetes::resources::Dimension;
 use crate::sizing::model::case::Case;
 use crate::sizing::model::field::Field;
@@ -7,6 +7,7 @@ use crate::sizing::model::finding::Finding;
 use crate::sizing::model::pod::Pod;
 use crate::sizing::settings::{Action, Settings};
 use crate::sizing::spark::role::Launcher;
+use crate::sizing::text;
 use crate::sizing::units::{Quantity, Ratio};
 
 pub(crate) static RULE: Rule = Rule {
@@ -21,6 +22,8 @@ pub(crate) static RULE: Rule = Rule {
         details: "
 This compares Spark's cores with the CPU request, and its heap or pool with the memory request. One core is never
 too many, since Spark cannot express less. With no ratio set there is no finding.
+
+It only warns where the policy would have filled the request, and withheld that.
 ",
         settings: "oversubscription: {maxCpuRatio: 2}",
         example: r#"
@@ -42,7 +45,9 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
         for pod in case.pods().filter(|pod| !pod.amounts(dimension).is_unreadable) {
             let request = |pod: &Pod| pod.amounts(dimension).requested_value();
             let is_blameless = (dimension == Dimension::Memory && is_pool_at_floor(pod, settings))
-                || is_no_worse(case, |before| request(before) <= request(pod));
+                || is_no_worse(case, |before| request(before) <= request(pod))
+                || (case.is_replica() && pod.is_planned())
+                || was_left_unfilled(pod, dimension, case, settings);
             findings.extend(
                 excess(pod, dimension, ratio, case.resized_from.is_some())
                     .map(|it| it.advisory_if(is_blameless)),
@@ -50,6 +55,15 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
         }
     }
     Some(findings)
+}
+
+/// Whether the request is short only because the policy could not fill it.
+fn was_left_unfilled(pod: &Pod, dimension: Dimension, case: &Case, settings: &Settings) -> bool {
+    let request = pod.amounts(dimension).requested();
+    request.is_none_or(|request| request.is_defaulted && case.is_replica())
+        && pod.context.counted_by.is_none()
+        && case.resized_from.is_none()
+        && missing_requests::RULE.action(settings) == Action::Fix
 }
 
 fn excess(pod: &Pod, dimension: Dimension, ratio: Ratio, is_resize: bool) -> Option<Finding> {
@@ -78,6 +92,14 @@ fn excess(pod: &Pod, dimension: Dimension, ratio: Ratio, is_resize: bool) -> Opt
             if dimension == Dimension::Memory { least.ceil_mebibytes().into() } else { least };
         let and_limit =
             if limit.is_some_and(|limit| limit < least) { " and the limit" } else { "" };
+        let raised = [Field::Request(dimension), Field::Limit(dimension)];
+        let raised = raised.into_iter().take(if and_limit.is_empty() { 1 } else { 2 });
+        let changes = raised.map(|field| change(field, least)).collect();
+        let most = match dimension {
+            Dimension::Cpu => ratio.of(request).floor_units().max(1).to_string(),
+            Dimension::Memory => ratio.of(request).floor_mebibytes().spark_spelling(),
+        };
+        let otherwise = format!("Lower {} to {most}.", text::name(&setting.name));
         let (request, least) = (dimension.spell(request), dimension.spell(least));
         let problem = format!(
             "{setting} is more than {ratio} times the {} request of {request}",
@@ -88,5 +110,6 @@ fn excess(pod: &Pod, dimension: Dimension, ratio: Ratio, is_resize: bool) -> Opt
             format!("Raise {request_name}{and_limit} to {least}, or have Spark use less."),
         )
         .comparing(&request, &least)
+        .raising(changes, otherwise)
     })
 }

@@ -2,13 +2,17 @@
 
 use crate::sizing::kubernetes::embedded::Place;
 use crate::sizing::kubernetes::resources::Dimension;
-use crate::sizing::model::case::Case;
+use crate::sizing::model::case::{Case, WorkerHistory};
 use crate::sizing::model::field::{Change, Field};
 use crate::sizing::model::finding::Finding;
 use crate::sizing::model::pod::Pod;
 use crate::sizing::reading::{Fault, Setting};
 use crate::sizing::settings::Settings;
+use crate::sizing::spark::process::Process;
+use crate::sizing::spark::reader::LARGEST_INT;
 use crate::sizing::spark::role::Role;
+use crate::sizing::spark::startup::SMALLEST_HEAP;
+use crate::sizing::text;
 use crate::sizing::units::{Mebibytes, Quantity};
 
 pub(crate) fn worker(case: &Case) -> Option<&Pod> {
@@ -52,6 +56,54 @@ pub(crate) fn is_pool_at_floor(pod: &Pod, settings: &Settings) -> bool {
     pod.role == Role::Worker
         && pod.context.is_pool_filled
         && pod.process.memory.value().is_some_and(|pool| pool <= floor)
+}
+
+/// The policy chose the pool, as the least that runs anything or as what the worker had.
+pub(crate) fn is_pool_blameless(pod: &Pod, case: &Case, settings: &Settings) -> bool {
+    let had = case.worker_history.map(|history| history.least_pool);
+    is_pool_at_floor(pod, settings)
+        || (pod.context.is_pool_filled && pod.process.memory.value() <= had)
+}
+
+/// Whether a worker may have run with all that Spark saw of this, which no fix is to take away.
+pub(crate) fn keeps_sparks_own(case: &Case, dimension: Dimension) -> bool {
+    let is_unedited = |history: WorkerHistory| !history.may_derive.of(dimension);
+    worker(case).is_some_and(|pod| pod.process.is_unset(dimension))
+        && (case.is_replica() || case.worker_history.is_some_and(is_unedited))
+}
+
+/// For such a worker.
+pub(crate) fn left_as_it_ran(problem: String, changes: &[Change]) -> Finding {
+    let advice = format!("Jobs may rely on that, so it stays. Else set {}.", Change::list(changes));
+    Finding::advising(problem, advice)
+}
+
+/// Advice to lower the container's heap or pool until its need is within `limit`.
+pub(crate) fn shrinking(pod: &Pod, limit: Quantity, settings: &Settings) -> String {
+    let limit = limit.floor_mebibytes();
+    let headroom = settings.headroom_for(pod.context.is_non_jvm);
+    let fits = |size| {
+        let process =
+            Process { memory: pod.process.memory.stated()?.with(size), ..pod.process.clone() };
+        Some(process.need(pod.role, &pod.scratch, headroom, settings.executor_memory)? <= limit)
+    };
+    let largest = Mebibytes::largest(LARGEST_INT, |size| fits(size) == Some(true));
+    match pod.process.memory.stated().filter(|_| largest >= SMALLEST_HEAP) {
+        Some(size) => {
+            format!("Lower {} to {}.", text::name(&size.setting.name), largest.spark_spelling())
+        }
+        None => "Have that bound raised.".to_owned(),
+    }
+}
+
+/// A finding that holds only if the job runs in client mode is never a fix or a denial.
+pub(crate) fn as_guess(finding: Finding) -> Finding {
+    let problem = format!("if it runs in client mode, {}", finding.problem);
+    let finding = Finding { problem, foreseen: None, ..finding }.advisory_if(true);
+    match finding.changes() {
+        [] => finding,
+        _ => finding.with_advice("Say which mode with --deploy-mode.".to_owned()),
+    }
 }
 
 pub(crate) fn change(field: Field, amount: Quantity) -> Change {

@@ -1,5 +1,6 @@
 use super::Rule;
 use crate::sizing::cause;
+use crate::sizing::kubernetes::lookup::LookupError;
 use crate::sizing::model::case::Case;
 use crate::sizing::model::finding::Finding;
 use crate::sizing::reading::Hidden;
@@ -16,6 +17,7 @@ pub(crate) static RULE: Rule = Rule {
         details: "
 That can be a Secret, a look-up that is off or has failed, a shell expression or a pod template file. The message
 names the place, and says what would let the policy read the size. A pod that Spark built never gets this finding.
+A look-up that is refused or fails only ever warns.
 
 The policy writes nothing that depends on a hidden size. There are two exceptions, for a worker whose cores and
 pool are known:
@@ -45,6 +47,7 @@ fn check(case: &Case, _: &Settings) -> Option<Vec<Finding>> {
     let finding = |hidden: &Hidden| {
         let (origin, advice) = cause::parts(&hidden.cause);
         Finding::advising(format!("{} may come from {origin}", text::listed(&hidden.names)), advice)
+            .advisory_if(LookupError::is_blindness(&hidden.cause))
     };
     let missing = case.missing.hidden.iter().map(|hidden| finding(hidden).advisory_if(true));
     let findings = case.notes.hidden.iter().take(limits::FINDINGS).map(finding).chain(missing);

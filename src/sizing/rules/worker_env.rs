@@ -2,7 +2,7 @@ use super::Rule;
 use super::shared::{self, capacity, change};
 use crate::sizing::kubernetes::resources::Dimension;
 use crate::sizing::model::case::Case;
-use crate::sizing::model::field::Field;
+use crate::sizing::model::field::{Change, Field};
 use crate::sizing::model::finding::Finding;
 use crate::sizing::model::pod::Pod;
 use crate::sizing::reading::{Setting, Source};
@@ -25,9 +25,11 @@ It would offer all that its JVM sees, which leaves no room for overhead. The fix
 `SPARK_WORKER_MEMORY`, [derived](arithmetic.md#worker) from the limits, else from the requests. A value that the
 policy filled is never the source. One that a LimitRange defaulted can be.
 
-A replica may have been running with the pool that Spark picks, which is its memory limit less 1 GiB. So it keeps
-that pool, and `memory-headroom` warns. Only a set `maxMemoryRatio` gives it less, and the warning says so. To get
-the derived pool, change a size in its template.
+What ran keeps its size. A replica whose template sets no pool keeps the one that Spark picks, which is its memory
+limit less 1 GiB. With a request and no limit it offers its node, and is left so. Only a set ratio gives it less.
+
+An update derives a pool for the first time, or lowers one, only if it edits memory. It derives cores for the first
+time only if it edits the CPU limit.
 ",
         settings: "",
         example: r#"
@@ -51,45 +53,92 @@ const LEFT_BY_SPARK: Mebibytes = Mebibytes(1024);
 
 fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
     let pod = shared::worker(case)?;
-    let derivable =
-        |dimension| capacity(pod, dimension).filter(|_| pod.process.is_unset(dimension));
-    let (mut sources, mut changes, mut aside) = (Vec::new(), Vec::new(), String::new());
-
-    let mut cores = pod.process.cores.value();
-    if let Some((side, text, amount)) = derivable(Dimension::Cpu) {
-        let derived = *cores.insert(capped_cores(amount.ceil_units(), pod, settings));
-        sources.push(format!("its CPU {side} of {text}"));
-        changes.push(change(Field::Variable(Dimension::Cpu), Quantity::from_units(derived)));
-    }
-    let worker = pod.process.worker(&pod.scratch, settings.headroom, settings.executor_memory);
-    if let Some(((side, text, amount), worker)) = derivable(Dimension::Memory).zip(worker) {
-        let fitting = Worker { cores, ..worker }.largest_pool(amount.floor_mebibytes());
-        let sparks_own = sparks_own_pool(pod).filter(|_| case.is_replica()).unwrap_or_default();
-        let pool = capped_pool(fitting.max(sparks_own), pod, settings);
-        if pool < sparks_own {
-            aside =
-                format!(", and maxMemoryRatio shrinks the {sparks_own} pool that Spark gives it");
-        } else if pool == sparks_own {
-            aside = ", and as a replica keeps the pool that Spark gives it".to_owned();
-        }
-        if pool.0 <= LARGEST_INT {
-            sources.push(format!("its memory {side} of {text}"));
-            changes.push(change(Field::Variable(Dimension::Memory), pool.into()));
-        }
-    }
-    let unsized_worker = (!changes.is_empty()).then(|| {
-        let problem = format!("the worker is not sized to {}{aside}", text::listed(&sources));
-        Finding::changing(problem, changes)
-    });
+    let cores = derived_cores(pod, case, settings);
+    let offered = cores.as_ref().filter(|cores| !cores.is_left).map(|it| it.amount.floor_units());
+    let pool = derived_pool(pod, offered.or(pod.process.cores.value()), case, settings);
+    let (left, written): (Vec<_>, Vec<_>) =
+        cores.into_iter().chain(pool).partition(|it| it.is_left);
+    let written = described(&written).map(|(problem, changes)| Finding::changing(problem, changes));
+    let left = described(&left).map(|(problem, changes)| shared::left_as_it_ran(problem, &changes));
     let outgrown = case.is_replica().then(|| over_ratio(pod, settings)).flatten();
-    Some(unsized_worker.into_iter().chain(outgrown).collect())
+    Some(written.into_iter().chain(left).chain(outgrown).collect())
 }
 
-/// A replica may have run with this pool, and executors that fill it.
-fn sparks_own_pool(pod: &Pod) -> Option<Mebibytes> {
-    let limit = pod.memory.enforced_limit().filter(|limit| !limit.is_filled)?.value;
-    let pool = Mebibytes(limit.floor_mebibytes().0.saturating_sub(LEFT_BY_SPARK.0));
-    Some(pool.max(LEFT_BY_SPARK).min(Mebibytes(LARGEST_INT)))
+/// The cores or the pool for a worker that sets none.
+struct Derived {
+    dimension: Dimension,
+    amount: Quantity,
+    /// Such as "its CPU limit of 2".
+    source: String,
+    /// What Spark offers by itself. `None` is the whole node's.
+    sparks_own: Option<Quantity>,
+    /// The worker may have run with Spark's own, and keeps that.
+    is_left: bool,
+}
+
+impl Derived {
+    /// As large as its source.
+    fn of(pod: &Pod, dimension: Dimension, case: &Case, settings: &Settings) -> Option<Self> {
+        let (side, text, amount) =
+            capacity(pod, dimension).filter(|_| pod.process.is_unset(dimension))?;
+        let limit = pod.amounts(dimension).enforced_limit().map(|limit| limit.value);
+        let sparks_own = limit.map(|limit| match dimension {
+            Dimension::Cpu => Quantity::from_units(limit.ceil_units()),
+            Dimension::Memory => {
+                limit.minus(LEFT_BY_SPARK.into()).floor_mebibytes().max(LEFT_BY_SPARK).into()
+            }
+        });
+        // A replica can be given what it had only where a limit says how much that was.
+        let is_bounded = sparks_own.is_some() || settings.ratios.of(dimension).is_some();
+        let is_left =
+            shared::keeps_sparks_own(case, dimension) && !(case.is_replica() && is_bounded);
+        let source = format!("its {} {side} of {text}", dimension.noun());
+        Some(Self { dimension, amount, source, sparks_own, is_left })
+    }
+
+    /// The least that the worker is to offer before any ratio: for a replica, what it had.
+    fn least(&self, pod: &Pod, case: &Case, settings: &Settings) -> Quantity {
+        let had = self.sparks_own.or_else(|| ratio_cap(pod, self.dimension, settings));
+        had.filter(|_| case.is_replica()).unwrap_or_default()
+    }
+}
+
+fn derived_cores(pod: &Pod, case: &Case, settings: &Settings) -> Option<Derived> {
+    let derived = Derived::of(pod, Dimension::Cpu, case, settings)?;
+    let cores = derived.amount.max(derived.least(pod, case, settings)).ceil_units();
+    Some(Derived { amount: Quantity::from_units(capped_cores(cores, pod, settings)), ..derived })
+}
+
+fn derived_pool(
+    pod: &Pod,
+    cores: Option<u64>,
+    case: &Case,
+    settings: &Settings,
+) -> Option<Derived> {
+    let derived = Derived::of(pod, Dimension::Memory, case, settings)?;
+    let worker = pod.process.worker(&pod.scratch, settings.headroom, settings.executor_memory)?;
+    let fitting = Worker { cores, ..worker }.derived_pool(derived.amount.floor_mebibytes());
+    let had = derived.least(pod, case, settings).floor_mebibytes().min(Mebibytes(LARGEST_INT));
+    let filled = case.worker_history.map(|history| history.least_pool).unwrap_or_default();
+    let pool = capped_pool(fitting.max(had).max(filled), pod, settings);
+    (pool.0 <= LARGEST_INT).then(|| Derived { amount: pool.into(), ..derived })
+}
+
+/// The problem, and the changes that end it.
+fn described(sizes: &[Derived]) -> Option<(String, Vec<Change>)> {
+    sizes.first()?;
+    let list =
+        |word: fn(&Derived) -> String| text::listed(&sizes.iter().map(word).collect::<Vec<_>>());
+    let offered = list(|size| match (size.dimension, size.sparks_own) {
+        (Dimension::Cpu, Some(cores)) if cores.floor_units() == 1 => "1 core".to_owned(),
+        (Dimension::Cpu, Some(cores)) => format!("{} cores", cores.floor_units()),
+        (Dimension::Cpu, None) => "every core".to_owned(),
+        (Dimension::Memory, Some(pool)) => Dimension::Memory.spell(pool),
+        (Dimension::Memory, None) => "its node's memory".to_owned(),
+    });
+    let sources = list(|size| size.source.clone());
+    let changes = sizes.iter().map(|size| change(Field::Variable(size.dimension), size.amount));
+    Some((format!("not sized to {sources}, the worker would offer {offered}"), changes.collect()))
 }
 
 /// A size that the policy chose under an earlier ratio is capped again, so that it denies no replica.

@@ -1,8 +1,8 @@
 use super::Rule;
-use super::shared::{self, breaks_ceiling, capacity, change, raising_requests};
+use super::shared::{self, capacity, change, raising_requests};
 use crate::sizing::kubernetes::resources::Dimension;
 use crate::sizing::model::case::Case;
-use crate::sizing::model::field::Field;
+use crate::sizing::model::field::{Change, Field};
 use crate::sizing::model::finding::Finding;
 use crate::sizing::settings::{Action, Settings};
 use crate::sizing::spark::worker::Worker;
@@ -18,6 +18,7 @@ pub(crate) static RULE: Rule = Rule {
         summary: "A worker has neither a size nor resources, so it offers its whole node.",
         details: "
 CPU and memory are judged separately. The fix writes `standalone.defaultWorker`, and the requests that go with it.
+It is not made on a replica, or in an update of a worker that was unsized before: jobs may need what it offered.
 ",
         settings: "",
         example: r#"
@@ -47,12 +48,11 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
         [false, false] => return None,
     };
 
-    let (mut changes, mut is_over_ceiling) = (Vec::new(), false);
+    let mut changes = Vec::new();
     let mut size = |dimension, variable: Quantity, request: Option<Quantity>| {
         changes.push(change(Field::Variable(dimension), variable));
         let request =
             request.filter(|request| pod.amounts(dimension).is_empty() && !request.is_too_large());
-        is_over_ceiling |= request.is_some_and(|it| breaks_ceiling(pod, dimension, it, settings));
         changes.extend(request.map(|request| change(Field::Request(dimension), request)));
     };
     let mut cores = pod.process.cores.value();
@@ -69,13 +69,13 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
         size(Dimension::Memory, pool.into(), need.map(Into::into));
     }
     let problem = format!("the worker is unsized, so it offers all its node's {offered}");
-    // A size that the policy chose must not get a replica denied.
-    Some(vec![if is_over_ceiling && case.is_replica() {
-        Finding::advising(
-            problem,
-            "Size it yourself: standalone.defaultWorker is over ceilings.pod.",
-        )
-    } else {
-        raising_requests(pod, problem, changes)
+    let is_kept = |change: &Change| {
+        change.field.dimension().is_some_and(|it| shared::keeps_sparks_own(case, it))
+    };
+    // What may be written comes first, and the rest is found again.
+    let written: Vec<_> = changes.iter().filter(|change| !is_kept(change)).cloned().collect();
+    Some(vec![match written.is_empty() {
+        true => shared::left_as_it_ran(problem, &changes),
+        false => raising_requests(pod, problem, written),
     }])
 }

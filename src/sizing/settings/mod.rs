@@ -26,6 +26,7 @@ pub const RESERVE_ANNOTATION: &str = "spark-sizing/reserve-max-executors";
 const KEYS: &[&str] = &[
     "mutate",
     "lookups",
+    "monitor",
     "enforce",
     "repairConf",
     "rules",
@@ -71,6 +72,8 @@ impl<T: Copy> Bounds<T> {
 pub struct Settings {
     pub mutate: bool,
     pub lookups: bool,
+    /// Kubewarden drops the policy's patches and denials, which the module cannot see for itself.
+    pub(crate) monitor: bool,
     pub(crate) enforce: bool,
     pub(crate) repair_conf: bool,
     actions: Vec<(&'static str, Action)>,
@@ -120,7 +123,8 @@ impl Settings {
     fn read(root: &Section, rules: &[RuleOption]) -> Result<Self, String> {
         let mut settings = Self {
             mutate: root.switch("mutate")?.unwrap_or(true),
-            lookups: root.switch("lookups")?.unwrap_or(false),
+            lookups: root.switch("lookups")?.unwrap_or(true),
+            monitor: root.switch("monitor")?.unwrap_or(false),
             enforce: root.switch("enforce")?.unwrap_or(true),
             repair_conf: root.switch("repairConf")?.unwrap_or(false),
             actions: Vec::new(),

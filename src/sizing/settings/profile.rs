@@ -11,7 +11,7 @@ const LABELS: &str = "namespaceLabels";
 const SETTINGS: &str = "settings";
 
 /// What a policy may do is granted to all of it, by its resource.
-const TOP_LEVEL_ONLY: [&str; 3] = ["mutate", "lookups", PROFILES];
+const TOP_LEVEL_ONLY: [&str; 4] = ["mutate", "lookups", "monitor", PROFILES];
 /// The longest name of a namespace, and the longest value of a label.
 const LABEL_BYTES: usize = 63;
 

@@ -46,10 +46,6 @@ pub struct Application {
 }
 
 impl Application {
-    pub fn read(declaration: Declaration, reader: &mut Reader) -> Self {
-        Self::read_with(declaration, [reader.version; 2], reader)
-    }
-
     /// An operator's own Spark builds the driver, and may be either of `builders`. The first decides
     /// what is refused, and the driver is as large as either would make it.
     pub(crate) fn read_with(
@@ -96,10 +92,6 @@ impl Application {
         let is_shape_known =
             mode != Reading::Unknown && language != Reading::Unknown && has_executor_pods.is_some();
         Self { launcher, driver, executor, allocation, is_shape_known }
-    }
-
-    pub fn pods(&self) -> impl Iterator<Item = &RolePod> {
-        self.driver.iter().chain(&self.executor)
     }
 }
 

@@ -84,6 +84,10 @@ impl Conf {
         self.find(key).cloned()
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn has(&self, key: &str) -> bool {
         self.find(key).is_some()
     }

@@ -69,6 +69,8 @@ pub(crate) struct ClientJob {
     pub is_whole: bool,
     /// Something unread may set a server's heap, or allow a small one. That alone is no finding.
     pub is_worth_a_lookup: bool,
+    /// Nothing that can be seen says client mode, and the image's own defaults may say otherwise.
+    pub is_guess: bool,
     pub least_heap: Option<Mebibytes>,
     pub is_non_jvm: bool,
 }
@@ -90,7 +92,10 @@ fn load_files<'a>(
     // Nothing is known of a file under one that cannot be read.
     for path in extra.chain(named).map(Some).chain(defaults) {
         match conf_dir.properties_at(path, notes) {
-            Ok(properties) => submitted.conf.fall_back_on(properties),
+            Ok(properties) => {
+                submitted.has_read_a_file |= !properties.is_empty();
+                submitted.conf.fall_back_on(properties);
+            }
             Err(cause) => {
                 submitted.doubt.get_or_insert(cause);
                 break;
@@ -123,7 +128,7 @@ pub(crate) fn client_driver<'a>(
         submitted.fall_back_on_environment(&variables);
     }
     let can_only_be_client = submitted.can_only_be_client();
-    let Submitted { mut conf, doubt, is_server, is_python_or_r, .. } = submitted;
+    let Submitted { mut conf, doubt, is_server, is_python_or_r, has_read_a_file, .. } = submitted;
     let doubt = doubt.or_else(|| launch.and(env.unknowns.exceeded()));
     // An option beats every file and variable, but only on a command line that can be read.
     let is_obscured = launch.is_some_and(|launch| launch.is_obscured);
@@ -134,6 +139,7 @@ pub(crate) fn client_driver<'a>(
         let (origin, advice) = cause::parts(cause);
         cause::new(origin, &format!("{advice} Or end Spark's options with {option}."))
     };
+    let mut is_guess = false;
     if !is_marked && launch.is_some_and(|launch| launch.program == Program::Submit) {
         match (conf.text(DEPLOY_MODE), doubt.as_deref()) {
             (_, Some(cause)) if is_obscured => return hidden(DRIVER_MEMORY, cause, reader),
@@ -141,6 +147,7 @@ pub(crate) fn client_driver<'a>(
             (None, Some(cause)) if !can_only_be_client => {
                 return hidden(DEPLOY_MODE, &or_pass("--deploy-mode", cause), reader);
             }
+            (None, None) => is_guess = !(can_only_be_client || is_declared || has_read_a_file),
             _ => {}
         }
     }
@@ -206,7 +213,7 @@ pub(crate) fn client_driver<'a>(
     let is_worth_a_lookup = has_unread_heap || (has_unread_conf && is_too_small);
     conf.set(DEPLOY_MODE, Setting::new(DEPLOY_MODE, "client", Source::Default));
     let is_non_jvm = is_python_or_r || is_non_jvm(&conf);
-    (process, ClientJob { conf, is_whole, is_worth_a_lookup, least_heap, is_non_jvm })
+    (process, ClientJob { conf, is_whole, is_worth_a_lookup, is_guess, least_heap, is_non_jvm })
 }
 
 fn hidden(key: &str, cause: &str, reader: &mut Reader) -> (Process, ClientJob) {

@@ -56,6 +56,8 @@ pub(crate) struct Submitted {
     pub extra_properties_files: Vec<String>,
     /// spark-defaults.conf is read even beside `properties_file`.
     pub loads_defaults: bool,
+    /// A properties file could be read, and so stands in place of the image's own.
+    pub has_read_a_file: bool,
     /// An unreadable word that may hold more options.
     pub doubt: Option<String>,
     /// A Connect or Thrift server.

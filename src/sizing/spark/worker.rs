@@ -37,12 +37,17 @@ impl Worker {
             .plus(self.scratch)
     }
 
+    /// The pool to offer in `capacity`: the largest that fits, unless that is a mebibyte short of a
+    /// whole executor. It is then only the overhead of one more executor that does not fit, and a job
+    /// whose executors are larger, and so fewer, would never start.
+    pub fn derived_pool(&self, capacity: Mebibytes) -> Mebibytes {
+        let largest = self.largest_pool(capacity);
+        let next = largest.plus(Mebibytes(1));
+        if next.0.is_multiple_of(self.executor_memory.0) && largest.0 > 0 { next } else { largest }
+    }
+
     /// The largest pool whose need fits `capacity`, or zero. The need only grows with the pool.
     pub fn largest_pool(&self, capacity: Mebibytes) -> Mebibytes {
-        let bits = (0..=LARGEST_INT.ilog2()).rev();
-        bits.fold(Mebibytes(0), |pool, bit| {
-            let larger = Mebibytes(pool.0 | 1 << bit);
-            if self.need(larger) <= capacity { larger } else { pool }
-        })
+        Mebibytes::largest(LARGEST_INT, |pool| self.need(pool) <= capacity)
     }
 }

@@ -9,6 +9,15 @@ impl Mebibytes {
         Self(bytes >> 20)
     }
 
+    /// The largest size with no more bits than `bound` that `fits`, or zero. Every size under one that
+    /// fits must fit too.
+    pub fn largest(bound: u64, fits: impl Fn(Self) -> bool) -> Self {
+        (0..=bound.ilog2()).rev().fold(Self(0), |size, bit| {
+            let larger = Self(size.0 | 1 << bit);
+            if fits(larger) { larger } else { size }
+        })
+    }
+
     pub fn plus(self, other: Self) -> Self {
         Self(self.0.saturating_add(other.0))
     }

@@ -8,5 +8,5 @@ mod ratio;
 pub(crate) mod spark_size;
 
 pub use mebibytes::Mebibytes;
-pub use quantity::{Quantity, QuantityError};
+pub use quantity::Quantity;
 pub use ratio::Ratio;

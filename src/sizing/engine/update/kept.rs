@@ -1,15 +1,55 @@
-//! The filled values that cannot follow a resize: those that a scheduler has counted, and those
-//! whose source is now hidden.
+//! The filled values that cannot be derived again: those that a scheduler has counted, and those
+//! whose source or settings are now hidden.
 
-use super::Unfilled;
+use super::{Stored, Unfilled};
 use crate::sizing::engine::draft::Draft;
 use crate::sizing::engine::reader::Reader;
 use crate::sizing::kinds::context::Unread;
+use crate::sizing::kubernetes::lookup::LookupError;
 use crate::sizing::kubernetes::resources::Dimension;
+use crate::sizing::model::case::Case;
 use crate::sizing::model::field::Field;
 use crate::sizing::model::filled::{Entry, Filled};
-use crate::sizing::model::pod::{Pod, RequestAndLimit};
+use crate::sizing::model::pod::Pod;
+use crate::sizing::model::queueing::Group;
 use crate::sizing::rules::reservation;
+
+/// Which values stay, besides those that are counted.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Keeping {
+    /// None: enforcement is off, and the pods are replaced anyway.
+    OnlyCounted,
+    /// Those whose source is hidden. The flag says that the update names no other ConfigMap.
+    Stranded { keeps_sources: bool },
+    /// The same, in an update that edits no size.
+    Unedited,
+    /// All: the settings that they were filled under cannot be told.
+    All,
+}
+
+impl Keeping {
+    pub(super) fn in_update(stored: Option<&Stored>, reader: &Reader) -> Result<Self, Unread> {
+        Ok(match stored {
+            _ if !reader.surroundings.are_settings_sure() => Self::All,
+            Some(stored) if stored.restarts && !reader.settings()?.enforce => Self::OnlyCounted,
+            Some(stored) if !stored.is_resized => Self::Unedited,
+            _ => Self::Stranded { keeps_sources: stored.is_none_or(|stored| stored.keeps_sources) },
+        })
+    }
+
+    /// Whether it is for lack of a look-up, and not for an edit, that a size is unknown.
+    fn is_blind(self, case: &Case) -> bool {
+        let mut causes = case.notes.hidden.iter().map(|hidden| &hidden.cause);
+        match self {
+            Self::OnlyCounted => false,
+            Self::Stranded { keeps_sources } => causes.any(|cause| {
+                LookupError::is_blindness(cause)
+                    || (keeps_sources && LookupError::Disabled.is_behind(cause))
+            }),
+            Self::Unedited | Self::All => true,
+        }
+    }
+}
 
 /// Both drafts are unfilled: `own` came out of the new one, and `earlier` out of the old.
 pub(super) fn put_back(
@@ -17,23 +57,28 @@ pub(super) fn put_back(
     own: &Filled,
     earlier: &Filled,
     old: Option<&mut Draft>,
-    reader: &Reader,
+    keeping: Keeping,
 ) -> Result<Unfilled, Unread> {
     let mut overriding = Vec::new();
     let Some(case) = draft.read()? else { return Ok(Unfilled::default()) };
     let mut vacant = earlier.0.clone();
     vacant.retain(|entry| draft.is_vacant(entry));
 
-    if let Some(group) = case.group() {
-        if group.started_with.is_some() || reservation::needed(&case, reader.settings()?).is_none()
+    if let Some(pod) = case.observed() {
+        if !vacant.is_empty()
+            && (keeping == Keeping::All || pod.context.counted_by.is_some() || is_hidden(pod))
         {
+            overriding = put_back_in_pod(draft, vacant, old, keeping, keeping.is_blind(&case))?;
+        }
+    } else {
+        let settings = draft.reader.settings()?;
+        let is_unsized = |group: &Group| {
+            group.started_with.is_some() || reservation::needed(&case, settings).is_none()
+        };
+        if keeping == Keeping::All || case.group().is_some_and(is_unsized) {
             vacant.retain(|entry| !own.has(&entry.field));
             draft.refill(own.0.iter().cloned().chain(vacant));
         }
-    } else if !vacant.is_empty()
-        && case.observed().is_some_and(|pod| pod.context.counted_by.is_some() || is_hidden(pod))
-    {
-        overriding = put_back_in_pod(draft, vacant, old)?;
     }
     let case = if draft.is_filled() { draft.read()? } else { Some(case) };
     Ok(Unfilled { case, overriding, ..Unfilled::default() })
@@ -44,6 +89,8 @@ fn put_back_in_pod(
     draft: &mut Draft,
     earlier: Vec<Entry>,
     mut old: Option<&mut Draft>,
+    keeping: Keeping,
+    is_blind: bool,
 ) -> Result<Vec<Field>, Unread> {
     let is_variable = |entry: &Entry| matches!(entry.field, Field::Variable(_));
     // The downward API may read a filled limit, and is not hidden for lack of it.
@@ -51,20 +98,25 @@ fn put_back_in_pod(
         earlier.iter().filter(|entry| !is_variable(entry)).cloned().collect();
     let Some(pod) = read_with(draft, &resources)? else { return Ok(Vec::new()) };
     // A variable beats `envFrom`, but loses to a flag or a spark-env.sh.
-    let may_override = is_hidden(&pod) && earlier.iter().any(is_variable);
-    let with_variables = if may_override { read_with(draft, &earlier)? } else { None };
+    let with_variables =
+        if earlier.iter().any(is_variable) { read_with(draft, &earlier)? } else { None };
 
     let (mut kept, mut overriding) = (Vec::new(), Vec::new());
     for entry in earlier {
         let Some(dimension) = entry.field.dimension() else { continue };
         let is_counted = pod.context.counted_by.is_some()
             && goes_with_request(&entry.field, dimension, &resources, &pod);
-        let is_stranded = pod.process.is_unknown(dimension)
-            && !is_refused(pod.amounts(dimension))
-            && old.as_mut().is_none_or(|old| has_same_resources(old, draft, dimension));
+        let is_underived = pod.process.is_unknown(dimension) || keeping == Keeping::All;
+        let is_valid = !pod.amounts(dimension).claim().is_refused()
+            && !with_variables.as_ref().is_some_and(|pod| is_pool_over_limit(pod, &entry.field));
+        let is_stranded = is_underived
+            && is_valid
+            && keeping != Keeping::OnlyCounted
+            && (is_blind
+                || old.as_mut().is_none_or(|old| has_same_resources(old, draft, dimension)));
         let would_override = is_variable(&entry)
             && with_variables.as_ref().is_some_and(|pod| !pod.process.is_unknown(dimension));
-        if is_stranded && would_override {
+        if is_stranded && would_override && !is_blind {
             overriding.push(entry.field);
         } else if is_counted || is_stranded {
             kept.push(entry);
@@ -78,9 +130,11 @@ fn is_hidden(pod: &Pod) -> bool {
     Dimension::BOTH.into_iter().any(|dimension| pod.process.is_unknown(dimension))
 }
 
-/// The API server stores no request above its limit.
-fn is_refused(amounts: &RequestAndLimit) -> bool {
-    amounts.limit.as_ref().is_some_and(|limit| limit.value < amounts.requested_value())
+/// Whether the field is a pool that the container's limit, since lowered, cannot hold.
+fn is_pool_over_limit(pod: &Pod, field: &Field) -> bool {
+    let sizes = pod.process.memory.value().zip(pod.memory.enforced_limit());
+    *field == Field::Variable(Dimension::Memory)
+        && sizes.is_some_and(|(pool, limit)| limit.value < pool.into())
 }
 
 /// Whether a field is the request, or must stay as it is for as long as the request does.

@@ -1,18 +1,23 @@
 //! What an update changes, and what becomes of the values that were filled before it.
 //!
 //! 1. The old object's filled values are carried over to the fields that the update left vacant.
-//! 2. If the two objects are then sized alike, that is all: nothing is judged, and nothing rolls.
+//! 2. If the two objects are then sized alike, and no pod is replaced, that is all: nothing is judged,
+//!    and nothing rolls.
 //! 3. Otherwise the filled values come out, to be derived again. Those that a manifest states stay
 //!    as that person's ([`stated`]), and so do those that cannot follow their source ([`kept`]).
+//! 4. A resize is then sized like a new object. A mere [`restart`] gets nothing for the first time.
 //!
 //! A template that is no longer recognised cannot be sized, and takes [`unrecognised`]'s way.
 
+mod history;
 mod kept;
+mod restart;
 mod stated;
 pub(crate) mod unrecognised;
 
 use super::Outcome;
 use super::draft::Draft;
+use super::fixing;
 use super::judge::{self, Disposition, Judged};
 use super::reader::{Reader, Sizing};
 use super::request::Object;
@@ -21,9 +26,9 @@ use crate::sizing::kubernetes::document::Document;
 use crate::sizing::model::annotations;
 use crate::sizing::model::case::Case;
 use crate::sizing::model::field::Field;
-use crate::sizing::model::finding::{Remedy, Severity};
+use crate::sizing::model::finding::{Finding, Remedy, Severity};
 use crate::sizing::model::site::{Basis, Patching};
-use crate::sizing::rules::{Judges, size_hidden};
+use crate::sizing::rules::{self, Judges, size_hidden};
 use crate::sizing::text;
 
 /// The old object of an update.
@@ -31,11 +36,16 @@ pub(crate) struct Stored<'o, 'r> {
     pub case: Case,
     /// `None` where it says nothing of the new object's values.
     draft: Option<Draft<'o, 'r>>,
+    /// The update replaces its pods, whatever the policy does.
+    restarts: bool,
+    is_resized: bool,
+    /// The update leaves it reading the same ConfigMaps.
+    keeps_sources: bool,
 }
 
 pub(crate) enum Comparison<'a, 'o, 'r> {
     /// No size has changed, so this is the whole answer.
-    Unchanged(Outcome<'a>),
+    SizedAlike(Outcome<'a>),
     /// The new object as it reads without look-ups, and the old one if that was Spark's.
     Resized(Box<Case>, Option<Box<Stored<'o, 'r>>>),
 }
@@ -50,34 +60,89 @@ pub(crate) fn compare<'a, 'o, 'r>(
     let Ok(Some(mut before)) = reader.to_compare(&Object::Json(old), true) else {
         return Ok(Comparison::Resized(new.case.into(), None));
     };
+    let old_json = old;
     let mut old = Draft::new(Document::of_object(old), before.case.site.clone(), reader);
+    let (own, keeps_sources) = (draft.filled.clone(), new.has_sources_of(&before));
+    let (mut restarts, mut carried) = (false, None);
     if !has_new_source(&new.case, &before.case, &old) {
-        let own = draft.filled.clone();
         let site = new.case.site.as_ref().filter(|site| site.patching == Patching::Always);
         let has_record = site.is_some_and(|site| site.is_annotated || old.has_record());
         let is_patched = has_record && reader.settings()?.mutate;
-        let basis = site.map(|site| site.basis);
+        let is_settled = site.is_some_and(|site| site.basis == Basis::Settled);
         if is_patched {
-            carry_over(draft, &mut old, basis == Some(Basis::Settled));
+            carry_over(draft, &mut old, is_settled);
         }
-        let mut carried = if draft.has_edits() { draft.sizing()? } else { None };
-        let now = carried.as_mut().unwrap_or(&mut new);
+        restarts = restart::is_one(draft, &new.case, &old, old_json);
+        let mut with_values = if draft.has_edits() { draft.sizing()? } else { None };
+        let now = with_values.as_mut().unwrap_or(&mut new);
         let is_conf = now.case.conf_place().is_some();
+        // A repaired setting hides those that it beats, as an overhead hides its factor.
         if is_sized_alike(now, &mut before, &old)
-            && (!is_conf || is_alike_unrepaired(draft, &mut old)?)
+            && (!is_conf
+                || !draft.is_filled()
+                || draft.unfilled_sizing()? == old.unfilled_sizing()?)
         {
-            let findings = findings_on_unchanged(draft, &now.case, &before.case, reader)?;
+            let mut findings = findings_on_unchanged(draft, &now.case, &before.case, reader)?;
             // The policy may be one that cannot patch, so only a rerun is worth the risk.
             let is_patched =
                 is_patched && (!is_conf || draft.has_edits() || reader.settings()?.repair_conf);
             let patched = is_patched.then(|| draft.patched()).flatten();
-            return Ok(Comparison::Unchanged(Outcome { findings, patched, cases: Vec::new() }));
+            if !restarts {
+                findings.extend(outdated_record(&old).filter(|_| is_settled));
+                return Ok(Comparison::SizedAlike(Outcome {
+                    findings,
+                    patched,
+                    cases: Vec::new(),
+                }));
+            }
+            let outcome = Outcome { findings, patched, cases: Vec::new() };
+            carried = Some(restart::Carried { outcome, filled: draft.filled.clone() });
         }
-        draft.start_over(own);
     }
-    draft.read_against(before.case.clone());
-    let draft = before.case.site.is_some().then_some(old);
-    Ok(Comparison::Resized(new.case.into(), Some(Box::new(Stored { case: before.case, draft }))))
+    let history = history::of_worker(draft, &mut old, &before.case)?;
+    draft.start_over(own);
+    draft.read_against(before.case.clone(), history);
+    let old = before.case.site.is_some().then_some(old);
+    let is_resized = carried.is_none();
+    let stored = Stored { case: before.case, draft: old, restarts, is_resized, keeps_sources };
+    Ok(match carried {
+        Some(carried) => Comparison::SizedAlike(restart::admit(draft, &new.case, carried, stored)?),
+        None => Comparison::Resized(new.case.into(), Some(stored.into())),
+    })
+}
+
+/// An edit that the policy did not see, as during an outage, can undo a fix and leave its record.
+fn outdated_record(old: &Draft) -> Option<Judged> {
+    let listed: Vec<String> =
+        old.lost.iter().map(|it| format!("{}={}", it.field, text::name(&it.value))).collect();
+    listed.first()?;
+    let problem = format!(
+        "{} lists {}, which the spec no longer has",
+        annotations::FILLED,
+        text::listed(&listed)
+    );
+    let finding = Finding::advising(problem, "The next edit that restarts it puts that right.");
+    let (rule, disposition) = (&rules::RECORD_OUTDATED, Disposition::Warned);
+    Some(Judged { rule, disposition, finding, if_enforced: None })
+}
+
+/// A resize of a template is not refused for a fault that it leaves as it was, and that pods run with.
+pub(crate) fn spare_old_faults(
+    case: &Case,
+    findings: &mut [Judged],
+    reader: &Reader,
+) -> Result<(), Unread> {
+    let is_template = case.observed().is_some_and(|pod| pod.context.is_template);
+    let old = reader
+        .old_object
+        .filter(|_| is_template && reader.kind.restarts.is_some() && judge::is_denied(findings));
+    let Some(old) = old else { return Ok(()) };
+    let old = reader.to_judge(&Object::Json(old), None)?.unwrap_or_default();
+    let faults = judge::judge(&old, &[Judges::Sizes], reader.settings()?);
+    judge::spare(findings, |it| {
+        !it.rule.denies_replicas && faults.iter().any(|old| old.has_problem_of(it))
+    });
+    Ok(())
 }
 
 /// Whether the object's sizes may differ though it reads as it did.
@@ -124,17 +189,6 @@ fn is_sized_alike(new: &mut Sizing, before: &mut Sizing, old: &Draft) -> bool {
     new == before
 }
 
-/// A repaired setting hides those that it beats, as an overhead hides its factor.
-fn is_alike_unrepaired(new: &mut Draft, old: &mut Draft) -> Result<bool, Unread> {
-    let unrepaired = |draft: &mut Draft| {
-        draft.on_trial(|draft| {
-            draft.unfill();
-            draft.sizing()
-        })
-    };
-    Ok(!new.is_filled() || unrepaired(new)? == unrepaired(old)?)
-}
-
 fn findings_on_unchanged(
     draft: &mut Draft,
     case: &Case,
@@ -175,9 +229,9 @@ fn on_rescale(
     if has_grown && !settings.cluster_ceilings.is_empty() {
         let fixed = draft.on_trial(|draft| {
             let read = draft.read()?.unwrap_or_default();
-            judge::fix(draft, read, &|_, _| true, settings)
+            fixing::fix(draft, read, &|_, _| true, settings)
         });
-        case = Case { scaled_from: None, is_only_rescaled: true, ..fixed?.0.case };
+        case = Case { scaled_from: None, is_only_rescaled: true, ..fixed?.foreseen.case };
     }
     Ok(judge::judge(&case, &[Judges::Replicas], settings))
 }
@@ -200,6 +254,7 @@ pub(crate) fn unfill(
 ) -> Result<Unfilled, Unread> {
     stated::release(draft, &reader.sender);
     let own = draft.unfill();
+    let keeping = kept::Keeping::in_update(stored.as_deref(), reader)?;
     let mut old = stored.and_then(|stored| stored.draft.as_mut());
     let mut earlier = old.as_mut().map(|old| {
         // What the new object still holds is a person's, and so no part of either's filling.
@@ -211,9 +266,15 @@ pub(crate) fn unfill(
         earlier = None;
     }
     let earlier = earlier.as_ref().unwrap_or(&own);
-    let vacant = earlier.0.iter().chain(&own.0).filter(|entry| draft.is_vacant(entry));
-    let followed = vacant.map(|entry| entry.field.clone()).collect();
-    Ok(Unfilled { followed, ..kept::put_back(draft, &own, earlier, old, reader)? })
+    let mut followed = Vec::new();
+    if keeping != kept::Keeping::OnlyCounted {
+        let lost = old.as_ref().map(|old| old.lost.as_slice()).unwrap_or_default();
+        let vacant =
+            earlier.0.iter().chain(&own.0).chain(lost).filter(|entry| draft.is_vacant(entry));
+        followed = vacant.map(|entry| entry.field.clone()).collect();
+        draft.earlier.clone_from(&earlier.0);
+    }
+    Ok(Unfilled { followed, ..kept::put_back(draft, &own, earlier, old, keeping)? })
 }
 
 /// A finding for each filled value that would now be derived differently.
@@ -226,8 +287,10 @@ pub(crate) fn out_of_date(
     let case = unfill(&mut draft, stored, reader)?.case.unwrap_or_default();
     let mut mutating = reader.settings()?.clone();
     mutating.mutate = true;
-    let (_, findings) = judge::fix_and_judge(&mut draft, case, &[], &mutating)?;
-    let stale = findings.into_iter().filter(|judged| judged.finding.severity != Severity::Advisory);
+    let (_, findings) = fixing::fix_and_judge(&mut draft, case, &[], &mutating)?;
+    let is_stale =
+        |it: &Finding| it.severity != Severity::Advisory && it.unmade_changes().is_empty();
+    let stale = findings.into_iter().filter(|judged| is_stale(&judged.finding));
     Ok(stale.map(|judged| Judged { disposition, ..judged }).collect())
 }
 

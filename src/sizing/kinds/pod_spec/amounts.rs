@@ -9,8 +9,44 @@ use crate::sizing::model::filled::Filled;
 use crate::sizing::model::pod::{Amount, RequestAndLimit};
 use crate::sizing::reading::Notes;
 use crate::sizing::text;
+use crate::sizing::units::Quantity;
+
+/// Koordinator moves a container's CPU and memory to names that start so, with CPU in millicores.
+const RENAMINGS: [&str; 2] = ["kubernetes.io/batch-", "kubernetes.io/mid-"];
 
 pub(crate) fn read(
+    pod: &Workload,
+    container: &Container,
+    dimension: Dimension,
+    filled: &Filled,
+    notes: &mut Notes,
+) -> RequestAndLimit {
+    let usual = under_usual_name(pod, container, dimension, filled, notes);
+    let is_stated = usual.is_unreadable || usual.requested().is_some_and(|it| !it.is_defaulted);
+    let renamed = |renaming| renamed(&container.resources, renaming, dimension);
+    if is_stated { usual } else { RENAMINGS.into_iter().find_map(renamed).unwrap_or(usual) }
+}
+
+fn renamed(
+    resources: &Requirements,
+    renaming: &'static str,
+    dimension: Dimension,
+) -> Option<RequestAndLimit> {
+    let amount = |entries: &Entries| {
+        let is_it = |(name, _): &(&str, &str)| name.strip_prefix(renaming) == Some(dimension.key());
+        let stated = Quantity::parse(entries.iter().find(is_it)?.1).ok()?;
+        let value = match dimension {
+            Dimension::Cpu => Quantity::from_millis(stated.ceil_units().into()),
+            Dimension::Memory => stated,
+        };
+        Some(Amount::of(dimension, value))
+    };
+    let (request, limit) = (amount(&resources.requests), amount(&resources.limits));
+    Some(RequestAndLimit { request, limit, renaming: Some(renaming), ..Default::default() })
+        .filter(|amounts| !amounts.is_empty())
+}
+
+fn under_usual_name(
     pod: &Workload,
     container: &Container,
     dimension: Dimension,

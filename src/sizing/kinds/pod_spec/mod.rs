@@ -154,6 +154,7 @@ impl SparkPodSpec<'_> {
                     .map(str::to_owned),
                 queued_in: self.holder.queued_in,
                 is_template,
+                shows_defaults: metadata.annotations.get(requests::LIMIT_RANGER).is_some(),
                 is_non_jvm: (!is_built_by_spark).then_some(is_non_jvm),
                 least_heap,
                 are_cores_filled: is_filled(Dimension::Cpu),
@@ -240,6 +241,7 @@ impl SparkPodSpec<'_> {
                 } else {
                     sizes.planned.refusals = startup::likely_refusals(&job.conf, self.version);
                 }
+                sizes.planned.is_guess = job.is_guess;
                 sizes.is_worth_a_lookup = job.is_worth_a_lookup;
                 sizes.least_heap = job.least_heap;
                 sizes.is_non_jvm = job.is_non_jvm;

@@ -51,3 +51,9 @@ pub(crate) fn fault(error: &serde_json::Error, path: Option<&Path>) -> String {
         None => format!("expected {expected}"),
     }
 }
+
+/// The JSON of the member at `path`.
+pub(crate) fn raw_at<'a>(json: &'a str, path: &[&str]) -> Option<&'a str> {
+    let mut root: Node = serde_json::from_str(json).ok()?;
+    path.iter().try_fold(&mut root, |node, key| node.member(key))?.raw()
+}

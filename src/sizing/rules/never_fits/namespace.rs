@@ -12,6 +12,10 @@ use crate::sizing::units::Quantity;
 pub(super) fn misfits(case: &Case) -> Vec<Finding> {
     let capacity = &case.capacity;
     let mut findings = Vec::new();
+    // A namespace's bounds on CPU and memory do not count them under other names.
+    if case.observed().is_some_and(|pod| pod.renaming().is_some()) {
+        return findings;
+    }
     let by_dimension =
         || Dimension::BOTH.into_iter().flat_map(|it| case.pods().map(move |pod| (pod, it)));
     for range in capacity.limit_ranges.iter().flatten() {
@@ -22,7 +26,8 @@ pub(super) fn misfits(case: &Case) -> Vec<Finding> {
         }
     }
     let charged = |pod: &Pod| Some(charged(pod, capacity));
-    for quota in &capacity.quotas {
+    // A scoped quota may not cover the pod.
+    for quota in capacity.quotas.iter().filter(|quota| quota.scopes.is_empty()) {
         for (pod, dimension) in by_dimension() {
             findings.extend(unstated::under_quota(pod, dimension, quota, capacity));
             findings.extend(unstated::by_another_container(pod, dimension, quota, capacity));
@@ -57,8 +62,8 @@ fn over_range(pod: &Pod, range: &LimitRange) -> Option<Finding> {
     // Amounts that are the pod's own are no container's.
     container.set("cpu", if pod.cpu.is_bound_by_pod { Quantity::ZERO } else { cpu });
     container.set("memory", if pod.memory.is_bound_by_pod { Quantity::ZERO } else { memory });
-    let of_container = figures(range.container.excesses(&container)).zip(Some("container"));
-    let of_pod = || figures(range.pod.excesses(&pod.rest.total(cpu, memory))).zip(Some("pod"));
+    let of_container = figures(range.container.most.excesses(&container)).zip(Some("container"));
+    let of_pod = || figures(range.pod.most.excesses(&pod.rest.total(cpu, memory))).zip(Some("pod"));
     let ([wanted, most], unit) = of_container.or_else(of_pod)?;
     let whose = if pod.is_planned() { pod.whose() } else { "the".to_owned() };
     let problem = format!("{whose} {unit} would take {wanted}, but {} allows {most}", range.title);
@@ -70,7 +75,7 @@ fn other_over_range(pod: &Pod, dimension: Dimension, range: &LimitRange) -> Opti
     let (largest, name) = pod.rest.others.of(dimension)?.largest.as_ref()?;
     let mut container = Resources::default();
     container.set(dimension.key(), *largest);
-    let [wanted, most] = figures(range.container.excesses(&container))?;
+    let [wanted, most] = figures(range.container.most.excesses(&container))?;
     let (whose, title) = (pod.whose(), &range.title);
     let problem =
         format!("{whose} container {name} would take {wanted}, but {title} allows {most}");

@@ -60,7 +60,7 @@ pub(super) fn under_range(
     range: &LimitRange,
     capacity: &Capacity,
 ) -> Option<Finding> {
-    range.pod.get(dimension.key()).and(own_amounts(pod, dimension))?;
+    range.pod.most.get(dimension.key()).and(own_amounts(pod, dimension))?;
     let has_limit = final_limit(pod, dimension, capacity).is_some()
         || pod.rest.others.of(dimension).is_some_and(|others| others.has_any_limit);
     (!has_limit).then(|| of_sparks_container(pod, &Field::Limit(dimension), &range.title, capacity))

@@ -1,0 +1,82 @@
+//! An update that edits no size, but replaces the pods or reruns the job.
+//!
+//! It costs nothing more to get right, so what was filled is derived again under the present settings.
+
+use super::{Stored, Unfilled};
+use crate::sizing::engine::draft::Draft;
+use crate::sizing::engine::judge::{self, Judged};
+use crate::sizing::engine::{Outcome, fixing};
+use crate::sizing::kinds::context::Unread;
+use crate::sizing::model::case::{Case, Count, Standing};
+use crate::sizing::model::field::Change;
+use crate::sizing::model::filled::Filled;
+use crate::sizing::rules::{Judges, Rule};
+use crate::sizing::settings::Settings;
+
+/// The answer with the old object's values carried over, and those values.
+pub(super) struct Carried<'a> {
+    pub outcome: Outcome<'a>,
+    pub filled: Filled,
+}
+
+/// `draft` has the old object's values. A schedule has no pods to disturb.
+pub(super) fn is_one(draft: &mut Draft, case: &Case, old: &Draft, old_json: &str) -> bool {
+    let (reader, drops_values) = (draft.reader, draft.has_edits());
+    let restarts = reader.kind.restarts.is_some_and(|restarts| {
+        draft.json().is_some_and(|json| restarts(&json, old_json, drops_values))
+    });
+    (restarts || (case.leaves_repairs_to_runs() && old.has_record()))
+        && reader.surroundings.are_settings_sure()
+}
+
+/// `draft` is as the request has it, and `case` how that reads without look-ups.
+pub(super) fn admit<'a>(
+    draft: &mut Draft<'a, '_>,
+    case: &Case,
+    Carried { mut outcome, filled }: Carried<'a>,
+    mut stored: Stored,
+) -> Result<Outcome<'a>, Unread> {
+    let (reader, is_for_runs) = (draft.reader, case.leaves_repairs_to_runs());
+    let settings = reader.settings()?;
+    let may_patch = if case.conf_place().is_some() { settings.repairs() } else { settings.mutate };
+    let has_record = draft.has_record() || stored.draft.as_ref().is_some_and(Draft::has_record);
+    if !may_patch {
+        outcome.patched = None;
+    } else if has_record {
+        let was_outdated = stored.draft.as_ref().is_some_and(|old| !old.lost.is_empty());
+        let Unfilled { case, followed, .. } = super::unfill(draft, Some(&mut stored), reader)?;
+        let is_followed =
+            |_: &Rule, change: &Change| !is_for_runs && followed.contains(&change.field);
+        let fixed = fixing::fix(draft, case.unwrap_or_default(), &is_followed, settings)?;
+        if was_outdated || !draft.filled.has_values_of(&filled) {
+            outcome.patched = draft.patched();
+            judge::merge(&mut outcome.findings, fixed.unmade);
+            judge::merge(&mut outcome.findings, fixed.made);
+        }
+    }
+    if !is_for_runs {
+        let mut findings = draft.on_trial(|draft| on_its_pods(draft, settings))?;
+        findings.retain(Judged::is_denial);
+        judge::merge(&mut outcome.findings, findings);
+    }
+    outcome.patched =
+        outcome.patched.filter(|_| !settings.enforce || !judge::is_denied(&outcome.findings));
+    Ok(outcome)
+}
+
+/// The findings at the later stages, each of which makes its own fixes.
+fn on_its_pods(draft: &mut Draft, settings: &Settings) -> Result<Vec<Judged>, Unread> {
+    let mut case = draft.read()?.unwrap_or_default();
+    if case.conf_place().is_some() {
+        // A driver's ConfigMap is repaired by the mutating policy, whichever this one is.
+        let mut later = settings.clone();
+        later.mutate |= settings.repair_conf;
+        return Ok(fixing::fix_and_judge(draft, case, &[Judges::Sizes], &later)?.1);
+    }
+    if settings.mutate {
+        case = fixing::fix(draft, case, &|_, _| true, settings)?.foreseen.case;
+    }
+    case.standing = Standing::Replica;
+    case.sets.iter_mut().filter(|set| !set.pod.is_planned()).for_each(|set| set.count = Count::One);
+    Ok(judge::judge(&case, &[Judges::Sizes], settings))
+}
