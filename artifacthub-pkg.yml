@@ -11,7 +11,8 @@ containersImages:
 keywords: [kubewarden, spark, kubernetes, volcano, resources]
 install: |
   Install the project's Helm chart, `deploy/chart`, in a cluster that runs Kubewarden. It adds the policies for
-  Volcano and the Spark operators too. `docs/rollout.md` has the steps for a cluster that already runs Spark.
+  Volcano and the Spark operators too, and the permissions for look-ups.
+  `docs/rollout.md` has the steps for a cluster that already runs Spark.
 annotations:
   kubewarden/mutation: "true"
   kubewarden/resources: Pod, ConfigMap, StatefulSet, Deployment, DaemonSet, PodGroup, SparkApplication, ScheduledSparkApplication, SparkConnect, SparkCluster
@@ -37,12 +38,12 @@ annotations:
     - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
     - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
+    - {apiVersion: v1, kind: ResourceQuota}
+    - {apiVersion: v1, kind: LimitRange}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue}
     - {apiVersion: kueue.x-k8s.io/v1beta1, kind: LocalQueue}
     - {apiVersion: kueue.x-k8s.io/v1beta1, kind: ClusterQueue}
-    - {apiVersion: v1, kind: ResourceQuota}
-    - {apiVersion: v1, kind: LimitRange}
   kubewarden/questions-ui: |
     # The form that Rancher shows for the settings. After a change, run `make stamp`.
     questions:
@@ -54,7 +55,13 @@ annotations:
         default: true
       - variable: lookups
         label: Look up related objects
-        description: Get ConfigMaps, Namespaces, Pods, PodGroups and SparkApplications by name. Needs RBAC.
+        description: Read sizes from ConfigMaps and applications, and check that a fix fits its namespace and queue. Needs RBAC.
+        group: General
+        type: boolean
+        default: true
+      - variable: monitor
+        label: The policy is in monitor mode
+        description: Turn on with Kubewarden's monitor mode, so that warnings say what would be fixed or denied.
         group: General
         type: boolean
         default: false
@@ -200,13 +207,13 @@ annotations:
             default: ""
       - variable: capacity.queues
         label: Check queues
-        description: Get Volcano's Queue, and Kueue's LocalQueue and ClusterQueue. Needs look-ups and RBAC.
+        description: Deny a job that can never fit its Volcano or Kueue queue. Needs look-ups, and RBAC for Kueue's queues.
         group: Capacity
         type: boolean
         default: false
       - variable: capacity.quotas
         label: Check quotas
-        description: List the namespace's ResourceQuotas and LimitRanges. Needs look-ups and RBAC.
+        description: Deny a job that can never fit its namespace's ResourceQuotas and LimitRanges. Needs look-ups.
         group: Capacity
         type: boolean
         default: false

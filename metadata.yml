@@ -1,5 +1,5 @@
 # Built-in kinds only, so that a policy scaffolded from the module works on any cluster.
-# deploy/ has the rules for the optional CRDs.
+# policy.yaml and deploy/ have the rules for the optional CRDs.
 rules:
   - apiGroups: [""]
     apiVersions: [v1]
@@ -16,7 +16,7 @@ rules:
 mutating: true
 backgroundAudit: true
 executionMode: kubewarden-wapc
-# Read only with `lookups: true`.
+# None is read with `lookups: false`.
 contextAwareResources:
   - {apiVersion: v1, kind: ConfigMap}
   - {apiVersion: v1, kind: Namespace}
@@ -25,15 +25,14 @@ contextAwareResources:
   - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
   - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
   - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
-  # Only with `capacity.queues`.
   - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
+  - {apiVersion: v1, kind: ResourceQuota}
+  - {apiVersion: v1, kind: LimitRange}
+  # Only with `capacity.queues`.
   - {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue}
   - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue}
   - {apiVersion: kueue.x-k8s.io/v1beta1, kind: LocalQueue}
   - {apiVersion: kueue.x-k8s.io/v1beta1, kind: ClusterQueue}
-  # Only with `capacity.quotas`.
-  - {apiVersion: v1, kind: ResourceQuota}
-  - {apiVersion: v1, kind: LimitRange}
 hostCapabilities: [kubernetes/get_resource, kubernetes/can_i, kubernetes/list_resources_by_namespace]
 annotations:
   # The one place where the address is set: `make stamp` copies it. example.com is a placeholder.
@@ -51,6 +50,8 @@ annotations:
     Anything that is not Spark passes untouched.
 
     Every setting is optional, and `{}` is valid. The project's docs/settings.md lists them.
+    The PolicyServer needs the permissions in the project's policy.yaml, which its chart grants
+    too. Without them the policy fixes less, and warns of what it could not read.
   io.artifacthub.displayName: Spark Sizing
   io.artifacthub.keywords: kubewarden, spark, kubernetes, volcano, resources
   io.artifacthub.resources: Pod, ConfigMap, StatefulSet, Deployment, DaemonSet, PodGroup, SparkApplication, ScheduledSparkApplication, SparkConnect, SparkCluster

@@ -1,5 +1,6 @@
-# The policy for Kubernetes' built-in kinds. It needs no permissions beyond a default
-# PolicyServer's. docs/install.md says how to install it, and what deploy/ adds.
+# Two policies, for Kubernetes' built-in kinds and for Volcano's PodGroups, and their permissions.
+# Give both the same mode, selectors and settings, or set those once in deploy/kustomization.yaml.
+# docs/install.md says how to install them, and what deploy/ adds.
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
@@ -47,10 +48,26 @@ spec:
         .exists(text, size(text) > 16384 || text.matches('spark|SPARK|start-'))))
         || (request.operation == 'UPDATE'
         && oldObject.?spec.?template.?metadata.?annotations[?'spark-sizing/filled'].hasValue())
+  # Waiting for a look-up counts as evaluation, which is otherwise denied after 2 seconds. This is
+  # the webhook's own timeout, after which failurePolicy decides.
+  timeoutEvalSeconds: 10
+  contextAwareResources:
+    - {apiVersion: v1, kind: ConfigMap}
+    - {apiVersion: v1, kind: Namespace}
+    - {apiVersion: v1, kind: Pod}
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
+    - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
+    - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
+    - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
+    - {apiVersion: v1, kind: ResourceQuota}
+    - {apiVersion: v1, kind: LimitRange}
   # The defaults. docs/settings.md describes them.
   settings:
     mutate: true
-    lookups: false
+    lookups: true
+    # Set it with `mode: monitor`, which the module cannot see.
+    monitor: false
     enforce: true
     repairConf: false
     rules: {}
@@ -77,3 +94,96 @@ spec:
       quotas: false
       serviceAccount: kubewarden/policy-server
     profiles: []
+---
+# A policy of its own, since the audit scanner skips one that names a resource which the cluster
+# lacks. Without Volcano it is never called.
+apiVersion: policies.kubewarden.io/v1
+kind: ClusterAdmissionPolicy
+metadata:
+  name: spark-sizing-volcano
+spec:
+  module: registry://registry.example.com/spark-sizing-policy:v0.1.0
+  mode: protect
+  mutating: true
+  failurePolicy: Ignore
+  namespaceSelector:
+    matchExpressions:
+      - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system]}
+  rules:
+    - apiGroups: [scheduling.volcano.sh]
+      apiVersions: [v1beta1]
+      resources: [podgroups]
+      operations: [CREATE, UPDATE]
+  matchConditions:
+    # A group of the Apache operator shows only its name, <app>-<attempt>-podgroup, at CREATE.
+    - name: may-be-sparks
+      expression: >-
+        object.metadata.?name.orValue('').matches('^(spark-[0-9a-f]{32}|.+-[0-9]+)-podgroup$')
+        || object.metadata.?annotations.orValue({}).exists(key, key.startsWith('spark-sizing/'))
+        || 'spark.operator/spark-app-name' in object.metadata.?labels.orValue({})
+        || object.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == 'SparkApplication')
+    - name: more-than-a-status-update
+      expression: >-
+        request.operation == 'CREATE'
+        || object.?spec != oldObject.?spec
+        || object.metadata.?annotations != oldObject.metadata.?annotations
+        || object.metadata.?labels != oldObject.metadata.?labels
+        || object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences
+    - name: not-made-by-volcano
+      expression: >-
+        !object.metadata.?name.orValue('').matches('^podgroup-[0-9a-f-]{36}$')
+  timeoutEvalSeconds: 10
+  contextAwareResources:
+    - {apiVersion: v1, kind: ConfigMap}
+    - {apiVersion: v1, kind: Namespace}
+    - {apiVersion: v1, kind: Pod}
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
+    - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
+    - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
+    - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
+    - {apiVersion: v1, kind: ResourceQuota}
+    - {apiVersion: v1, kind: LimitRange}
+  settings: {}
+---
+# What the policies here and in deploy/ look up. They never read a Secret.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: spark-sizing-lookups
+rules:
+  - apiGroups: [""]
+    resources: [configmaps, namespaces, pods]
+    verbs: [get]
+  - apiGroups: [scheduling.volcano.sh, scheduling.x-k8s.io]
+    resources: [podgroups]
+    verbs: [get]
+  - apiGroups: [sparkoperator.k8s.io, spark.apache.org]
+    resources: [sparkapplications]
+    verbs: [get]
+  - apiGroups: [scheduling.volcano.sh]
+    resources: [queues]
+    verbs: [get]
+  # Kubewarden answers a list from a watch, and waits for ever if it is forbidden. So the policy
+  # first proves its access, with a get and a SubjectAccessReview.
+  - apiGroups: [""]
+    resources: [resourcequotas, limitranges]
+    verbs: [get, list, watch]
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: spark-sizing-lookups
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: spark-sizing-lookups
+subjects:
+  # The default PolicyServer's account, where Kubewarden's charts put it. If you change it, set
+  # capacity.serviceAccount to match in every policy.
+  - kind: ServiceAccount
+    name: policy-server
+    namespace: kubewarden

@@ -8,7 +8,13 @@ questions:
     default: true
   - variable: lookups
     label: Look up related objects
-    description: Get ConfigMaps, Namespaces, Pods, PodGroups and SparkApplications by name. Needs RBAC.
+    description: Read sizes from ConfigMaps and applications, and check that a fix fits its namespace and queue. Needs RBAC.
+    group: General
+    type: boolean
+    default: true
+  - variable: monitor
+    label: The policy is in monitor mode
+    description: Turn on with Kubewarden's monitor mode, so that warnings say what would be fixed or denied.
     group: General
     type: boolean
     default: false
@@ -154,13 +160,13 @@ questions:
         default: ""
   - variable: capacity.queues
     label: Check queues
-    description: Get Volcano's Queue, and Kueue's LocalQueue and ClusterQueue. Needs look-ups and RBAC.
+    description: Deny a job that can never fit its Volcano or Kueue queue. Needs look-ups, and RBAC for Kueue's queues.
     group: Capacity
     type: boolean
     default: false
   - variable: capacity.quotas
     label: Check quotas
-    description: List the namespace's ResourceQuotas and LimitRanges. Needs look-ups and RBAC.
+    description: Deny a job that can never fit its namespace's ResourceQuotas and LimitRanges. Needs look-ups.
     group: Capacity
     type: boolean
     default: false

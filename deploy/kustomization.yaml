@@ -5,7 +5,6 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - ../policy.yaml
-  # - volcano.yaml
   # - coscheduling.yaml
   # - kubernetes-podgroup.yaml
   # - kubeflow-operator.yaml
@@ -14,7 +13,6 @@ resources:
   # - validate-only/volcano.yaml
   # - validate-only/coscheduling.yaml
 components:
-  # - lookups
   # - capacity-queues
   # - capacity-quotas
   # Before you add or remove this one, read the steps in repairs/kustomization.yaml.
@@ -28,3 +26,5 @@ patches:
       spec:
         mode: monitor
         settings: {}
+transformers:
+  - monitor/transformers.yaml

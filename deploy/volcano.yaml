@@ -1,8 +1,12 @@
-# Sizes Volcano's PodGroups.
+# policy.yaml's policy for Volcano's PodGroups, for applying alone.
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
   name: spark-sizing-volcano
+  # With these two, a kustomization that lists both files gets the policy once. The API server
+  # ignores the namespace of a cluster-wide resource.
+  namespace: kubewarden
+  annotations: {config.kubernetes.io/local-config: "true"}
 spec:
   module: registry://registry.example.com/spark-sizing-policy:v0.1.0
   mode: protect
@@ -34,4 +38,16 @@ spec:
     - name: not-made-by-volcano
       expression: >-
         !object.metadata.?name.orValue('').matches('^podgroup-[0-9a-f-]{36}$')
+  timeoutEvalSeconds: 10
+  contextAwareResources:
+    - {apiVersion: v1, kind: ConfigMap}
+    - {apiVersion: v1, kind: Namespace}
+    - {apiVersion: v1, kind: Pod}
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
+    - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
+    - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
+    - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
+    - {apiVersion: v1, kind: ResourceQuota}
+    - {apiVersion: v1, kind: LimitRange}
   settings: {}

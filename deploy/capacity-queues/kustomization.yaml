@@ -1,5 +1,4 @@
 # Holds each job against its Volcano or Kueue queue, as docs/capacity.md describes.
-# It needs the component `lookups`, listed before it.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources:
@@ -14,9 +13,6 @@ patches:
           capacity: {queues: true}
   - target: {kind: ClusterAdmissionPolicy}
     patch: |
-      - op: add
-        path: /spec/contextAwareResources/-
-        value: {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
       - op: add
         path: /spec/contextAwareResources/-
         value: {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue}

@@ -1,12 +1,9 @@
-# Gets of the queue that a job names.
+# Gets of the Kueue queue that a job names. policy.yaml grants Volcano's.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: spark-sizing-capacity-queues
 rules:
-  - apiGroups: [scheduling.volcano.sh]
-    resources: [queues]
-    verbs: [get]
   - apiGroups: [kueue.x-k8s.io]
     resources: [localqueues, clusterqueues]
     verbs: [get]

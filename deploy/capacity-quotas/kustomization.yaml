@@ -1,9 +1,7 @@
 # Holds each job against its ResourceQuotas and LimitRanges, as docs/capacity.md describes.
-# It needs the component `lookups`, listed before it.
+# policy.yaml has the permissions.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
-resources:
-  - rbac.yaml
 patches:
   - target: {kind: ClusterAdmissionPolicy}
     patch: |
@@ -12,11 +10,3 @@ patches:
       spec:
         settings:
           capacity: {quotas: true}
-  - target: {kind: ClusterAdmissionPolicy}
-    patch: |
-      - op: add
-        path: /spec/contextAwareResources/-
-        value: {apiVersion: v1, kind: ResourceQuota}
-      - op: add
-        path: /spec/contextAwareResources/-
-        value: {apiVersion: v1, kind: LimitRange}

@@ -6,10 +6,10 @@
 - {for: lookups, integration: coscheduling, apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
 - {for: lookups, integration: kubeflow, apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
 - {for: lookups, integration: apache, apiVersion: spark.apache.org/v1, kind: SparkApplication}
-- {for: queues, integration: volcano, apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
+- {for: lookups, integration: volcano, apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
+- {for: lookups, apiVersion: v1, kind: ResourceQuota, isListed: true}
+- {for: lookups, apiVersion: v1, kind: LimitRange, isListed: true}
 - {for: queues, integration: kueue, apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue}
 - {for: queues, integration: kueue, apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue}
 - {for: queues, integration: kueue, apiVersion: kueue.x-k8s.io/v1beta1, kind: LocalQueue}
 - {for: queues, integration: kueue, apiVersion: kueue.x-k8s.io/v1beta1, kind: ClusterQueue}
-- {for: quotas, apiVersion: v1, kind: ResourceQuota}
-- {for: quotas, apiVersion: v1, kind: LimitRange}

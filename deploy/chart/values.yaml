@@ -8,7 +8,7 @@ preset: default
 # These go over the preset's, key by key. docs/settings.md lists them.
 settings: {}
 
-# protect or monitor. Kubewarden lets no policy go back to monitor.
+# protect or monitor, which the setting `monitor` follows. Kubewarden lets no policy go back to monitor.
 mode: protect
 # Beside each policy that patches, a second one that checks the object as it will be stored.
 twin: false
@@ -38,5 +38,6 @@ backgroundAudit: true
 
 policyServer:
   name: default
-  # NAMESPACE/NAME of the account that it runs as, which is granted the look-ups.
-  serviceAccount: kubewarden/policy-server
+  # NAMESPACE/NAME of the account that it runs as, which is granted the look-ups. Empty, it is read
+  # from the cluster, or is kubewarden/policy-server where Helm renders without one.
+  serviceAccount: ""

@@ -39,4 +39,16 @@ spec:
         .exists(text, size(text) > 16384 || text.matches('spark|SPARK|start-'))))
         || (request.operation == 'UPDATE'
         && oldObject.?spec.?template.?metadata.?annotations[?'spark-sizing/filled'].hasValue())
+  timeoutEvalSeconds: 10
+  contextAwareResources:
+    - {apiVersion: v1, kind: ConfigMap}
+    - {apiVersion: v1, kind: Namespace}
+    - {apiVersion: v1, kind: Pod}
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
+    - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
+    - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
+    - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
+    - {apiVersion: v1, kind: ResourceQuota}
+    - {apiVersion: v1, kind: LimitRange}
   settings: {mutate: false}

@@ -33,4 +33,16 @@ spec:
         || object.metadata.?labels != oldObject.metadata.?labels
         || object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences
         || (object.?status.?phase.orValue('') == '' && oldObject.?status.?phase.orValue('') != '')
+  timeoutEvalSeconds: 10
+  contextAwareResources:
+    - {apiVersion: v1, kind: ConfigMap}
+    - {apiVersion: v1, kind: Namespace}
+    - {apiVersion: v1, kind: Pod}
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
+    - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
+    - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
+    - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
+    - {apiVersion: v1, kind: ResourceQuota}
+    - {apiVersion: v1, kind: LimitRange}
   settings: {mutate: false}

@@ -28,6 +28,10 @@ fn load(path: &str) -> Value {
     parse(&read(path))
 }
 
+fn documents(path: &str) -> Vec<Value> {
+    serde_saphyr::from_multiple(&read(path)).unwrap()
+}
+
 fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }

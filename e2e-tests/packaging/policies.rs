@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 use spark_sizing_policy::Policy;
 
-use crate::{STALE, items, load, parse, read, reference, text};
+use crate::{STALE, documents, items, load, parse, read, reference, text};
+
+const RBAC: &str = "rbac.authorization.k8s.io/v1";
 
 type HasType = fn(&Value) -> bool;
 
@@ -38,8 +40,8 @@ pub fn specs() -> BTreeMap<String, Value> {
     let kustomization = parse(&read("deploy/kustomization.yaml").replace("# - ", "- "));
     let mut specs = BTreeMap::new();
     for file in items(&kustomization["resources"]) {
-        let yaml = read(format!("deploy/{}", text(file)));
-        for policy in serde_saphyr::from_multiple::<Value>(&yaml).unwrap() {
+        let resources = documents(&format!("deploy/{}", text(file)));
+        for policy in resources.iter().filter(|it| it["apiVersion"] != RBAC) {
             assert_eq!(policy["apiVersion"], "policies.kubewarden.io/v1");
             assert_eq!(policy["kind"], "ClusterAdmissionPolicy");
             let name = text(&policy["metadata"]["name"]).to_owned();
@@ -100,11 +102,16 @@ fn every_policy_runs_this_version_and_cannot_block_the_cluster() {
 }
 
 #[test]
-fn policy_yaml_has_the_modules_rules_and_needs_no_permissions() {
-    let (spec, metadata) = (&load("policy.yaml")["spec"], load("metadata.yml"));
+fn policy_yaml_has_the_modules_rules() {
+    let (spec, metadata) = (&specs()["spark-sizing"], load("metadata.yml"));
     assert_eq!(spec["rules"], metadata["rules"]);
     assert_eq!(spec["mutating"], metadata["mutating"]);
-    assert_eq!(spec.get("contextAwareResources"), None);
+}
+
+#[test]
+fn volcanos_file_repeats_policy_yamls_policy() {
+    let policy = load("deploy/volcano.yaml");
+    assert_eq!(policy["spec"], specs()[text(&policy["metadata"]["name"])]);
 }
 
 /// The audit scanner skips a whole policy if the cluster lacks one of its resources.
@@ -141,51 +148,61 @@ fn each_mutating_policy_has_a_twin_for_all_that_it_patches() {
     }
 }
 
-/// The kinds that a component of deploy/ adds to `contextAwareResources`.
-fn kinds_added_by(component: &str) -> Vec<Value> {
-    let patches = &load(&format!("deploy/{component}/kustomization.yaml"))["patches"];
-    let steps = items(patches).iter().flat_map(|it| items(&parse(text(&it["patch"]))).to_vec());
-    let added = |step: Value| match text(&step["path"]) {
-        "/spec/contextAwareResources" => items(&step["value"]).to_vec(),
-        "/spec/contextAwareResources/-" => vec![step["value"].clone()],
-        _ => Vec::new(),
-    };
-    steps.flat_map(added).collect()
-}
-
-#[test]
-fn each_component_grants_its_own_look_ups_and_no_more() {
-    let mut all = Vec::new();
-    for (component, verbs) in [
-        ("lookups", json!(["get"])),
-        ("capacity-queues", json!(["get"])),
-        ("capacity-quotas", json!(["list", "watch"])),
-    ] {
-        let kinds = kinds_added_by(component);
-        let needed = kinds.iter().map(|kind| {
-            let (group, _) = text(&kind["apiVersion"]).split_once('/').unwrap_or_default();
-            (group.to_owned(), format!("{}s", text(&kind["kind"]).to_lowercase()))
-        });
-        let rbac = read(format!("deploy/{component}/rbac.yaml"));
-        let mut rules =
-            items(&serde_saphyr::from_multiple::<Value>(&rbac).unwrap()[0]["rules"]).to_vec();
-        if component == "capacity-quotas" {
-            assert_eq!(rules.pop().unwrap()["resources"], json!(["subjectaccessreviews"]));
+/// Each verb, API group and resource that a file's ClusterRole grants.
+fn grants(path: &str) -> BTreeSet<(String, (String, String))> {
+    let role = documents(path).into_iter().find(|it| it["kind"] == "ClusterRole").unwrap();
+    let mut grants = BTreeSet::new();
+    for rule in items(&role["rules"]) {
+        for resource in resources(&json!([rule])) {
+            let verbs = items(&rule["verbs"]).iter();
+            grants.extend(verbs.map(|verb| (text(verb).to_owned(), resource.clone())));
         }
-        assert!(rules.iter().all(|rule| rule["verbs"] == verbs), "{component}");
-        assert_eq!(resources(&rules.into()), needed.collect(), "{component}");
-        all.extend(kinds);
     }
-    assert_eq!(load("metadata.yml")["contextAwareResources"], json!(all));
+    grants
+}
+
+/// The grants without which one of these kinds cannot be looked up.
+fn needed_for(kinds: &[Value]) -> BTreeSet<(String, (String, String))> {
+    let mut needed = BTreeSet::new();
+    let mut need = |verb: &str, group: &str, resource: &str| {
+        needed.insert((verb.to_owned(), (group.to_owned(), resource.to_owned())));
+    };
+    for kind in kinds {
+        let (group, _) = text(&kind["apiVersion"]).split_once('/').unwrap_or_default();
+        let resource = format!("{}s", text(&kind["kind"]).to_lowercase());
+        need("get", group, &resource);
+        if ["limitranges", "resourcequotas"].contains(&resource.as_str()) {
+            need("list", group, &resource);
+            need("watch", group, &resource);
+            need("create", "authorization.k8s.io", "subjectaccessreviews");
+        }
+    }
+    needed
 }
 
 #[test]
-fn look_ups_get_a_longer_deadline_that_the_webhook_outlasts() {
-    // Kubewarden's defaults.
-    let (evaluation_seconds, webhook_seconds) = (2, 10);
-    let patch = parse(text(&load("deploy/lookups/kustomization.yaml")["patches"][0]["patch"]));
-    let step = items(&patch).iter().find(|step| step["path"] == "/spec/timeoutEvalSeconds");
-    let deadline = step.unwrap()["value"].as_u64().unwrap();
-    let timeout = load("policy.yaml")["spec"]["timeoutSeconds"].as_u64().unwrap_or(webhook_seconds);
-    assert!(evaluation_seconds < deadline && deadline < timeout);
+fn policy_yaml_and_the_queues_component_grant_their_look_ups_and_no_more() {
+    let specs = specs();
+    let usual = items(&specs["spark-sizing"]["contextAwareResources"]);
+    for (name, spec) in &specs {
+        assert_eq!(items(&spec["contextAwareResources"]), usual, "{name}");
+    }
+    assert_eq!(grants("policy.yaml"), needed_for(usual));
+
+    let component = load("deploy/capacity-queues/kustomization.yaml");
+    let steps = parse(text(&component["patches"][1]["patch"]));
+    let added = Vec::from_iter(items(&steps).iter().map(|step| step["value"].clone()));
+    assert_eq!(grants("deploy/capacity-queues/rbac.yaml"), needed_for(&added));
+    assert_eq!(load("metadata.yml")["contextAwareResources"], json!([usual, &added].concat()));
+}
+
+/// Past its own deadline Kubewarden denies, and past the webhook's `failurePolicy` decides. It
+/// refuses a policy whose deadline is the later one.
+#[test]
+fn look_ups_have_as_long_as_the_webhook_waits() {
+    let default_webhook_seconds = 10;
+    for (name, spec) in specs() {
+        let timeout = spec["timeoutSeconds"].as_u64().unwrap_or(default_webhook_seconds);
+        assert_eq!(spec["timeoutEvalSeconds"], timeout, "{name}");
+    }
 }

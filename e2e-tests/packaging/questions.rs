@@ -14,10 +14,7 @@ fn questions() -> Vec<Value> {
 /// The settings that hold only `value`, at a dotted path.
 fn settings_with(path: &str, value: &Value) -> Result<Policy, String> {
     let keys = path.split_terminator('.').rev();
-    let mut nested = keys.fold(value.clone(), |inner, key| json!({key: inner}));
-    if path.starts_with("capacity.") && *value == true {
-        nested["lookups"] = true.into();
-    }
+    let nested = keys.fold(value.clone(), |inner, key| json!({key: inner}));
     Policy::new(&nested.to_string()).map_err(|error| error.to_string())
 }
 
@@ -56,8 +53,7 @@ fn item_from(questions: &Value) -> Value {
             "string" if question["variable"] == "name" => json!("research"),
             "string" => json!("4Gi"),
             "array[" => json!(["ml-*"]),
-            // Labels would need `lookups`, which is another question.
-            "map[" => json!({}),
+            "map[" => json!({"tier": "batch"}),
             other => panic!("unknown type {other}"),
         };
         (text(&question["variable"]).to_owned(), value)

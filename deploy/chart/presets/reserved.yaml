@@ -1,6 +1,5 @@
 # Every job in a queue is sized, capped and reserved at its maximum, so a reservation is a guarantee.
 # A job with no maximum is refused, unless ceilings.application gives it one.
-lookups: true
 repairConf: true
 dynamicAllocation: {reserve: max}
 rules:

@@ -1,5 +1,4 @@
 # Also denies what is unsized, hidden or risky, and bounds oversubscription.
-lookups: true
 rules:
   worker-unsized: deny
   size-hidden: deny

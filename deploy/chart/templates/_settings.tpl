@@ -24,17 +24,26 @@
     {{- end -}}
   {{- end -}}
   {{- include "spark-sizing.merge" (list $settings $own) -}}
+  {{- /* The module cannot see its mode. */ -}}
+  {{- $_ := unset $settings "monitor" -}}
+  {{- if eq .Values.mode "monitor" -}}
+    {{- $_ := set $settings "monitor" true -}}
+  {{- end -}}
 
+  {{- $uses := dict "lookups" (dig "lookups" true $settings) -}}
   {{- $usual := "kubewarden/policy-server" -}}
   {{- $account := .Values.policyServer.serviceAccount -}}
   {{- $stated := dig "capacity" "serviceAccount" "" $settings -}}
-  {{- if eq $account $usual -}}
-    {{- $account = $stated | default $usual -}}
-  {{- else if not $stated -}}
+  {{- if and $stated (or (not $account) (eq $account $usual)) -}}
+    {{- $account = $stated -}}
+  {{- else if and $uses.lookups (not $account) -}}
+    {{- $account = include "spark-sizing.serverAccount" . -}}
+  {{- end -}}
+  {{- $account = $account | default $usual -}}
+  {{- if and (not $stated) (ne $account $usual) -}}
     {{- include "spark-sizing.merge" (list $settings (dict "capacity" (dict "serviceAccount" $account))) -}}
   {{- end -}}
 
-  {{- $uses := dict "lookups" (get $settings "lookups") -}}
   {{- $each := list (list "settings" $settings) -}}
   {{- $names := list -}}
   {{- range $index, $profile := $settings.profiles -}}
@@ -68,10 +77,10 @@
         {{- $_ := set $uses $switch true -}}
       {{- end -}}
     {{- end -}}
-    {{- /* A list that is checked for one account and refused to another never returns. */ -}}
+    {{- /* Permission to list must be checked for the account that lists. */ -}}
     {{- $checked := dig "capacity" "serviceAccount" $usual $merged -}}
-    {{- if and (dig "capacity" "quotas" false $merged) (ne $checked $account) -}}
-      {{- fail (printf "%s.capacity.serviceAccount: is %s, but the PolicyServer runs as %s" $path $checked $account) -}}
+    {{- if and $uses.lookups (ne $checked $account) -}}
+      {{- fail (printf "%s.capacity.serviceAccount: is %s, but the PolicyServer runs as %s; set it to that" $path $checked $account) -}}
     {{- end -}}
   {{- end -}}
   {{- dict "settings" $settings "account" $account "uses" $uses | toJson -}}

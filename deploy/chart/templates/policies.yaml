@@ -44,8 +44,9 @@ spec:
     {{- end }}
   {{- end }}
   {{- with $lookups }}
-  # Waiting for a look-up counts as evaluation, which is otherwise denied after 2 seconds.
-  timeoutEvalSeconds: 8
+  # Waiting for a look-up counts as evaluation, which is otherwise denied after 2 seconds. This is
+  # the webhook's own timeout, after which failurePolicy decides.
+  timeoutEvalSeconds: 10
   contextAwareResources:
     {{- range . }}
     - {apiVersion: {{ .apiVersion }}, kind: {{ .kind }}}

@@ -2,13 +2,11 @@
 {{- with include "spark-sizing.lookups" . | fromJsonArray }}
 {{- $rules := list }}
 {{- range . }}
-{{- /* Kubewarden answers a list from a watch. */}}
-{{- $verbs := ternary (list "list" "watch") (list "get") (eq .for "quotas") }}
+{{- /* Kubewarden answers a list from a watch. A get and a review first prove that it may. */}}
+{{- $verbs := ternary (list "get" "list" "watch") (list "get") (hasKey . "isListed") }}
 {{- $rules = append $rules (dict "apiGroups" (list .group) "resources" (list (printf "%ss" (lower .kind))) "verbs" $verbs) }}
 {{- end }}
-{{- if $chosen.uses.quotas }}
 {{- $rules = append $rules (dict "apiGroups" (list "authorization.k8s.io") "resources" (list "subjectaccessreviews") "verbs" (list "create")) }}
-{{- end }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
