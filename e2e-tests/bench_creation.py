@@ -71,7 +71,7 @@ def policies_of(row: Row, empty: Path) -> list[Json]:
     }
     if row.install == "object-selector":
         values["pods"] = {"filter": "objectSelector"}
-    policies = chart.template(values, release=release_of(row))
+    policies = list(chart.policies_in(chart.template(values, release=release_of(row))).values())
     if row.install == "no-conditions":
         del policies[0]["spec"]["matchConditions"]
     return [profiles.confine(policy, release_of(row)) for policy in policies]
@@ -95,7 +95,9 @@ def measure(empty: Path, rounds: int, folder: Path) -> dict[Row, tuple[float, in
     }
     with (
         control_plane(folder, tls) as plane,
-        kubewarden.policy_server(folder, tls, entries) as url,
+        kubewarden.policy_server(
+            folder, tls, entries, kubeconfig=plane.policy_server.kubeconfig
+        ) as url,
         registered(admin := plane.admin, policies, url, tls),
     ):
         failures = webhooks.ignored_failures(admin)

@@ -105,11 +105,11 @@ def withhold(plane: ControlPlane, cluster: Api, rbac: Json) -> Iterator[Callable
                 role | {"apiVersion": API_VERSIONS["ClusterRole"], "kind": "ClusterRole"}
             )
         withheld.append((verb, resource))
-        wait_for("the grant to end", lambda: not _can(plane.policy_server, verb, resource))
+        wait_for("the grant to end", lambda: not plane.policy_server.may(verb, resource))
 
     yield withhold
     cluster.kubectl("apply", manifest=rbac)
-    wait_for("the grant", lambda: all(_can(plane.policy_server, *grant) for grant in withheld))
+    wait_for("the grant", lambda: all(plane.policy_server.may(*grant) for grant in withheld))
 
 
 @pytest.fixture
@@ -150,10 +150,3 @@ def warm4(spark4: Spark) -> Iterator[Launcher]:
 def warm3(spark3: Spark) -> Iterator[Launcher]:
     with spark3.warm_launcher() as launcher:
         yield launcher
-
-
-def _can(api: Api, verb: str, resource: str) -> bool:
-    name, _, group = resource.partition(".")
-    review = manifests.manifest("authorization.k8s.io/v1", "SelfSubjectAccessReview", "")
-    review["spec"] = {"resourceAttributes": {"verb": verb, "resource": name, "group": group}}
-    return bool(api.create(review).object["status"]["allowed"])

@@ -73,9 +73,22 @@ class Api:
     def get(self, kind: str, name: str, api_version: str | None = None) -> Json:
         return self._send("GET", f"{self._path(kind, api_version)}/{name}").object
 
-    def list(self, kind: str, selector: str = "") -> list[Json]:
-        found = self._send("GET", f"{self._path(kind)}?labelSelector={selector}")
+    def served(self, api_version: str) -> list[Json]:
+        return list(self._send("GET", _root_of(api_version)).object["resources"])
+
+    def list(self, kind: str, selector: str = "", api_version: str | None = None) -> list[Json]:
+        found = self._send("GET", f"{self._path(kind, api_version)}?labelSelector={selector}")
         return list(found.object["items"])
+
+    def may(self, verb: str, resource: str) -> bool:
+        """Whether this user has a verb on `RESOURCE` or `RESOURCE.GROUP`, in every namespace."""
+        name, _, group = resource.partition(".")
+        review = {
+            "apiVersion": "authorization.k8s.io/v1",
+            "kind": "SelfSubjectAccessReview",
+            "spec": {"resourceAttributes": {"verb": verb, "resource": name, "group": group}},
+        }
+        return bool(self.within(None).create(review).object["status"]["allowed"])
 
     def text(self, path: str) -> str:
         return self.session.get(self.url + path, timeout=PATIENCE_SECONDS).text
@@ -96,9 +109,8 @@ class Api:
 
     def _path(self, kind: str, api_version: str | None = None) -> str:
         api_version = api_version or API_VERSIONS[kind]
-        root = "/api" if api_version == "v1" else "/apis"
         scope = f"/namespaces/{self.namespace}" if self.namespace else ""
-        return f"{root}/{api_version}{scope}/{kind.lower()}s"
+        return f"{_root_of(api_version)}{scope}/{kind.lower()}s"
 
     def _send(
         self, method: str, path: str, body: Json | None = None, media: str = "application/json"
@@ -114,3 +126,7 @@ class Api:
             raise ApiError(response)
         headers = response.raw.headers.getlist("Warning")
         return Stored(response.json(), [json.loads(h.removeprefix("299 - ")) for h in headers])
+
+
+def _root_of(api_version: str) -> str:
+    return "/api/v1" if api_version == "v1" else f"/apis/{api_version}"

@@ -7,10 +7,11 @@ from tempfile import TemporaryDirectory
 import yaml
 
 from harness import ROOT, Json
+from harness.kustomize import shipped
 from harness.processes import clean_environment, run
 
 CHART = ROOT / "deploy/chart"
-MODULE_ADDRESS = yaml.safe_load((ROOT / "policy.yaml").read_text())["spec"]["module"]
+MODULE_ADDRESS = shipped()[0]["spec"]["module"]
 INTEGRATIONS = ["volcano", "coscheduling", "kubernetes-podgroup", "kubeflow", "apache", "kueue"]
 
 
@@ -34,3 +35,9 @@ def policies_in(resources: list[Json]) -> dict[str, Json]:
     return {
         it["metadata"]["name"]: it for it in resources if it["kind"] == "ClusterAdmissionPolicy"
     }
+
+
+def only_policy(values: Json, release: str = "spark-sizing") -> Json:
+    """The policy for the built-in kinds, under values that add no other."""
+    (policy,) = policies_in(template(values, release=release)).values()
+    return policy

@@ -15,6 +15,7 @@ from harness.processes import free_port, start
 from harness.tls import Tls
 
 POLICY_SERVER_USER = "system:serviceaccount:kubewarden:policy-server"
+RANCHERS_USER = "system:serviceaccount:cattle-kubewarden-system:policy-server"
 
 # The policy needs their names, not their schemas. Volcano's has no status subresource either.
 OPTIONAL_KINDS = [
@@ -32,6 +33,8 @@ OPTIONAL_KINDS = [
 class ControlPlane:
     admin: Api
     policy_server: Api
+    # The same account where Rancher installs Kubewarden.
+    ranchers_policy_server: Api
 
 
 @contextmanager
@@ -40,6 +43,7 @@ def control_plane(folder: Path, tls: Tls) -> Iterator[ControlPlane]:
     url = f"https://{LOOPBACK}:{port}"
     admin = _add_user(folder, url, tls, "admin", "system:masters")
     policy_server = _add_user(folder, url, tls, POLICY_SERVER_USER, "system:serviceaccounts")
+    ranchers = _add_user(folder, url, tls, RANCHERS_USER, "system:serviceaccounts")
     with ExitStack() as stack:
         etcd_url = stack.enter_context(_etcd(folder))
         command = [
@@ -73,7 +77,7 @@ def control_plane(folder: Path, tls: Tls) -> Iterator[ControlPlane]:
             "--secure-port=0",
         ]
         stack.enter_context(start(command, folder / "kube-controller-manager.log"))
-        yield ControlPlane(admin, policy_server)
+        yield ControlPlane(admin, policy_server, ranchers)
 
 
 def definition(
@@ -141,7 +145,7 @@ def _add_user(folder: Path, url: str, tls: Tls, user: str, group: str) -> Api:
         "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
         "current-context": "test",
     }
-    kubeconfig = folder / f"{user.split(':')[-1]}.kubeconfig"
+    kubeconfig = folder / f"{user.replace(':', '-')}.kubeconfig"
     kubeconfig.write_text(json.dumps(config))
     session = session_trusting(tls.authority)
     session.headers["Authorization"] = f"Bearer {token}"

@@ -6,7 +6,7 @@ import os
 import subprocess
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import jsonpatch
@@ -18,17 +18,30 @@ from harness.tls import Tls
 from harness.webhook_server import webhook_server
 
 
+class EndlessListError(Exception):
+    """Kubewarden retries a forbidden list for ever. Here the webhook's call fails at once."""
+
+
 class Runner:
     def __init__(self, child: subprocess.Popen[str], cluster: Api) -> None:
         self.child = child
         self.cluster = cluster
         self.lock = threading.Lock()
+        self.resources: dict[tuple[str, str], Json] = {}
 
     def call(self, function: str, payload: Json, granted: list[Json]) -> Json:
         with self.lock:
             answer = self._exchange({"function": function, "payload": payload})
+            endless = None
             while "call" in answer:
-                answer = self._exchange(self._look_up(granted, answer["call"]))
+                try:
+                    found = self._look_up(granted, answer["call"])
+                except EndlessListError as error:
+                    # The module must still finish, so that the runner can take the next request.
+                    endless, found = error, {"Err": str(error)}
+                answer = self._exchange(found)
+            if endless:
+                raise endless
             return dict(answer["result"])
 
     def _exchange(self, message: Json) -> Json:
@@ -41,14 +54,30 @@ class Runner:
         if call["operation"] == "can_i":
             return self._can_i(**call["subject_access_review"])
         api_version, kind, name = call["api_version"], call["kind"], call["name"]
-        what, api = f"{api_version}/{kind}", self.cluster.within(call["namespace"])
+        what = f"{api_version}/{kind}"
         if {"apiVersion": api_version, "kind": kind} not in granted:
             return {"Err": f"Policy has not been granted access to Kubernetes {what} resources."}
+        # Discovery needs no grant, so a kind that is not installed is never "forbidden".
+        if not (resource := self._discover(api_version, kind)):
+            return {"Err": f"Cannot find resource {what}"}
+        api = self.cluster.within(call["namespace"] if resource["namespaced"] else None)
+        if call["operation"] == "list_resources_by_namespace":
+            try:
+                return {"Ok": {"items": api.list(kind, api_version=api_version)}}
+            except ApiError as error:
+                raise EndlessListError(str(error)) from error
         try:
-            return {"Ok": api.get(kind, name, api_version) if name else {"items": api.list(kind)}}
+            return {"Ok": api.get(kind, name, api_version)}
         except ApiError as error:
             missing = error.code == 404
             return {"Err": f"Cannot find {what} named '{name}'" if missing else str(error)}
+
+    def _discover(self, api_version: str, kind: str) -> Json | None:
+        if (api_version, kind) not in self.resources:
+            with suppress(ApiError):
+                for resource in self.cluster.served(api_version):
+                    self.resources.setdefault((api_version, resource["kind"]), resource)
+        return self.resources.get((api_version, kind))
 
     def _can_i(self, user: str, groups: list[str], resource_attributes: Json) -> Json:
         spec = {"user": user, "groups": groups, "resourceAttributes": resource_attributes}

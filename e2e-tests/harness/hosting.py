@@ -27,10 +27,10 @@ class Hosting:
     plane: ControlPlane
 
     @contextmanager
-    def in_force(self, policies: list[Json]) -> Iterator[str]:
+    def in_force(self, policies: list[Json], account: Api | None = None) -> Iterator[str]:
         """Yields the host's URL. Either host runs the module as pulled from the registry."""
         folder, tls, registry = Path(mkdtemp(dir=self.folder)), self.tls, self.registry
-        account = self.plane.policy_server
+        account = account or self.plane.policy_server
         entries = {
             policy["metadata"]["name"]: kubewarden.server_entry(policy["spec"], registry.uri)
             for policy in policies

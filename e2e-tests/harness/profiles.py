@@ -19,7 +19,6 @@ def _repairs(cpu: int | None, *, reserved: bool = False, repairs: bool = True) -
     fixes = ["ceiling", "memory-headroom", "missing-limits", "reservation-mismatch"]
     settings = {
         "repairConf": repairs,
-        "lookups": reserved,
         "ceilings": {"application": {"cpu": cpu}},
         "rules": dict.fromkeys(fixes, "fix"),
         "dynamicAllocation": {"reserve": "max" if reserved else "annotated"},
@@ -30,7 +29,6 @@ def _repairs(cpu: int | None, *, reserved: bool = False, repairs: bool = True) -
 
 # The policy's own profiles, which choose among namespaces that all have the same policy.
 TEAMS: Json = {
-    "lookups": True,
     "ceilings": {"pod": {"cpu": 4, "memory": "32Gi"}},
     "profiles": [
         {"name": "trial", "namespaces": ["trial-*"], "settings": {"enforce": False}},
@@ -41,7 +39,7 @@ TEAMS: Json = {
         },
     ],
 }
-CAPACITY: Json = {"lookups": True, "capacity": {"queues": True, "quotas": True}}
+CAPACITY: Json = {"capacity": {"queues": True, "quotas": True}}
 
 PROFILES = {
     "repairs": _repairs(21),
@@ -50,9 +48,9 @@ PROFILES = {
     "repairs-reserved": _repairs(21, reserved=True),
     "repairs-no-ceiling": _repairs(None, reserved=True),
     "monitor": _values(mode="monitor"),
-    "lookups": _values({"lookups": True}),
+    "blind": _values({"lookups": False}),
     "teams": _values(TEAMS, "volcano", twin=True),
-    "ungranted": _values({"lookups": True}),
+    "ungranted": _values(),
     "twin-alone": _values({"mutate": False}),
     "fix-more": _values({"rules": {"missing-limits": "fix", "worker-unsized": "fix"}}),
     "deny-headroom": _values({"rules": {"memory-headroom": "deny"}}),
