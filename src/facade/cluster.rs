@@ -4,16 +4,17 @@
 use crate::sizing::kubernetes::lookup::ConfigMapCache;
 use crate::sizing::kubernetes::lookup::{Kind, Lookup, LookupError};
 
-/// The objects around the one that is reviewed. It is asked only with `lookups: true`.
+/// The objects around the one that is reviewed. It is not asked with `lookups: false`.
 pub trait Cluster {
     /// The object as JSON.
     fn get(&self, wanted: &Wanted) -> Result<String, Unavailable>;
 
     /// Every object of the kind in the namespace, as JSON with `items`. The name is empty.
     ///
-    /// It is asked only with `capacity.quotas`, and only once [`Self::allows`] has said yes.
+    /// It is asked for LimitRanges and ResourceQuotas, and only once [`Self::allows`] has said yes.
+    /// Unless it is implemented, the namespace has none.
     fn list(&self, _wanted: &Wanted) -> Result<String, Unavailable> {
-        Err(Unavailable::Failed)
+        Ok("{}".to_owned())
     }
 
     /// Whether the one who answers the look-ups has this permission.
@@ -86,10 +87,6 @@ pub struct NoCluster;
 impl Cluster for NoCluster {
     fn get(&self, _: &Wanted) -> Result<String, Unavailable> {
         Err(Unavailable::NotFound)
-    }
-
-    fn list(&self, _: &Wanted) -> Result<String, Unavailable> {
-        Ok("{}".to_owned())
     }
 }
 

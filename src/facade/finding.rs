@@ -4,6 +4,8 @@ use serde::Serialize;
 
 use crate::sizing::engine::judge::{Disposition, Judged};
 use crate::sizing::limits;
+use crate::sizing::model::field::Change;
+use crate::sizing::model::finding::Remedy;
 
 /// The gravest thing that a policy does with an object.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize)]
@@ -61,8 +63,24 @@ impl Finding {
 
     /// Each field that the fix writes, such as `requests.cpu`, with its value.
     pub fn changes(&self) -> impl Iterator<Item = (String, &str)> {
-        self.0.finding.changes().iter().map(|change| (change.field.to_string(), &*change.value))
+        named(self.0.finding.changes())
     }
+
+    /// The same for a fix that is not made, since it does not fit or cannot be checked.
+    pub fn withheld(&self) -> impl Iterator<Item = (String, &str)> {
+        named(match &self.0.finding.remedy {
+            Remedy::Withheld { changes, .. } => changes,
+            _ => &[],
+        })
+    }
+
+    pub(super) fn changes_an_amount(&self) -> bool {
+        self.0.disposition.is_fix() && self.0.finding.changes().iter().any(|it| it.field.is_amount())
+    }
+}
+
+fn named(changes: &[Change]) -> impl Iterator<Item = (String, &str)> {
+    changes.iter().map(|change| (change.field.to_string(), &*change.value))
 }
 
 /// A value that the policy wrote at an earlier admission, and that the object still has.

@@ -11,6 +11,8 @@ use super::text::conf_namespace;
 use super::verdict::Verdict;
 use crate::sizing::engine::request::Request;
 use crate::sizing::engine::{self, Environment, Outcome, inspect};
+use crate::sizing::kinds::context::Surroundings;
+use crate::sizing::kubernetes::resources::ByDimension;
 use crate::sizing::kinds::driver_config_map::PROPERTIES;
 use crate::sizing::settings::Origin;
 
@@ -26,6 +28,10 @@ impl Policy {
         if verdict.status() == Status::Fixed || (!verdict.is_sparks && may_pass_unread) {
             verdict.unfixed = inspect::as_it_stands(&parse(), &around);
             verdict.is_sparks |= !verdict.unfixed.is_empty();
+        }
+        if verdict.findings().any(|finding| finding.changes_an_amount()) {
+            let bounds = around.namespace_bounds().unwrap_or_default();
+            verdict.defaults = ByDimension::from_fn(|dimension| bounds.defaults(dimension));
         }
         let cases = if verdict.unfixed.is_empty() { &verdict.cases } else { &verdict.unfixed };
         if cases.iter().any(|case| case.site.as_ref().is_some_and(|site| site.is_annotated)) {
@@ -87,6 +93,7 @@ impl Policy {
             patched: outcome.patched.and_then(|object| serde_json::to_string(&object).ok()),
             filled: Vec::new(),
             unfixed: Vec::new(),
+            defaults: ByDimension::default(),
             settings: self.settings.top_level.clone(),
             origin: Origin::TopLevel,
         }

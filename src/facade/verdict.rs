@@ -4,6 +4,8 @@ use super::finding::{Filled, Finding, Status};
 use super::resources::Resources;
 use crate::sizing::engine::explain::{self, Term};
 use crate::sizing::engine::judge::{self, Disposition, Judged};
+use crate::sizing::kubernetes::footprint::Claim;
+use crate::sizing::kubernetes::resources::{self, ByDimension, Dimension};
 use crate::sizing::model::case::Case;
 use crate::sizing::model::filled::Entry;
 use crate::sizing::model::pod::Pod;
@@ -20,6 +22,8 @@ pub struct Verdict {
     pub(super) filled: Vec<Entry>,
     /// The cases before any fix, where there was one.
     pub(super) unfixed: Vec<Case>,
+    /// What the namespace gives a container that lacks an amount, where there was a fix.
+    pub(super) defaults: ByDimension<Claim>,
     /// Those of the profile, if one applied.
     pub(super) settings: Settings,
     pub(super) origin: Origin,
@@ -77,13 +81,33 @@ impl Verdict {
             .collect()
     }
 
-    /// What the fixes add to one pod's requests, for each of the object's pod templates.
+    /// What the fixes add to one pod's requests, for each of the object's pod templates. A
+    /// LimitRange's default, which the pod would have had anyway, is not counted.
     pub fn added(&self) -> Vec<Resources> {
+        self.growth(|pod| {
+            let [cpu, memory] = Dimension::BOTH.map(|it| self.claim(pod, it).request.unwrap_or_default());
+            pod.rest.total(cpu, memory)
+        })
+    }
+
+    /// The same for its limits.
+    pub fn added_limits(&self) -> Vec<Resources> {
+        self.growth(|pod| {
+            let mut limits = resources::Resources::default();
+            Dimension::BOTH.into_iter().for_each(|it| limits.set(it.key(), self.claim(pod, it).limit.unwrap_or_default()));
+            limits
+        })
+    }
+
+    fn claim(&self, pod: &Pod, dimension: Dimension) -> Claim {
+        pod.claims().of(dimension).or(self.defaults.of(dimension))
+    }
+
+    fn growth(&self, of: impl Fn(&Pod) -> resources::Resources) -> Vec<Resources> {
         let added = |before: &Pod| {
             let mut judged = self.cases.iter().filter_map(Case::observed);
-            let after =
-                judged.find(|pod| pod.role == before.role).map(Pod::total).unwrap_or_default();
-            Resources(explain::growth(&before.total(), &after))
+            let after = judged.find(|pod| pod.role == before.role).map(&of).unwrap_or_default();
+            Resources(explain::growth(&of(before), &after))
         };
         self.unfixed.iter().filter_map(Case::observed).map(added).collect()
     }

@@ -1,4 +1,4 @@
-//! Enough of waPC to call `validate`, with no look-ups.
+//! Enough of waPC to call `validate`, in a cluster that holds nothing else.
 
 use std::fs;
 use std::path::Path;
@@ -12,6 +12,8 @@ const OPERATION: &[u8] = b"validate";
 struct Exchange {
     request: Vec<u8>,
     response: Vec<u8>,
+    /// To the last look-up: its JSON, or its error.
+    answer: &'static str,
 }
 
 pub struct Interpreter {
@@ -35,6 +37,12 @@ impl Interpreter {
         }
         linker.func_wrap("wapc", "__guest_request", give_request)?;
         linker.func_wrap("wapc", "__guest_response", take_response)?;
+        linker.func_wrap("wapc", "__host_call", look_up)?;
+        for name in ["__host_response", "__host_error"] {
+            linker.func_wrap("wapc", name, give_answer)?;
+            let length = |caller: Caller<Exchange>| caller.data().answer.len() as u32;
+            linker.func_wrap("wapc", &format!("{name}_len"), length)?;
+        }
         Ok(Self { module, linker })
     }
 
@@ -62,6 +70,24 @@ fn take_response(mut caller: Caller<Exchange>, start: u32, length: u32) -> Resul
     memory(&caller)?.read(&caller, start as usize, &mut response)?;
     caller.data_mut().response = response;
     Ok(())
+}
+
+#[expect(clippy::too_many_arguments, reason = "waPC passes four texts, each by start and length")]
+fn look_up(mut caller: Caller<Exchange>, _: u32, _: u32, _: u32, _: u32, start: u32, length: u32, _: u32, _: u32) -> Result<u32, Error> {
+    let mut operation = vec![0; length as usize];
+    memory(&caller)?.read(&caller, start as usize, &mut operation)?;
+    let (is_found, answer) = match &*operation {
+        b"can_i" => (true, r#"{"allowed": true}"#),
+        b"list_resources_by_namespace" => (true, r#"{"items": []}"#),
+        _ => (false, "Cannot find it"),
+    };
+    caller.data_mut().answer = answer;
+    Ok(is_found.into())
+}
+
+fn give_answer(mut caller: Caller<Exchange>, start: u32) -> Result<(), Error> {
+    let (memory, answer) = (memory(&caller)?, caller.data().answer);
+    Ok(memory.write(&mut caller, start as usize, answer.as_bytes())?)
 }
 
 fn memory(caller: &Caller<Exchange>) -> Result<Memory, Error> {

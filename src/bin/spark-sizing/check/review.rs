@@ -30,7 +30,7 @@ impl Review<'_> {
     /// One of Spark's objects gets an error and no verdict if Kubernetes would refuse it, or if its
     /// verdict depends on labels that were not given.
     pub fn of(&self, input: &mut Input) -> Report {
-        let defaults = self.policies.is_none().then(|| self.defaults(&input.entries));
+        let defaults = self.policies.is_none().then(|| Policies::defaults(&input.entries));
         let policies = self.policies.or(defaults.as_ref()).expect("one of the two is there");
         let mut report = Report { settings: policies.description.clone(), ..Report::default() };
         let (mut looked_up, mut unlabelled, mut sums) = <(HashSet<_>, HashSet<_>, _)>::default();
@@ -66,6 +66,7 @@ impl Review<'_> {
                         patches.extend(patched.map(|object| (index, Packed::new(&object))));
                         let mut object = checked(index, entry, &item, &verdict, &mut sums);
                         object.restart = restarts::of(&item, &verdict, policies, &offline);
+                        object.with_room = totals::with_room(&item, &verdict, policies, &offline);
                         report.objects.push(object);
                     }
                 }
@@ -84,21 +85,6 @@ impl Review<'_> {
         report.applications = applications::gather(&mut report.objects);
         report.restarts = restarts::gather(&report);
         report
-    }
-
-    /// The default settings, with look-ups on if the input answers any.
-    fn defaults(&self, entries: &[Entry]) -> Policies {
-        let (offline, trial) =
-            (Offline::new(entries, self.namespaces), Policies::defaults(true, &[]));
-        let kinds = ["ConfigMap", "SparkApplication"];
-        let can_answer = entries.iter().any(|entry| kinds.contains(&entry.identity.kind.as_str()));
-        self.progress.start("trying look-ups".to_owned(), entries.len());
-        let is_answered = |(index, entry): (usize, &Entry)| {
-            self.progress.reach(index);
-            admit(&entry.open(), &trial, &offline);
-            !offline.answers.borrow().is_empty()
-        };
-        Policies::defaults(can_answer && entries.iter().enumerate().any(is_answered), entries)
     }
 }
 
@@ -142,7 +128,8 @@ fn checked(
         findings: verdict.findings().collect(),
         terms,
         reservation: verdict.reservation().filter(|_| item.is_conf).map(Box::new),
-        added: verdict.added(),
+        added: totals::Growth::of(verdict),
+        with_room: None,
         filled: verdict.filled().collect(),
         extent: applications::Extent::of(&verdict.size()),
         ties: applications::Ties::of(item, entry),

@@ -2,8 +2,44 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use spark_sizing_policy::{Resources, Verdict};
+
+use crate::admission::{Admission, admit};
 use crate::input::item::Item;
-use crate::report::{Checked, Namespace};
+use crate::offline::Offline;
+use crate::policy::Policies;
+use crate::report::{Checked, Namespace, is_withheld};
+
+/// What fixes add.
+#[derive(Default, PartialEq)]
+pub struct Growth {
+    pub requests: Resources,
+    pub limits: Resources,
+}
+
+impl Growth {
+    /// For one pod of each of the object's templates.
+    pub fn of(verdict: &Verdict) -> Vec<Self> {
+        let sides = verdict.added().into_iter().zip(verdict.added_limits());
+        sides.map(|(requests, limits)| Self { requests, limits }).collect()
+    }
+
+    fn add(&mut self, templates: &[Self], pods: &[u64]) {
+        for (each, pods) in templates.iter().zip(pods) {
+            self.requests.add(&each.requests, *pods);
+            self.limits.add(&each.limits, *pods);
+        }
+    }
+}
+
+/// What the fixes would add if no quota stood in their way. `None` where none is withheld.
+pub fn with_room(item: &Item, verdict: &Verdict, policies: &Policies, offline: &Offline) -> Option<Vec<Growth>> {
+    verdict.findings().find(is_withheld)?;
+    match offline.without_quotas(|| admit(item, policies, offline)) {
+        Admission::Judged(verdict, _) => Some(Growth::of(&verdict)),
+        _ => None,
+    }
+}
 
 /// How many pods each of an object's templates has.
 pub enum Replicas {
@@ -58,7 +94,11 @@ pub fn by_namespace(objects: &[Checked]) -> Vec<Namespace> {
             Replicas::Stated(pods) => pods,
             Replicas::AsSeen => &[children.unwrap_or(1)],
         };
-        object.added.iter().zip(pods).for_each(|(added, pods)| namespace.added.add(added, *pods));
+        namespace.added.add(&object.added, pods);
+        namespace.with_room.add(object.with_room.as_ref().unwrap_or(&object.added), pods);
+        if !is_repeated && !is_covered {
+            namespace.withheld += object.findings.iter().filter(|it| is_withheld(it)).count();
+        }
     }
     namespaces.into_iter().map(|(name, namespace)| Namespace { name, ..namespace }).collect()
 }

@@ -3,7 +3,7 @@
 pub mod limit_range;
 pub mod namespace;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashSet};
 
 use serde_json::{Value, json};
@@ -18,14 +18,22 @@ pub struct Offline<'a> {
     objects: BTreeMap<&'a Identity, &'a Entry>,
     namespaces: &'a Namespaces,
     config_maps: ConfigMapCache,
+    hides_quotas: Cell<bool>,
     pub answers: RefCell<HashSet<Identity>>,
 }
 
 impl<'a> Offline<'a> {
     pub fn new(entries: &'a [Entry], namespaces: &'a Namespaces) -> Self {
         let objects = entries.iter().map(|entry| (&entry.identity, entry)).collect();
-        let (config_maps, answers) = Default::default();
-        Self { objects, namespaces, config_maps, answers }
+        let (config_maps, hides_quotas, answers) = Default::default();
+        Self { objects, namespaces, config_maps, hides_quotas, answers }
+    }
+
+    pub fn without_quotas<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.hides_quotas.set(true);
+        let result = work();
+        self.hides_quotas.set(false);
+        result
     }
 
     /// The namespace's objects of one of Kubernetes' core kinds.
@@ -64,7 +72,9 @@ impl Cluster for Offline<'_> {
     }
 
     fn list(&self, wanted: &Wanted) -> Result<String, Unavailable> {
-        Ok(json!({"items": self.all(wanted.kind, wanted.namespace)}).to_string())
+        let is_hidden = self.hides_quotas.get() && wanted.kind == "ResourceQuota";
+        let items = if is_hidden { Vec::new() } else { self.all(wanted.kind, wanted.namespace) };
+        Ok(json!({"items": items}).to_string())
     }
 
     fn cache(&self) -> Option<&ConfigMapCache> {

@@ -65,7 +65,7 @@ impl Plan {
         if !cluster.problems.is_empty() {
             return Ok(Outcome { problems: cluster.problems, ..Outcome::default() });
         }
-        let mut reviewer = Reviewer::new(policies, cluster.entries, namespaces, &job);
+        let mut reviewer = Reviewer::new(policies, cluster.entries, namespaces);
 
         let (reviewed, emitted) = match self.emit {
             Some(emit) => emit.make(job, &self.wishes, &mut reviewer)?,

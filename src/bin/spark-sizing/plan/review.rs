@@ -4,7 +4,7 @@ use serde_json::Value;
 use spark_sizing_policy::{Finding, Policy, Status, Submission, Verdict};
 
 use super::conf::Conf;
-use super::job::{APPLICATION_ID, DRIVER, Job};
+use super::job::{APPLICATION_ID, Job};
 use crate::admission::{Admission, BY_PROFILE, BY_SELECTOR, admit, missing_labels};
 use crate::input::entry::Entry;
 use crate::input::item::Item;
@@ -38,11 +38,8 @@ impl<'r> Reviewer<'r> {
         policies: Option<Policies>,
         cluster: Vec<Entry>,
         namespaces: &'r Namespaces,
-        job: &Job,
     ) -> Self {
-        let has_group = job.has_volcano_step(DRIVER)
-            || cluster.iter().any(|entry| entry.identity.kind == "PodGroup");
-        let policies = policies.unwrap_or_else(|| Policies::defaults(has_group, &cluster));
+        let policies = policies.unwrap_or_else(|| Policies::defaults(&cluster));
         Self { policies, cluster, namespaces }
     }
 

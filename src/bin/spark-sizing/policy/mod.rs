@@ -33,19 +33,17 @@ pub struct Policies {
 
 impl Policies {
     /// The default settings, with each kind of capacity on that `entries` can answer.
-    pub fn defaults(lookups: bool, entries: &[Entry]) -> Self {
+    pub fn defaults(entries: &[Entry]) -> Self {
         let is_given =
             |(group, kind): &(&str, &str)| entries.iter().any(|entry| entry.is(group, kind));
         let answered = CAPACITY.iter().filter(|(_, kinds)| kinds.iter().any(is_given));
         let capacity: Vec<_> = answered.map(|(switch, _)| *switch).collect();
-        let lookups = lookups || !capacity.is_empty();
         let switches: Value = capacity.iter().map(|switch| (*switch, true)).collect();
-        let settings = json!({"lookups": lookups, "capacity": switches});
-        let more: String = capacity.iter().map(|it| format!(" and capacity.{it}: true")).collect();
-        let description = if lookups {
-            format!("the defaults, with lookups: true{more} since the input answers some")
-        } else {
-            "the defaults".to_owned()
+        let settings = json!({"capacity": switches});
+        let more: Vec<_> = capacity.iter().map(|it| format!("capacity.{it}: true")).collect();
+        let description = match more.is_empty() {
+            true => "the defaults".to_owned(),
+            false => format!("the defaults, with {} since the input answers some", more.join(" and ")),
         };
         Self { description, installed: vec![Installed::new(&settings).expect("they are valid")] }
     }

@@ -9,6 +9,7 @@ use spark_sizing_policy::{Finding, Reservation, Resources, Status, Total};
 
 use super::{Application, Checked, Namespace, Report, Restart, action};
 use crate::check::applications::Pods;
+use crate::check::totals::Growth;
 use crate::problem::Problem;
 
 /// An array whose items are made one at a time, as a cluster's would not fit in memory at once.
@@ -84,6 +85,7 @@ pub fn findings<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> Value {
             "actual": finding.actual(),
             "required": finding.required(),
             "changes": finding.changes().collect::<Value>(),
+            "withheld": finding.withheld().collect::<Value>(),
             "message": finding.message(),
         })
     };
@@ -105,7 +107,8 @@ pub fn pods(pods: &Pods) -> Value {
     json
 }
 
-fn namespace(Namespace { name, verdicts, added }: &Namespace) -> Value {
+fn namespace(Namespace { name, verdicts, added, with_room, withheld }: &Namespace) -> Value {
+    let Growth { requests: added, limits } = added;
     json!({
         "namespace": name,
         "passed": verdicts.passed,
@@ -116,6 +119,9 @@ fn namespace(Namespace { name, verdicts, added }: &Namespace) -> Value {
         "addedMemory": added.memory(),
         "addedMillicores": added.millicores(),
         "addedBytes": added.bytes(),
+        "addedLimits": amounts(limits),
+        "withheld": withheld,
+        "withRoom": {"requests": amounts(&with_room.requests), "limits": amounts(&with_room.limits)},
     })
 }
 

@@ -9,11 +9,11 @@ pub mod text;
 
 use std::rc::Rc;
 
-use spark_sizing_policy::{Filled, Finding, Reservation, Resources, Status, Term};
+use spark_sizing_policy::{Filled, Finding, Reservation, Status, Term};
 
 use crate::check::applications::{Extent, Ties};
 use crate::check::restarts::Consequence;
-use crate::check::totals::Replicas;
+use crate::check::totals::{Growth, Replicas};
 
 #[derive(Default)]
 pub struct Report {
@@ -46,8 +46,10 @@ pub struct Checked {
     pub findings: Vec<Finding>,
     pub terms: Rc<[Term]>,
     pub reservation: Option<Box<Reservation>>,
-    /// What the fixes add to each pod's requests, for each of the object's templates.
-    pub added: Vec<Resources>,
+    /// For one pod of each of the object's templates.
+    pub added: Vec<Growth>,
+    /// The same without the namespace's quotas, where a fix is withheld.
+    pub with_room: Option<Vec<Growth>>,
     pub replicas: Replicas,
     pub filled: Vec<Filled>,
     pub extent: Option<Extent>,
@@ -98,7 +100,11 @@ pub struct Namespace {
     /// `None` for the confs.
     pub name: Option<String>,
     pub verdicts: Verdicts,
-    pub added: Resources,
+    pub added: Growth,
+    /// What would be added if its quotas had room.
+    pub with_room: Growth,
+    /// How many fixes are not made.
+    pub withheld: usize,
 }
 
 #[derive(Default)]
@@ -118,6 +124,10 @@ impl Verdicts {
             _ => &mut self.denied,
         } += 1;
     }
+}
+
+pub fn is_withheld(finding: &Finding) -> bool {
+    finding.withheld().next().is_some()
 }
 
 /// What the settings call it.

@@ -7,6 +7,7 @@ use spark_sizing_policy::{Finding, Reservation, Status, Term};
 use tabular::{Row, Table};
 
 use super::{Checked, Namespace, Report, action};
+use crate::check::totals::Growth;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -34,16 +35,23 @@ pub fn write_summary(out: &mut impl Write, report: &Report) -> Result<()> {
     if report.objects.is_empty() {
         return if *unselected == 0 { writeln!(out, "No Spark objects.") } else { Ok(()) };
     }
-    let names = ["NAMESPACE", "PASSED", "FIXED", "WARNED", "DENIED", "ADDED CPU", "ADDED MEMORY"];
-    let mut table =
-        Table::new("{:<}  {:>}  {:>}  {:>}  {:>}  {:>}  {:>}").with_row(headings(&names));
-    for Namespace { name, verdicts, added } in &report.namespaces {
+    let names = [
+        "NAMESPACE", "PASSED", "FIXED", "WARNED", "DENIED", "ADDED CPU", "ADDED MEMORY", "TO LIMITS: CPU", "MEMORY", "WITHHELD",
+    ];
+    let mut table = Table::new(&format!("{{:<}}{}", "  {:>}".repeat(names.len() - 1))).with_row(headings(&names));
+    for Namespace { name, verdicts, added, withheld, .. } in &report.namespaces {
         let row = Row::new().with_cell(name.as_deref().unwrap_or(CONFS));
         let counts = [verdicts.passed, verdicts.fixed, verdicts.warned, verdicts.denied];
         let row = counts.into_iter().fold(row, Row::with_cell);
-        table.add_row(row.with_cell(added.cpu()).with_cell(added.memory()));
+        let amounts = [&added.requests, &added.limits].into_iter().flat_map(|it| [it.cpu(), it.memory()]);
+        table.add_row(amounts.fold(row, Row::with_cell).with_cell(withheld));
     }
-    write!(out, "{table}")
+    write!(out, "{table}")?;
+    for Namespace { name, with_room, .. } in report.namespaces.iter().filter(|it| it.with_room != it.added) {
+        let (name, Growth { requests, limits }) = (name.as_deref().unwrap_or(CONFS), with_room);
+        writeln!(out, "{name}: with room in its quotas, the fixes would add {requests} to requests, and {limits} to limits.")?;
+    }
+    Ok(())
 }
 
 pub fn headings(names: &[&str]) -> Row {
