@@ -3,8 +3,9 @@
 //! It may well be the same worker behind a wrapper script, so its values stay, and are carried over
 //! like any others. One goes only when something that it was derived from changes: it would be
 //! wrong, and a request left above a new limit would have the API server refuse the update.
+//! Under `enforce: false` they all go at its next restart, like any others.
 
-use super::{carry_over, kept, stated};
+use super::{carry_over, kept, restart, stated};
 use crate::sizing::engine::draft::Draft;
 use crate::sizing::engine::reader::Reader;
 use crate::sizing::kinds::context::Unread;
@@ -12,6 +13,7 @@ use crate::sizing::kubernetes::document::Document;
 use crate::sizing::kubernetes::json::Node;
 use crate::sizing::kubernetes::resources::Dimension;
 use crate::sizing::model::annotations;
+use crate::sizing::model::case::Case;
 use crate::sizing::model::field::Field;
 
 pub(crate) fn patch<'a>(
@@ -22,6 +24,7 @@ pub(crate) fn patch<'a>(
     // Every update of a workload that is not Spark's gets this far, so look before parsing.
     let find = reader.kind.leftovers.filter(|_| old.contains(annotations::FILLED));
     let Some(left) = find.and_then(|find| find(new, old)) else { return Ok(None) };
+    let old_json = old;
     let mut old = Draft::new(Document::of_object(old), Some(left.old), reader);
     if !old.is_filled() || !reader.settings()?.mutate {
         return Ok(None);
@@ -31,7 +34,10 @@ pub(crate) fn patch<'a>(
     let (own, earlier) = (draft.filled.clone(), old.filled.clone());
     carry_over(&mut draft, &mut old, true);
     let is_counted = |field: &Field| left.is_counted && !matches!(field, Field::Variable(_));
-    let changed = Dimension::BOTH.map(|it| (!is_alike(&mut old, &mut draft, it)).then_some(it));
+    let is_leaving =
+        !reader.settings()?.enforce && restart::is_one(&mut draft, &Case::default(), &old, old_json);
+    let changed =
+        Dimension::BOTH.map(|it| (is_leaving || !is_alike(&mut old, &mut draft, it)).then_some(it));
     let is_stale = |field: &Field| changed.contains(&field.dimension()) && !is_counted(field);
     if !earlier.0.iter().any(|entry| is_stale(&entry.field)) {
         return Ok(draft.patched());
