@@ -11,8 +11,8 @@ const WARNING_BYTES: usize = 256;
 const MESSAGE_BYTES: usize = FINDINGS * 513;
 
 const MANUAL: &str = include_str!("../../docs/rules.md");
-/// The one id that has no section in the manual.
-const NOT_A_RULE: &str = "profile-unknown";
+/// The ids that have no section in the manual.
+const NOT_RULES: [&str; 2] = ["profile-unknown", "record-outdated"];
 
 /// Kubewarden's `ValidationResponse`.
 #[derive(Deserialize)]
@@ -68,7 +68,7 @@ fn rule_of(finding: &str) -> &str {
         (1..=63).contains(&id.len()) && id.chars().all(|c| c.is_ascii_lowercase() || c == '-')
     };
     let is_documented = |id: &&str| {
-        *id == NOT_A_RULE || MANUAL.lines().any(|line| line.strip_prefix("## ") == Some(id))
+        NOT_RULES.contains(id) || MANUAL.lines().any(|line| line.strip_prefix("## ") == Some(id))
     };
     id.filter(is_name)
         .filter(is_documented)

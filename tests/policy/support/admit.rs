@@ -49,6 +49,9 @@ impl Cluster {
         if let Some(failure) = self.failure {
             return Err(failure(call));
         }
+        if call.operation == GET && self.withheld == Some("get") {
+            return Err(format!("{} is forbidden", call.name));
+        }
         let is_namespaced = !["Namespace", "Queue", "ClusterQueue"].contains(&&*call.kind);
         let mut of_kind = self.objects.iter().filter(|object| {
             let namespace = object["metadata"]["namespace"].as_str().unwrap_or("default");
@@ -125,16 +128,20 @@ impl Admission {
         self.with(json!({"rules": {id: action}}))
     }
 
-    /// Turns look-ups on, with these objects to find.
+    /// With these objects to find.
     pub fn among(mut self, objects: &[Value]) -> Self {
         self.cluster.objects = objects.to_vec();
-        self.with(json!({"lookups": true}))
+        self
     }
 
-    /// Turns look-ups on, and has each fail with this message.
+    /// Has each look-up fail with this message.
     pub fn failing(mut self, failure: fn(&HostCall) -> String) -> Self {
         self.cluster.failure = Some(failure);
-        self.with(json!({"lookups": true}))
+        self
+    }
+
+    pub fn without_lookups(self) -> Self {
+        self.with(json!({"lookups": false}))
     }
 
     pub fn withholding(mut self, verb: &'static str) -> Self {

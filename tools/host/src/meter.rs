@@ -12,7 +12,7 @@ use wasmtime::{
     ValType, ensure,
 };
 
-use crate::Response;
+use crate::{CAN_I, LIST, Response};
 
 pub struct Cost {
     /// Wasmtime's count of instructions.
@@ -26,8 +26,9 @@ pub struct Cost {
 struct Exchange {
     request: Vec<u8>,
     response: Vec<u8>,
-    /// The object that every look-up gets.
+    /// The object that every get finds.
     found: Vec<u8>,
+    answer: Vec<u8>,
     lookups: usize,
 }
 
@@ -41,10 +42,10 @@ impl Meter {
     }
 
     pub fn validate(&self, payload: &[u8]) -> anyhow::Result<Cost> {
-        self.validate_finding(payload, b"")
+        self.validate_finding(payload, b"{}")
     }
 
-    /// Answers each look-up at once, with the JSON in `found`.
+    /// Answers each get at once, with the JSON in `found`. Every list is allowed, and empty.
     pub fn validate_finding(&self, payload: &[u8], found: &[u8]) -> anyhow::Result<Cost> {
         self.run(payload, found).map_err(|error| anyhow!("{error:?}"))
     }
@@ -75,21 +76,29 @@ impl Meter {
         )?;
         let pointers_and_lengths = vec![ValType::I32; 8];
         let host_call = FuncType::new(&engine, pointers_and_lengths, [ValType::I32]);
-        linker.func_new("wapc", "__host_call", host_call, |mut caller, _, results| {
-            ensure!(!caller.data().found.is_empty(), "the module made a look-up");
-            caller.data_mut().lookups += 1;
+        linker.func_new("wapc", "__host_call", host_call, |mut caller, texts, results| {
+            let [start, length] = [&texts[4], &texts[5]].map(|it| it.unwrap_i32() as usize);
+            let mut operation = vec![0; length];
+            memory(&mut caller)?.read(&caller, start, &mut operation)?;
+            let exchange = caller.data_mut();
+            exchange.answer = match str::from_utf8(&operation)? {
+                CAN_I => br#"{"allowed": true}"#.to_vec(),
+                LIST => br#"{"items": []}"#.to_vec(),
+                _ => exchange.found.clone(),
+            };
+            exchange.lookups += 1;
             results[0] = Val::I32(1);
             Ok(())
         })?;
         linker.func_wrap("wapc", "__host_response_len", |caller: Caller<Exchange>| {
-            caller.data().found.len() as u32
+            caller.data().answer.len() as u32
         })?;
         linker.func_wrap(
             "wapc",
             "__host_response",
             |mut caller: Caller<Exchange>, start: u32| {
-                let (memory, found) = (memory(&mut caller)?, caller.data().found.clone());
-                Ok(memory.write(&mut caller, start as usize, &found)?)
+                let (memory, answer) = (memory(&mut caller)?, caller.data().answer.clone());
+                Ok(memory.write(&mut caller, start as usize, &answer)?)
             },
         )?;
         linker.define_unknown_imports_as_traps(&module)?;
@@ -101,6 +110,7 @@ impl Meter {
             request: payload.to_vec(),
             response: Vec::new(),
             found: found.to_vec(),
+            answer: Vec::new(),
             lookups: 0,
         };
         let started = Instant::now();

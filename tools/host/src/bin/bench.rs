@@ -14,7 +14,7 @@ use policy_host::profiles;
 use serde_json::{Value, json};
 
 const RUNS: usize = 301;
-const MODULE_BYTES: u64 = 1_000_000;
+const MODULE_BYTES: u64 = 1_200_000;
 const PROFILES_FUEL: u64 = 100_000;
 const MEMORY_BYTES: usize = 64 << 20;
 const USUAL_BYTES: usize = 10_000;
@@ -107,6 +107,7 @@ fn usual_requests(meters: &[Meter; 3]) -> Result<Vec<String>> {
             "{}: {response:?}",
             case.name
         );
+        ensure!(case.is_patched || case.most_fuel.is_none() || ours.lookups == 0, "{}: made a look-up", case.name);
         println!(
             "{:<28} {:>8} {:>8} {:>8} {:>8} {:>8} {:>8.2} {:>8.2} {:>8}",
             case.name,
