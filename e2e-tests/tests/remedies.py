@@ -1,0 +1,56 @@
+"""Reads a denial as its user would, and says which sizes to change."""
+
+import re
+
+from harness.sizes import CORES, DAEMON, POOL
+
+VARIABLE = f"{CORES}|{POOL}|{DAEMON}"
+SIZE = rf"{VARIABLE}|(?:requests|limits)\.(?:cpu|memory)"
+FIGURE = r"\d+(?:\.\d+)?[A-Za-z]*"
+
+
+class UnclearAdviceError(Exception):
+    pass
+
+
+def is_denial(error):
+    return "denied the request" in str(error)
+
+
+def changes_for(denial, sizes, *, alternative):
+    """Follows each finding's first advice, or else its last: what comes after ", or"."""
+    changes = {}
+    findings = re.split(r"\[[a-z-]+\] ", denial)[1:]
+    if not findings:
+        raise UnclearAdviceError(denial)
+    for finding in findings:
+        problem, _, advice = finding.strip().removesuffix(".").rpartition(". ")
+        choices = advice.split(", or ")
+        changes |= _follow(choices[-1 if alternative else 0], problem, sizes)
+    return changes
+
+
+def _follow(advice, problem, sizes):
+    if re.match("[Ss]et ", advice) and (pairs := re.findall(f"({SIZE})=({FIGURE})", advice)):
+        return dict(pairs)
+    named = f"({SIZE}|the limit)( and the limit)? to ({FIGURE})"
+    if re.match("[Rr]aise |[Ll]ower ", advice) and (moves := re.findall(named, advice)):
+        changes = {}
+        for name, and_limit, figure in moves:
+            limit = "limits.memory" if figure.endswith("i") else "limits.cpu"
+            changes[limit if name == "the limit" else name] = figure
+            changes |= {limit: figure} if and_limit else {}
+        return changes
+    if removed := re.match(f"[Rr]emove ({SIZE})", advice):
+        return {removed[1]: None}
+    if re.fullmatch(f"have Spark use less|lower ({VARIABLE})", advice):
+        name = re.search(VARIABLE, f"{advice} {problem}")
+        if name and name[0] in sizes:
+            return {name[0]: _halved(sizes[name[0]])}
+    raise UnclearAdviceError(advice)
+
+
+def _halved(size):
+    if size.isdigit():
+        return str(max(int(size) // 2, 1))
+    return f"{int(size[:-1]) * (1024 if size.endswith('g') else 1) // 2}m"
