@@ -11,7 +11,7 @@ from harness.chart import INTEGRATIONS, policies_in, template
 EVERYTHING = {"integrations": dict.fromkeys(INTEGRATIONS, True)}
 BY_LABEL = [{"name": "a", "namespaceLabels": {"tier": "batch"}}]
 REPAIRS = {"repairConf": True, "rules": {"ceiling": "fix", "queue-undercount": "fix"}}
-LOOKUPS = {"lookups": True, "profiles": BY_LABEL}
+LOOKUPS = {"profiles": BY_LABEL}
 CAPACITY = LOOKUPS | {"capacity": {"queues": True, "quotas": True}}
 VOLCANO = "--api-versions=scheduling.volcano.sh/v1beta1"
 
@@ -93,40 +93,71 @@ def test_each_crd_that_the_cluster_has_gets_a_policy(flags, integrations, added)
     assert names(template({"integrations": integrations}, *flags)) == {"built-in-fix", *added}
 
 
+LISTS = {
+    f"{verb} {it}" for verb in ["get", "list", "watch"] for it in ["limitranges", "resourcequotas"]
+}
+USUAL_GRANTS = LISTS | {
+    "create subjectaccessreviews.authorization.k8s.io",
+    "get configmaps",
+    "get pods",
+    "get podgroups.scheduling.volcano.sh",
+    "get queues.scheduling.volcano.sh",
+}
+
+
 @pytest.mark.parametrize(
     ("settings", "expected"),
     [
-        ({}, set()),
-        ({"lookups": True}, {"get configmaps", "get pods", "get podgroups.scheduling.volcano.sh"}),
-        (
-            LOOKUPS,
-            {"get configmaps", "get pods", "get podgroups.scheduling.volcano.sh", "get namespaces"},
-        ),
+        ({"lookups": False}, set()),
+        ({}, USUAL_GRANTS),
+        ({"lookups": None}, USUAL_GRANTS),
+        (LOOKUPS, USUAL_GRANTS | {"get namespaces"}),
         (
             {
-                "lookups": True,
                 "profiles": [
                     {"name": "a", "namespaces": ["a"], "settings": {"capacity": {"queues": True}}}
                 ],
             },
-            {
-                "get configmaps",
-                "get pods",
-                "get podgroups.scheduling.volcano.sh",
-                "get queues.scheduling.volcano.sh",
-            },
+            USUAL_GRANTS | {"get localqueues.kueue.x-k8s.io", "get clusterqueues.kueue.x-k8s.io"},
         ),
     ],
-    ids=["none", "lookups", "labels", "queues-in-a-profile"],
+    ids=["off", "default", "null", "labels", "queues-in-a-profile"],
 )
 def test_only_what_the_settings_need_is_granted(settings, expected):
-    resources = template({"settings": settings}, VOLCANO)
+    resources = template({"settings": settings}, VOLCANO, "--api-versions=kueue.x-k8s.io/v1beta2")
 
     assert grants(resources) == expected
     for policy in policies_in(resources).values():
         spec = policy["spec"]
-        assert len(spec.get("contextAwareResources", [])) == len(expected)
-        assert spec.get("timeoutEvalSeconds") == (8 if expected else None)
+        gets = [grant for grant in expected if grant.startswith("get ")]
+        assert len(spec.get("contextAwareResources", [])) == len(gets)
+        assert spec.get("timeoutEvalSeconds") == (10 if expected else None)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"capacity": {"serviceAccount": "c/d"}},
+        {"profiles": [{"name": "a", "namespaces": ["a"], "settings": {"capacity": None}}]},
+    ],
+    ids=["stated", "reset-in-a-profile"],
+)
+def test_the_account_that_is_checked_must_be_the_one_that_is_granted(settings):
+    with pytest.raises(RuntimeError, match=r"capacity\.serviceAccount: .* runs as a/b"):
+        template({"policyServer": {"serviceAccount": "a/b"}, "settings": settings})
+
+
+@pytest.mark.parametrize("mode", ["protect", "monitor"])
+def test_every_policy_is_told_of_monitor_mode(tmp_path, mode):
+    files = list(yaml.safe_load_all(kustomize.rendered(tmp_path, ".*", mode=mode)))
+    stale = {"monitor": mode != "monitor"}
+
+    charted = template(EVERYTHING | {"twin": True, "mode": mode, "settings": stale})
+
+    for resources in (files, charted):
+        specs = [policy["spec"] for policy in policies_in(resources).values()]
+        told = {(it["mode"], it["settings"].get("monitor", False)) for it in specs}
+        assert told == {(mode, mode == "monitor")}
 
 
 @pytest.mark.parametrize(
@@ -144,7 +175,9 @@ def test_only_what_the_settings_need_is_granted(settings, expected):
 def test_a_policy_is_mutating_if_its_settings_can_patch(settings, mutating):
     resources = template({"settings": settings, "integrations": {"apache": True}})
 
-    assert names([it for it in resources if it["spec"]["mutating"]]) == mutating
+    assert (
+        names([it for it in policies_in(resources).values() if it["spec"]["mutating"]]) == mutating
+    )
 
 
 def test_settings_go_over_the_preset():
@@ -157,7 +190,7 @@ def test_settings_go_over_the_preset():
     del expected["rules"]["gang-unsized"]
     expected["oversubscription"]["maxCpuRatio"] = 4
 
-    (policy,) = policies_in(template({"preset": "strict", "settings": mine})).values()
+    policy = chart.only_policy({"preset": "strict", "settings": mine})
 
     assert policy["spec"]["settings"] == expected
 
@@ -174,13 +207,15 @@ def test_a_null_in_a_profile_reaches_the_module():
         {"name": "a", "namespaces": ["a"], "settings": {"ceilings": {"pod": {"cpu": None}}}}
     ]
 
-    (policy,) = template({"settings": {"ceilings": {"pod": {"cpu": 4}}, "profiles": profiles}})
+    policy = chart.only_policy(
+        {"settings": {"ceilings": {"pod": {"cpu": 4}}, "profiles": profiles}}
+    )
 
     assert policy["spec"]["settings"]["profiles"] == profiles
 
 
 def test_a_selectors_labels_become_expressions_which_kubewarden_keeps():
-    (policy,) = template({"namespaceSelector": {"matchLabels": {"spark": "on"}}})
+    policy = chart.only_policy({"namespaceSelector": {"matchLabels": {"spark": "on"}}})
 
     selector = policy["spec"]["namespaceSelector"]
     assert list(selector) == ["matchExpressions"]
@@ -191,8 +226,14 @@ def test_a_selectors_labels_become_expressions_which_kubewarden_keeps():
 
 @pytest.mark.parametrize(
     ("components", "settings"),
-    [("", {}), ("|lookups", LOOKUPS), ("|lookups|capacity-.*", CAPACITY), ("|repairs", REPAIRS)],
-    ids=["plain", "lookups", "capacity", "repairs"],
+    [
+        ("", LOOKUPS),
+        ("|lookups", LOOKUPS),
+        ("|capacity-.*", CAPACITY),
+        ("|lookups|capacity-.*", CAPACITY),
+        ("|repairs", LOOKUPS | REPAIRS),
+    ],
+    ids=["plain", "lookups", "capacity", "lookups-and-capacity", "repairs"],
 )
 def test_the_files_install_what_the_chart_does(tmp_path, components, settings):
     files = list(yaml.safe_load_all(kustomize.rendered(tmp_path, rf".*\.yaml{components}")))

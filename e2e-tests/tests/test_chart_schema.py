@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 
-from harness import MODULE, ROOT, chart
+from harness import MODULE, ROOT, chart, kustomize
 
-DEFAULTS = yaml.safe_load((ROOT / "policy.yaml").read_text())["spec"]["settings"]
+DEFAULTS = kustomize.shipped()[0]["spec"]["settings"]
 RULES = [
     question
     for question in yaml.safe_load((ROOT / "questions-ui.yml").read_text())["questions"]
@@ -64,6 +64,7 @@ TRIED = {
             for settings in [
                 {"mutate": True},
                 {"lookups": True},
+                {"monitor": True},
                 {"profiles": []},
                 {"capacity": {"quotas": True}},
                 {"rules": {"celing": "deny"}},
@@ -111,6 +112,8 @@ def candidates():
         yield from (nested(path, value) for value in WRONG_TYPES)
     for path, values in TRIED.items():
         yield from (nested(path, value) for value in values)
+    yield {"lookups": False, "capacity": {"quotas": True}}
+    yield {"lookups": False, "profiles": [{"name": "a", "namespaceLabels": {"a": "b"}}]}
     for rule in RULES:
         yield {"rules": {rule["label"]: "fix"}}
 

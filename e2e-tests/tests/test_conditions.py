@@ -29,7 +29,7 @@ NAMES = (f"object-{number}" for number in count())
 @pytest.fixture(scope="module")
 def api(cluster, tls):
     """A namespace where the chart's conditions guard a webhook that refuses every dry run."""
-    (policy,) = chart.template({"failurePolicy": "Fail"}, release="probe")
+    policy = chart.only_policy({"failurePolicy": "Fail"}, release="probe")
 
     def answer(_name, request):
         return {

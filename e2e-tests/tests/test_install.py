@@ -1,17 +1,18 @@
 """`helm install` in the real cluster, and the step that takes a site there from deploy/'s files."""
 
+import re
 import shlex
-from contextlib import contextmanager
+import shutil
 
 import pytest
 import yaml
 
-from harness import chart, kustomize, profiles
-from harness.control_plane import define, definition
+from harness import ROOT, chart, kustomize
+from harness.control_plane import define
 from harness.manifests import container_of, listing, manifest, sized_worker, workload
 from harness.processes import wait_for
+from harness.site import KINDS, Site
 
-KIND = "clusteradmissionpolicy"
 CEILING = {"ceilings": {"application": {"cpu": 21}}}
 REPAIRS = CEILING | {"repairConf": True, "rules": {"ceiling": "fix"}}
 WORKERS = workload(
@@ -30,66 +31,16 @@ APPLICATION = manifest(
 )
 
 
-class Site:
-    def __init__(self, hosting):
-        self.hosting, self.admin = hosting, hosting.plane.admin
-
-    def helm(self, *arguments, **values):
-        return chart.helm(*arguments, values=values or None, kubeconfig=self.admin.kubeconfig)
-
-    def install(self, *flags, **values):
-        module = f"--set=module={self.hosting.registry.uri}"
-        return self.helm(
-            "upgrade", "--install", "spark-sizing", chart.CHART, module, *flags, **values
-        )
-
-    def policies(self):
-        return chart.policies_in(
-            yaml.safe_load(self.admin.kubectl("get", KIND, "--output=json"))["items"]
-        )
-
-    def mutating(self, resource):
-        specs = {name: policy["spec"] for name, policy in self.policies().items()}
-        return [
-            name
-            for name, spec in specs.items()
-            if spec["mutating"] and any(resource in rule["resources"] for rule in spec["rules"])
-        ]
-
-    @contextmanager
-    def reconciled(self):
-        """The stored policies in force, in the namespaces of the profile `site`."""
-        policies = self.policies()
-        with self.hosting.in_force([profiles.confine(it, "site") for it in policies.values()]):
-            active = '{"status": {"conditions": [{"type": "PolicyActive", "status": "True"}]}}'
-            self.admin.kubectl(
-                "patch",
-                KIND,
-                *policies,
-                "--type=merge",
-                "--subresource=status",
-                f"--patch={active}",
-            )
-            yield
-
-
 @pytest.fixture
 def site(cluster, hosting):
-    define(
-        cluster,
-        [
-            definition(
-                "policies.kubewarden.io", "v1", "ClusterAdmissionPolicy", "Cluster", status=True
-            )
-        ],
-    )
+    define(cluster, KINDS)
     site = Site(hosting)
     yield site
     site.helm("uninstall", "spark-sizing")
     assert site.policies() == {}
 
 
-def test_one_command_installs_a_policy_for_each_crd_and_no_rbac(site, namespace):
+def test_one_command_installs_a_policy_for_each_crd(site, namespace):
     site.helm("install", "spark-sizing", chart.CHART, f"--set=module={site.hosting.registry.uri}")
 
     assert {name.removeprefix("spark-sizing-") for name in site.policies()} == {
@@ -97,7 +48,6 @@ def test_one_command_installs_a_policy_for_each_crd_and_no_rbac(site, namespace)
         *[f"kubeflow-{kind}-check" for kind in ["application", "schedule", "connect"]],
         *[f"apache-{kind}-check" for kind in ["application", "cluster"]],
     }
-    assert "spark-sizing-reader" not in site.admin.kubectl("get", "clusterroles")
     with site.reconciled():
         stored = namespace("site").create(WORKERS, dry_run=True).object
     assert container_of(stored)["resources"] == {"requests": {"cpu": "8", "memory": "12672Mi"}}
@@ -117,6 +67,22 @@ def test_applications_keep_their_mutating_policy_once_repairs_are_off(site):
         site.install(settings=settings, **kubeflow, **values)
 
         assert len(site.mutating("sparkapplications")) == expected
+
+
+def test_the_documented_upgrade_keeps_a_sites_values_and_takes_new_defaults(site, tmp_path):
+    earlier = shutil.copytree(chart.CHART, tmp_path / "chart")
+    defaults = earlier / "values.yaml"
+    defaults.write_text(defaults.read_text().replace("Policy: Ignore", "Policy: Fail"))
+    site.helm("install", "spark-sizing", earlier, module="registry://a/b:v0", settings=CEILING)
+    assert {it["spec"]["failurePolicy"] for it in site.policies().values()} == {"Fail"}
+    manual = (ROOT / "docs/install.md").read_text().replace("\\\n", "")
+    (command,) = re.findall("^helm (upgrade .*)", manual, re.MULTILINE)
+
+    site.helm(*shlex.split(command.replace("deploy/chart", str(chart.CHART))))
+
+    for spec in (it["spec"] for it in site.policies().values()):
+        assert (spec["settings"], spec["failurePolicy"]) == (CEILING, "Ignore")
+        assert command.endswith(f"module={spec['module']}")
 
 
 def test_a_site_moves_from_the_files_to_the_chart_and_nothing_rolls(site, namespace, tmp_path):
@@ -144,7 +110,7 @@ def test_a_site_moves_from_the_files_to_the_chart_and_nothing_rolls(site, namesp
     assert workers["template"]["spec"]["containers"][0]["resources"]["requests"]["cpu"] == "8"
     assert application["dynamicAllocation"]["maxExecutors"] == 10
 
-    notes = site.install(settings=REPAIRS | {"lookups": True})
+    notes = site.install(settings=REPAIRS)
     with site.reconciled():
         assert state_after_a_sync() == before
         for line in notes.splitlines():

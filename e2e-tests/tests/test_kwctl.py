@@ -7,10 +7,12 @@ import jsonpatch
 import pytest
 import yaml
 
-from harness import MODULE, ROOT
+from harness import MODULE, ROOT, kustomize
 from harness.kubewarden import trust_nothing
 from harness.manifests import clean_executor_request, container_of, pod, sized_worker
 from harness.processes import clean_environment, run
+
+BUILT_IN = kustomize.shipped()[0]
 
 
 def shipped(name):
@@ -51,11 +53,9 @@ def test_run_sizes_a_worker(kwctl, fetching, registry, tmp_path, given):
     worker = pod(sized_worker("8", "8g"))
     request, policy = tmp_path / "request.json", tmp_path / "policy.yaml"
     request.write_text(json.dumps(clean_executor_request() | {"object": worker}))
-    policy.write_text(
-        (ROOT / "policy.yaml")
-        .read_text()
-        .replace(shipped("policy.yaml")["spec"]["module"], registry.uri)
-    )
+    # Given kinds to read, kwctl would look for a cluster.
+    spec = BUILT_IN["spec"] | {"module": registry.uri, "contextAwareResources": []}
+    policy.write_text(json.dumps(BUILT_IN | {"spec": spec}))
     target = MODULE if given == "module" else policy
 
     response = json.loads(kwctl("run", *fetching, f"--request-path={request}", target))
@@ -70,7 +70,7 @@ def test_a_scaffolded_policy_has_the_shipped_rules(kwctl, fetching, registry):
     )
 
     spec = yaml.safe_load(scaffolded)["spec"]
-    assert (spec["rules"], spec["mutating"]) == (shipped("policy.yaml")["spec"]["rules"], True)
+    assert (spec["rules"], spec["mutating"]) == (BUILT_IN["spec"]["rules"], True)
 
 
 def test_the_artifact_hub_package_is_what_kwctl_would_scaffold(kwctl):

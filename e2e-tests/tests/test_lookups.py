@@ -38,7 +38,7 @@ def assert_hidden(api, cause):
 
 @pytest.mark.parametrize("source", WORKERS)
 def test_a_worker_is_sized_from_its_config_map(namespace, source):
-    api = namespace("lookups")
+    api = namespace("default")
     api.create(CONFIG_MAP)
 
     stored = api.create(WORKERS[source]).object
@@ -48,14 +48,14 @@ def test_a_worker_is_sized_from_its_config_map(namespace, source):
 
 @pytest.mark.usefixtures("rbac_withheld")
 def test_a_look_up_without_rbac_is_a_warning(namespace):
-    api = namespace("lookups")
+    api = namespace("default")
     api.create(CONFIG_MAP)
 
     assert_hidden(api, "not granted")
 
 
 @pytest.mark.parametrize(
-    ("profile", "cause"), [("ungranted", "not granted"), ("default", "lookups")]
+    ("profile", "cause"), [("ungranted", "not granted"), ("blind", "lookups")]
 )
 def test_a_look_up_that_the_policy_may_not_make_is_a_warning(namespace, profile, cause):
     api = namespace(profile)
@@ -65,4 +65,4 @@ def test_a_look_up_that_the_policy_may_not_make_is_a_warning(namespace, profile,
 
 
 def test_a_missing_config_map_is_a_warning(namespace):
-    assert_hidden(namespace("lookups"), "not found")
+    assert_hidden(namespace("default"), "not found")

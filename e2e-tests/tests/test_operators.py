@@ -55,7 +55,7 @@ def test_kubeflows_two_byte_group_is_raised(namespace, api_version, name):
     application = kubeflow(driver={"memory": "512m"}, executor={"memory": "512m", "instances": 2})
     two_bytes = {"cpu": "3", "memory": "1536m"}
 
-    held = reservation(namespace("lookups"), application, name, api_version, minResources=two_bytes)
+    held = reservation(namespace("default"), application, name, api_version, minResources=two_bytes)
 
     assert held == amounts({"cpu": 3, "memory": "2688Mi"})
 
@@ -63,7 +63,7 @@ def test_kubeflows_two_byte_group_is_raised(namespace, api_version, name):
 @pytest.mark.parametrize("major", [4, 3])
 def test_a_group_follows_the_applications_spark_version(namespace, request, major):
     conf = {"spark.executor.minMemoryOverhead": "1g", "spark.executor.instances": "1"}
-    api = namespace("lookups")
+    api = namespace("default")
     job = Job(api, *map(request.getfixturevalue, [f"spark{major}", f"warm{major}"]))
     assert job.submit(conf).status == 0
     pods = job.run()
@@ -76,7 +76,7 @@ def test_a_group_follows_the_applications_spark_version(namespace, request, majo
 
 def test_apaches_group_is_sized_while_it_has_only_its_name(namespace, spark4, warm4):
     conf = {"spark.executor.memory": "4g", "spark.executor.instances": "3"}
-    job = Job(namespace("lookups"), spark4, warm4)
+    job = Job(namespace("default"), spark4, warm4)
     job.api.create(apache(conf))
     assert job.submit(conf).status == 0
 
@@ -85,12 +85,12 @@ def test_apaches_group_is_sized_while_it_has_only_its_name(namespace, spark4, wa
     assert amounts(group["spec"]["minResources"]) == total_requests(job.run())
 
 
-def test_a_reservation_that_needs_look_ups_says_so(api):
+def test_a_reservation_that_needs_look_ups_says_so(namespace):
     dynamic = {"enabled": True, "minExecutors": 1, "maxExecutors": 6}
     application = kubeflow(batchScheduler="volcano", dynamicAllocation=dynamic)
     reserving = {"spark-sizing/reserve-max-executors": "true"}
 
-    stored = api.create(with_metadata(application, annotations=reserving))
+    stored = namespace("blind").create(with_metadata(application, annotations=reserving))
 
     assert rules_in(stored.warnings) == {"gang-unsized"}
 

@@ -80,7 +80,7 @@ def test_a_namespace_that_cannot_be_read_is_only_warned(namespace):
 
 def test_the_command_gives_the_clusters_verdicts(teams, cluster, tmp_path):
     settings = tmp_path / "settings.json"
-    settings.write_text(json.dumps(TEAMS | {"lookups": True}))
+    settings.write_text(json.dumps(TEAMS))
     verdicts = {}
     for team, api in teams.items():
         command = [os.environ["SPARK_SIZING"], "check", f"--policy={settings}", "--output=json"]

@@ -74,7 +74,7 @@ def case(release, namespace, seed):
     rng = random.Random(f"{version}/{seed}")
     language = rng.choice(["java", "java", "python", "python", "r"])
     # With look-ups, the ConfigMap's verdict knows the version from its driver.
-    return Case(rng, version, language, Job(namespace("lookups"), spark, launcher))
+    return Case(rng, version, language, Job(namespace("default"), spark, launcher))
 
 
 def pods_unless_it_fails(job, conf, language):

@@ -38,7 +38,7 @@ def test_sarif_is_valid(sarif_schema, inputs, results):
 
 
 def test_the_documented_dump_answers_every_look_up(namespace, tmp_path):
-    api = namespace("lookups")
+    api = namespace("default")
     for example in ["kubeflow-application", "worker-config-map"]:
         for resource in yaml.safe_load_all((ROOT / f"examples/{example}.yaml").read_text()):
             resource["metadata"]["namespace"] = api.namespace
@@ -55,7 +55,7 @@ def test_the_documented_dump_answers_every_look_up(namespace, tmp_path):
     run(["bash", "-euc", f"cd {tmp_path}; {script.partition('spark-sizing check')[0]}"], env=env)
 
     dump = tmp_path / "cluster.json"
-    done = spark_sizing("check", "--output=json", "--policy=-", dump, stdin="lookups: true")
+    done = spark_sizing("check", "--output=json", dump)
     ours = [it for it in json.loads(done.stdout)["objects"] if it["namespace"] == api.namespace]
     assert {it["kind"]: it["findings"] for it in ours} == {
         "SparkApplication": [],

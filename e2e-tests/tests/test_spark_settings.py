@@ -60,7 +60,7 @@ def test_what_is_refused_ends_the_driver(namespace, job_in, major, conf, failure
         assert driver.exit_status() != 0
         assert failure in driver.output()
 
-    guarded = job_in(namespace("lookups"), major)
+    guarded = job_in(namespace("default"), major)
     outcome = guarded.submit(conf)
 
     assert outcome.status != 0
@@ -110,7 +110,7 @@ def run_and_declare(job, conf):
 
 @pytest.mark.parametrize(("major", "conf"), SIZED, ids=last_setting)
 def test_what_is_admitted_runs_at_the_size_reserved(namespace, job_in, major, conf):
-    pods, group = run_and_declare(job_in(namespace("lookups"), major), conf)
+    pods, group = run_and_declare(job_in(namespace("default"), major), conf)
 
     assert amounts(group.object["spec"]["minResources"]) == total_requests(pods)
     assert not rules_in(group.warnings) & {"conf-refused", "setting-ignored"}

@@ -67,7 +67,7 @@ def test_a_volcano_group_holds_every_pod_that_dynamic_allocation_creates(job, tm
 
 
 def test_an_understated_declaration_ends_the_submission(namespace, spark4, tmp_path):
-    job = Job(namespace("lookups"), spark4, spark4.submit)
+    job = Job(namespace("default"), spark4, spark4.submit)
     template = declared_group("spark.executor.memory 1g")
 
     outcome = job.submit({"spark.executor.memory": "8g"} | volcano_conf(tmp_path, template))
@@ -78,7 +78,7 @@ def test_an_understated_declaration_ends_the_submission(namespace, spark4, tmp_p
 
 
 def test_a_true_declaration_passes_the_same_check(namespace, spark4, warm4, tmp_path):
-    job = Job(namespace("lookups"), spark4, warm4)
+    job = Job(namespace("default"), spark4, warm4)
     conf = {"spark.executor.memory": "8g"}
 
     outcome = job.submit(conf | volcano_conf(tmp_path, declared_group(conf_text(conf))))

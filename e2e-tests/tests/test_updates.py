@@ -172,7 +172,7 @@ def test_leaving_kueue_warns_of_requests_that_it_held_short(api):
 
 @pytest.mark.parametrize("first_memory", ["1Gi", "11Gi"], ids=["raised", "left-alone"])
 def test_a_coscheduling_rerun_is_sized_from_the_edited_application(namespace, first_memory):
-    api = namespace("lookups")
+    api = namespace("default")
     spec = {"type": "Scala", "mode": "cluster", "executor": {"instances": 2, "memory": "4g"}}
     application = manifest("sparkoperator.k8s.io/v1beta2", "SparkApplication", "etl", spec=spec)
     application = api.create(application).object
