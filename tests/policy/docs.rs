@@ -14,7 +14,7 @@ fn page(name: &str) -> String {
 
 fn pages() -> Vec<(PathBuf, String)> {
     let docs = fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
-    docs.chain([repository("README.md")])
+    docs.chain(["README.md", "CHANGELOG.md"].map(repository))
         .map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
         .collect()
 }
@@ -50,7 +50,7 @@ fn the_documented_defaults_are_the_defaults() {
 #[test]
 fn the_worker_table_is_what_the_policy_writes() {
     let rows = table(&page("docs/arithmetic.md"), "Cores");
-    assert_eq!(rows.len(), 5);
+    assert_eq!(rows.len(), 6);
     for row in rows {
         let variables: Vec<_> = [(CORES, &*row[0]), (POOL, &*row[1])]
             .into_iter()
