@@ -75,7 +75,8 @@ impl Finding {
     }
 
     pub(super) fn changes_an_amount(&self) -> bool {
-        self.0.disposition.is_fix() && self.0.finding.changes().iter().any(|it| it.field.is_amount())
+        self.0.disposition.is_fix()
+            && self.0.finding.changes().iter().any(|it| it.field.is_amount())
     }
 }
 

@@ -12,8 +12,8 @@ use super::verdict::Verdict;
 use crate::sizing::engine::request::Request;
 use crate::sizing::engine::{self, Environment, Outcome, inspect};
 use crate::sizing::kinds::context::Surroundings;
-use crate::sizing::kubernetes::resources::ByDimension;
 use crate::sizing::kinds::driver_config_map::PROPERTIES;
+use crate::sizing::kubernetes::resources::ByDimension;
 use crate::sizing::settings::Origin;
 
 impl Policy {

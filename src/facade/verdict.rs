@@ -85,7 +85,8 @@ impl Verdict {
     /// LimitRange's default, which the pod would have had anyway, is not counted.
     pub fn added(&self) -> Vec<Resources> {
         self.growth(|pod| {
-            let [cpu, memory] = Dimension::BOTH.map(|it| self.claim(pod, it).request.unwrap_or_default());
+            let [cpu, memory] =
+                Dimension::BOTH.map(|it| self.claim(pod, it).request.unwrap_or_default());
             pod.rest.total(cpu, memory)
         })
     }
@@ -94,7 +95,9 @@ impl Verdict {
     pub fn added_limits(&self) -> Vec<Resources> {
         self.growth(|pod| {
             let mut limits = resources::Resources::default();
-            Dimension::BOTH.into_iter().for_each(|it| limits.set(it.key(), self.claim(pod, it).limit.unwrap_or_default()));
+            Dimension::BOTH
+                .into_iter()
+                .for_each(|it| limits.set(it.key(), self.claim(pod, it).limit.unwrap_or_default()));
             limits
         })
     }

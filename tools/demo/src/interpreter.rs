@@ -73,7 +73,17 @@ fn take_response(mut caller: Caller<Exchange>, start: u32, length: u32) -> Resul
 }
 
 #[expect(clippy::too_many_arguments, reason = "waPC passes four texts, each by start and length")]
-fn look_up(mut caller: Caller<Exchange>, _: u32, _: u32, _: u32, _: u32, start: u32, length: u32, _: u32, _: u32) -> Result<u32, Error> {
+fn look_up(
+    mut caller: Caller<Exchange>,
+    _: u32,
+    _: u32,
+    _: u32,
+    _: u32,
+    start: u32,
+    length: u32,
+    _: u32,
+    _: u32,
+) -> Result<u32, Error> {
     let mut operation = vec![0; length as usize];
     memory(&caller)?.read(&caller, start as usize, &mut operation)?;
     let (is_found, answer) = match &*operation {

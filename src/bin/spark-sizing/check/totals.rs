@@ -33,7 +33,12 @@ impl Growth {
 }
 
 /// What the fixes would add if no quota stood in their way. `None` where none is withheld.
-pub fn with_room(item: &Item, verdict: &Verdict, policies: &Policies, offline: &Offline) -> Option<Vec<Growth>> {
+pub fn with_room(
+    item: &Item,
+    verdict: &Verdict,
+    policies: &Policies,
+    offline: &Offline,
+) -> Option<Vec<Growth>> {
     verdict.findings().find(is_withheld)?;
     match offline.without_quotas(|| admit(item, policies, offline)) {
         Admission::Judged(verdict, _) => Some(Growth::of(&verdict)),

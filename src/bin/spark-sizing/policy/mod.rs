@@ -43,7 +43,9 @@ impl Policies {
         let more: Vec<_> = capacity.iter().map(|it| format!("capacity.{it}: true")).collect();
         let description = match more.is_empty() {
             true => "the defaults".to_owned(),
-            false => format!("the defaults, with {} since the input answers some", more.join(" and ")),
+            false => {
+                format!("the defaults, with {} since the input answers some", more.join(" and "))
+            }
         };
         Self { description, installed: vec![Installed::new(&settings).expect("they are valid")] }
     }

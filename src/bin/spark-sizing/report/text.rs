@@ -36,20 +36,36 @@ pub fn write_summary(out: &mut impl Write, report: &Report) -> Result<()> {
         return if *unselected == 0 { writeln!(out, "No Spark objects.") } else { Ok(()) };
     }
     let names = [
-        "NAMESPACE", "PASSED", "FIXED", "WARNED", "DENIED", "ADDED CPU", "ADDED MEMORY", "TO LIMITS: CPU", "MEMORY", "WITHHELD",
+        "NAMESPACE",
+        "PASSED",
+        "FIXED",
+        "WARNED",
+        "DENIED",
+        "ADDED CPU",
+        "ADDED MEMORY",
+        "TO LIMITS: CPU",
+        "MEMORY",
+        "WITHHELD",
     ];
-    let mut table = Table::new(&format!("{{:<}}{}", "  {:>}".repeat(names.len() - 1))).with_row(headings(&names));
+    let mut table = Table::new(&format!("{{:<}}{}", "  {:>}".repeat(names.len() - 1)))
+        .with_row(headings(&names));
     for Namespace { name, verdicts, added, withheld, .. } in &report.namespaces {
         let row = Row::new().with_cell(name.as_deref().unwrap_or(CONFS));
         let counts = [verdicts.passed, verdicts.fixed, verdicts.warned, verdicts.denied];
         let row = counts.into_iter().fold(row, Row::with_cell);
-        let amounts = [&added.requests, &added.limits].into_iter().flat_map(|it| [it.cpu(), it.memory()]);
+        let amounts =
+            [&added.requests, &added.limits].into_iter().flat_map(|it| [it.cpu(), it.memory()]);
         table.add_row(amounts.fold(row, Row::with_cell).with_cell(withheld));
     }
     write!(out, "{table}")?;
-    for Namespace { name, with_room, .. } in report.namespaces.iter().filter(|it| it.with_room != it.added) {
+    for Namespace { name, with_room, .. } in
+        report.namespaces.iter().filter(|it| it.with_room != it.added)
+    {
         let (name, Growth { requests, limits }) = (name.as_deref().unwrap_or(CONFS), with_room);
-        writeln!(out, "{name}: with room in its quotas, the fixes would add {requests} to requests, and {limits} to limits.")?;
+        writeln!(
+            out,
+            "{name}: with room in its quotas, the fixes would add {requests} to requests, and {limits} to limits."
+        )?;
     }
     Ok(())
 }

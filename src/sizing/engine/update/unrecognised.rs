@@ -34,8 +34,8 @@ pub(crate) fn patch<'a>(
     let (own, earlier) = (draft.filled.clone(), old.filled.clone());
     carry_over(&mut draft, &mut old, true);
     let is_counted = |field: &Field| left.is_counted && !matches!(field, Field::Variable(_));
-    let is_leaving =
-        !reader.settings()?.enforce && restart::is_one(&mut draft, &Case::default(), &old, old_json);
+    let is_leaving = !reader.settings()?.enforce
+        && restart::is_one(&mut draft, &Case::default(), &old, old_json);
     let changed =
         Dimension::BOTH.map(|it| (is_leaving || !is_alike(&mut old, &mut draft, it)).then_some(it));
     let is_stale = |field: &Field| changed.contains(&field.dimension()) && !is_counted(field);

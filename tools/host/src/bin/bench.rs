@@ -107,7 +107,11 @@ fn usual_requests(meters: &[Meter; 3]) -> Result<Vec<String>> {
             "{}: {response:?}",
             case.name
         );
-        ensure!(case.is_patched || case.most_fuel.is_none() || ours.lookups == 0, "{}: made a look-up", case.name);
+        ensure!(
+            case.is_patched || case.most_fuel.is_none() || ours.lookups == 0,
+            "{}: made a look-up",
+            case.name
+        );
         println!(
             "{:<28} {:>8} {:>8} {:>8} {:>8} {:>8} {:>8.2} {:>8.2} {:>8}",
             case.name,
