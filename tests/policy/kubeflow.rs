@@ -85,10 +85,7 @@ fn tmpfs_counts_as_the_executors_own_admission_will_see_it() {
 }
 
 fn scheduled(template: Value) -> Value {
-    let spec = json!({"schedule": "@daily", "template": kubeflow(template)["spec"]});
-    kubeflow(json!({}))
-        .merged(json!({"kind": "ScheduledSparkApplication", "spec": null}))
-        .merged(json!({"spec": spec}))
+    schedule_of(&kubeflow(template))
 }
 
 #[test]

@@ -229,6 +229,14 @@ impl Outcome {
         self.warnings().into_iter().map(|warning| &warning[1..warning.find(']').unwrap()]).collect()
     }
 
+    /// The first warning of this rule.
+    #[track_caller]
+    pub fn warning(&self, rule: &str) -> &str {
+        let (warnings, start) = (self.warnings(), format!("[{rule}]"));
+        let found = warnings.iter().find(|warning| warning.starts_with(&start));
+        found.unwrap_or_else(|| panic!("no {start} in {warnings:?}"))
+    }
+
     fn is_untouched(&self) -> bool {
         let silent = Response {
             accepted: true,

@@ -234,3 +234,30 @@ pub fn millis(quantity: &str) -> u128 {
     };
     (quantity.strip_suffix(unit).unwrap().parse::<f64>().unwrap() * each as f64) as u128
 }
+
+/// Needs 3 CPU and 7680Mi, and requests nothing.
+pub fn sized_worker() -> Value {
+    worker(&[(CORES, "3"), (POOL, "5g")], NONE, NONE)
+}
+
+/// As `kubectl rollout restart` leaves it.
+pub fn restarted(holder: &Value) -> Value {
+    holder.annotated("kubectl.kubernetes.io/restartedAt", "2026-03-01T09:00:00Z")
+}
+
+pub fn schedule_of(application: &Value) -> Value {
+    let spec = json!({"schedule": "@daily", "template": application["spec"]});
+    application
+        .merged(json!({"kind": "ScheduledSparkApplication", "spec": null}))
+        .merged(json!({"spec": spec}))
+}
+
+/// The job of `UNBOUNDED`, with a maximum.
+pub fn dynamic_job(most_executors: u64) -> Value {
+    kubeflow(json!({
+        "image": "example.com/job:1",
+        "driver": {"cores": 1, "memory": "2g"},
+        "executor": {"cores": 2, "memory": "4g"},
+        "dynamicAllocation": {"enabled": true, "maxExecutors": most_executors},
+    }))
+}

@@ -63,3 +63,17 @@ pub fn conf_of(executors: u64) -> String {
         "spark.executor.cores=2\nspark.executor.memory=4g\nspark.executor.instances={executors}\n"
     )
 }
+
+/// A quota of which `used` is taken.
+pub fn quota_using(hard: Value, used: Value) -> Value {
+    quota(hard).merged(json!({"status": {"used": used}}))
+}
+
+/// A pod with no resources of its own, once LimitRanger has given it these.
+pub fn defaulted(pod: &Value, requests: [&str; 2], limits: [&str; 2]) -> Value {
+    let name = container(pod)["name"].as_str().unwrap();
+    let note = format!(
+        "LimitRanger plugin set: cpu, memory request for container {name}; cpu, memory limit for container {name}"
+    );
+    pod.with_container(resources(requests, limits)).annotated("kubernetes.io/limit-ranger", &note)
+}
