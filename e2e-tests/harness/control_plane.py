@@ -4,7 +4,7 @@ import json
 import re
 import secrets
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,14 +38,14 @@ class ControlPlane:
 
 
 @contextmanager
-def control_plane(folder: Path, tls: Tls) -> Iterator[ControlPlane]:
+def bare_plane(folder: Path, tls: Tls) -> Iterator[ControlPlane]:
+    """With no controllers and no CRDs, for tests that make pods themselves."""
     port = free_port()
     url = f"https://{LOOPBACK}:{port}"
     admin = _add_user(folder, url, tls, "admin", "system:masters")
     policy_server = _add_user(folder, url, tls, POLICY_SERVER_USER, "system:serviceaccounts")
     ranchers = _add_user(folder, url, tls, RANCHERS_USER, "system:serviceaccounts")
-    with ExitStack() as stack:
-        etcd_url = stack.enter_context(_etcd(folder))
+    with _etcd(folder) as etcd_url:
         command = [
             "kube-apiserver",
             f"--etcd-servers={etcd_url}",
@@ -65,19 +65,26 @@ def control_plane(folder: Path, tls: Tls) -> Iterator[ControlPlane]:
             # It needs a newer etcd, and without one every watch of Spark's would fail.
             "--feature-gates=WatchList=false",
         ]
-        server = stack.enter_context(start(command, folder / "kube-apiserver.log"))
-        server.wait_for_port(port)
-        server.wait_for("readiness", lambda: admin.text("/readyz") == "ok")
-        define(admin, [definition(*kind) for kind in OPTIONAL_KINDS])
+        # Memory is traded for time, since the tests make requests by the ten thousand.
+        with start(command, folder / "kube-apiserver.log", {"GOGC": "400"}) as server:
+            server.wait_for_port(port)
+            server.wait_for("readiness", lambda: admin.text("/readyz") == "ok")
+            yield ControlPlane(admin, policy_server, ranchers)
+
+
+@contextmanager
+def control_plane(folder: Path, tls: Tls) -> Iterator[ControlPlane]:
+    with bare_plane(folder, tls) as plane:
+        define(plane.admin, [definition(*kind) for kind in OPTIONAL_KINDS])
         command = [
             "kube-controller-manager",
-            f"--kubeconfig={admin.kubeconfig}",
+            f"--kubeconfig={plane.admin.kubeconfig}",
             "--controllers=statefulset,deployment,replicaset,resourcequota,garbagecollector",
             "--leader-elect=false",
             "--secure-port=0",
         ]
-        stack.enter_context(start(command, folder / "kube-controller-manager.log"))
-        yield ControlPlane(admin, policy_server, ranchers)
+        with start(command, folder / "kube-controller-manager.log"):
+            yield plane
 
 
 def definition(

@@ -13,8 +13,7 @@ from harm_trial import Trial
 from random_workloads import PRIORITY_CLASS
 
 from harness import sights, webhooks
-from harness.bare_plane import bare_plane
-from harness.control_plane import define, definition
+from harness.control_plane import bare_plane, define, definition
 from harness.hosting import Hosting, registered
 from harness.manifests import manifest
 
