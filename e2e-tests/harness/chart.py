@@ -24,6 +24,14 @@ def helm(*arguments: str | Path, values: Json | None = None, kubeconfig: Path | 
         )
 
 
+def released(commit: str, folder: Path) -> Path:
+    """The chart of an earlier release, from the repository's history."""
+    archive = folder / "chart.tgz"
+    tree = f"{commit}:{CHART.relative_to(ROOT)}"
+    run(["git", "-C", ROOT, "archive", "--prefix=spark-sizing/", f"--output={archive}", tree])
+    return archive
+
+
 def template(values: Json, *flags: str, release: str = "spark-sizing") -> list[Json]:
     """What the chart installs in a cluster that has no CRDs but those that `flags` name."""
     values = {"module": MODULE_ADDRESS} | values

@@ -1,10 +1,13 @@
 """Each install with only its own grants, or with fewer. The other tests' cluster has them all."""
 
 import os
+import re
+import shlex
 
 import pytest
+import yaml
 
-from harness import ROOT, kustomize, volcano, webhooks
+from harness import ROOT, chart, kustomize, volcano, webhooks
 from harness.control_plane import control_plane, define
 from harness.hosting import Hosting, new_namespace
 from harness.manifests import (
@@ -64,10 +67,11 @@ WORKERS = workload("StatefulSet", container_of(MOUNTING))
 WORKERS["spec"]["template"]["spec"] = MOUNTING["spec"]
 SIZED = sized_worker("2", "2g")
 
+RESERVED = yaml.safe_load((chart.CHART / "presets/reserved.yaml").read_text())
 STRICTEST = {
     "preset": "strict",
     "twin": True,
-    "settings": {"capacity": {"queues": True, "quotas": True}},
+    "settings": RESERVED | {"capacity": {"queues": True, "quotas": True}},
 }
 
 
@@ -156,14 +160,7 @@ def is_withheld(stored):
     return any("Withheld" in warning for warning in stored.warnings)
 
 
-@pytest.mark.parametrize(
-    ("values", "namespace"),
-    [({}, USUAL), ({}, RANCHERS), (None, USUAL)],
-    ids=["chart", "chart-on-rancher", "policy.yaml"],
-)
-def test_an_install_sees_with_its_own_grants(site, values, namespace):
-    account = add_kubewarden(site, namespace)
-    install(site, values)
+def assert_sees(site, account):
     limits = [{"type": "Container", "max": {"memory": "3Gi"}, "default": {"memory": "3Gi"}}]
     quota = {"hard": {"requests.cpu": "1"}}
 
@@ -182,6 +179,44 @@ def test_an_install_sees_with_its_own_grants(site, values, namespace):
     assert (queued.object["spec"]["minResources"], is_withheld(queued)) == (TWO_BYTES, True)
     assert ("memory" in requests_of(over_max), is_withheld(over_max)) == (False, True)
     assert ("cpu" in requests_of(over_quota), is_withheld(over_quota)) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("values", "namespace"),
+    [({}, USUAL), ({"twin": True}, RANCHERS), (None, USUAL)],
+    ids=["chart", "twins-on-rancher", "policy.yaml"],
+)
+def test_an_install_sees_with_its_own_grants(site, values, namespace):
+    account = add_kubewarden(site, namespace)
+
+    install(site, values)
+
+    assert_sees(site, account)
+
+
+def test_the_documented_upgrade_keeps_a_sites_values_and_sees(site, tmp_path):
+    # That release's default account is not this one, so its defaults must not be kept.
+    account = add_kubewarden(site, RANCHERS)
+    settings = {"ceilings": {"pod": {"cpu": 8}}, "rules": {"ceiling": None}}
+    values = {"preset": "safe", "twin": True, "backgroundAudit": False, "settings": settings}
+    earlier = chart.released("c8e4d82", tmp_path)
+    site.helm("install", "spark-sizing", earlier, module="registry://a/b:v0", **values)
+    before = site.policies()
+    manual = (ROOT / "docs/install.md").read_text().replace("\\\n", "")
+    (command,) = re.findall("^helm (upgrade .*)", manual, re.MULTILINE)
+
+    site.helm(*shlex.split(command.replace("deploy/chart", str(chart.CHART))))
+
+    after = site.policies()
+    # A policy that is renamed judges nothing until the PolicyServer has been replaced.
+    assert list(after) == list(before)
+    for name, policy in after.items():
+        old, new = before[name]["spec"], policy["spec"]
+        assert command.endswith(f"module={new.pop('module')}")
+        assert new["settings"].pop("capacity") == {"serviceAccount": f"{RANCHERS}/policy-server"}
+        del old["module"], new["contextAwareResources"], new["timeoutEvalSeconds"]
+        assert new == old
+    assert_sees(site, account)
 
 
 @pytest.mark.parametrize("access", ["none", "get-alone", "wrong-account"])

@@ -1,13 +1,11 @@
 """`helm install` in the real cluster, and the step that takes a site there from deploy/'s files."""
 
-import re
 import shlex
-import shutil
 
 import pytest
 import yaml
 
-from harness import ROOT, chart, kustomize
+from harness import chart, kustomize
 from harness.control_plane import define
 from harness.manifests import container_of, listing, manifest, sized_worker, workload
 from harness.processes import wait_for
@@ -67,22 +65,6 @@ def test_applications_keep_their_mutating_policy_once_repairs_are_off(site):
         site.install(settings=settings, **kubeflow, **values)
 
         assert len(site.mutating("sparkapplications")) == expected
-
-
-def test_the_documented_upgrade_keeps_a_sites_values_and_takes_new_defaults(site, tmp_path):
-    earlier = shutil.copytree(chart.CHART, tmp_path / "chart")
-    defaults = earlier / "values.yaml"
-    defaults.write_text(defaults.read_text().replace("Policy: Ignore", "Policy: Fail"))
-    site.helm("install", "spark-sizing", earlier, module="registry://a/b:v0", settings=CEILING)
-    assert {it["spec"]["failurePolicy"] for it in site.policies().values()} == {"Fail"}
-    manual = (ROOT / "docs/install.md").read_text().replace("\\\n", "")
-    (command,) = re.findall("^helm (upgrade .*)", manual, re.MULTILINE)
-
-    site.helm(*shlex.split(command.replace("deploy/chart", str(chart.CHART))))
-
-    for spec in (it["spec"] for it in site.policies().values()):
-        assert (spec["settings"], spec["failurePolicy"]) == (CEILING, "Ignore")
-        assert command.endswith(f"module={spec['module']}")
 
 
 def test_a_site_moves_from_the_files_to_the_chart_and_nothing_rolls(site, namespace, tmp_path):

@@ -54,9 +54,7 @@ def test_a_look_up_without_rbac_is_a_warning(namespace):
     assert_hidden(api, "not granted")
 
 
-@pytest.mark.parametrize(
-    ("profile", "cause"), [("ungranted", "not granted"), ("blind", "lookups")]
-)
+@pytest.mark.parametrize(("profile", "cause"), [("ungranted", "not granted"), ("blind", "lookups")])
 def test_a_look_up_that_the_policy_may_not_make_is_a_warning(namespace, profile, cause):
     api = namespace(profile)
     api.create(CONFIG_MAP)
