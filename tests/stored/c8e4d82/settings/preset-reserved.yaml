@@ -1,0 +1,8 @@
+dynamicAllocation:
+  reserve: max
+lookups: true
+repairConf: true
+rules:
+  ceiling: fix
+  gang-unsized: deny
+  reservation-mismatch: fix
