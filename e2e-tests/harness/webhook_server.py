@@ -19,12 +19,17 @@ class Server(ThreadingHTTPServer):
 @contextmanager
 def webhook_server(answer: Callable[[str, Json], Json], tls: Tls) -> Iterator[str]:
     """Yields the URL of a server that gives `answer` a policy's name and a request."""
+    stopped = threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
         disable_nagle_algorithm = True
 
         def do_POST(self) -> None:
+            # The API server keeps its connections open, and they outlive the listener.
+            if stopped.is_set():
+                self.close_connection = True
+                return
             review = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             name = self.path.removeprefix("/validate/").partition("?")[0]
             review["response"] = answer(name, review.pop("request"))
@@ -43,4 +48,5 @@ def webhook_server(answer: Callable[[str, Json], Json], tls: Tls) -> Iterator[st
         try:
             yield f"https://{LOOPBACK}:{server.server_port}"
         finally:
+            stopped.set()
             server.shutdown()
