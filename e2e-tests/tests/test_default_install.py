@@ -1,5 +1,6 @@
 """Each install with only its own grants, or with fewer. The other tests' cluster has them all."""
 
+import json
 import os
 import re
 import shlex
@@ -10,6 +11,7 @@ import yaml
 from harness import ROOT, chart, kustomize, volcano, webhooks
 from harness.control_plane import control_plane, define
 from harness.hosting import Hosting, new_namespace
+from harness.jobs import conf_text
 from harness.manifests import (
     VOLCANO,
     container_of,
@@ -152,6 +154,22 @@ def kubeflows_group(api, **spec):
     return with_metadata(group, ownerReferences=[owner])
 
 
+def submit_job(api):
+    """Creates what spark-submit did for a job in a Volcano group, and returns that group."""
+    capture = json.loads((ROOT / "tests/captures/volcano-dynamic.json").read_text())
+    group, driver, *owned = [
+        with_metadata(request["object"], namespace=api.namespace)
+        for request in capture["requests"]
+        if request["operation"] == "CREATE"
+    ]
+    declared = {"spark-sizing/conf": conf_text(capture["conf"])}
+    group = api.create(with_metadata(group, annotations=declared))
+    owner = owner_reference(api.create(driver).object)
+    for resource in owned:
+        api.create(with_metadata(resource, ownerReferences=[owner]))
+    return group.object
+
+
 def requests_of(stored):
     return container_of(stored.object)["resources"].get("requests", {})
 
@@ -175,7 +193,7 @@ def assert_sees(site, account):
         over_quota = rationed.create(WORKERS, dry_run=True)
 
     assert amounts(group["spec"]["minResources"]) == amounts({"cpu": 3, "memory": "2688Mi"})
-    assert [requests_of(it) for it in workers] == [{"cpu": "2", "memory": "3840Mi"}] * 2
+    assert [requests_of(it) for it in workers] == [{"cpu": "2", "memory": "4224Mi"}] * 2
     assert (queued.object["spec"]["minResources"], is_withheld(queued)) == (TWO_BYTES, True)
     assert ("memory" in requests_of(over_max), is_withheld(over_max)) == (False, True)
     assert ("cpu" in requests_of(over_quota), is_withheld(over_quota)) == (False, True)
@@ -240,8 +258,10 @@ def test_without_its_grants_nothing_hangs_and_nothing_is_denied(site, values, ac
         for _ in range(2 * (os.cpu_count() or 1) + 1):
             _, mounting, alone, template = [api.create(it, dry_run=True) for it in resources]
             group = api.create(kubeflows_group(api), dry_run=True)
+        declared = submit_job(api)
 
-    assert requests_of(alone) == {"cpu": "2", "memory": "3840Mi"}
+    assert declared["spec"]["minResources"]["cpu"] == ("13" if values else "3")
+    assert requests_of(alone) == {"cpu": "2", "memory": "4224Mi"}
     for blind in (mounting, template):
         assert (requests_of(blind), bool(blind.warnings)) == ({}, True)
     is_sized = group.object["spec"]["minResources"] != TWO_BYTES
