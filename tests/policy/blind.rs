@@ -57,6 +57,17 @@ fn a_pod_that_shows_defaults_is_only_made_valid() {
 }
 
 #[test]
+fn a_default_that_a_second_limit_range_wrote_its_note_over_denies_no_replica() {
+    let note = "LimitRanger plugin set: memory limit for container worker";
+    let pod = replica(&stateful_set(&sized_worker()))
+        .with_container(resources(["100m", "8Gi"], ["", "8Gi"]))
+        .annotated("kubernetes.io/limit-ranger", note);
+    for outcome in blindly(&create(&pod).with(json!({"oversubscription": {"maxCpuRatio": 2}}))) {
+        assert_eq!(outcome.rules(), ["oversubscription"]);
+    }
+}
+
+#[test]
 fn no_list_is_made_before_the_servers_own_access_is_proved() {
     let refused = create(&sized_worker()).withholding("get").run();
     assert!(!refused.lookups.is_empty());

@@ -230,13 +230,14 @@ fn a_default_gives_another_container_what_a_quota_demands() {
 #[test]
 fn a_change_to_another_containers_limit_is_no_resize() {
     let [old, new] = ["1", "4"].map(|limit| beside(&resources(["1", ""], [limit, ""]), false));
-    let outcome = update(&old[1], &new[1]).with(json!({"ceilings": {"pod": {"cpu": 1}}})).run();
-    outcome.assert_untouched();
+    let ceilings = json!({"ceilings": {"cluster": {"cpu": 1}}});
+    assert!(create(&new[1]).with(ceilings.clone()).run().denial().starts_with("[ceiling]"));
+    update(&old[1], &new[1]).with(ceilings).run().assert_untouched();
 }
 
 #[rstest]
 #[case::scoped(vec![quota(json!({"cpu": "1"})).merged(json!({"spec": {"scopes": ["Terminating"]}}))])]
-#[case::selected(vec![quota(json!({"cpu": "1"})).merged(json!({"spec": {"scopeSelector": {"matchExpressions": []}}}))])]
+#[case::selected(vec![quota(json!({"cpu": "1"})).merged(json!({"spec": {"scopeSelector": {"matchExpressions": [{"scopeName": "Terminating", "operator": "Exists"}]}}}))])]
 #[case::elsewhere(vec![quota(json!({"cpu": "1"})).in_namespace("other")])]
 #[case::used_up(vec![quota(json!({"cpu": "13"})).merged(json!({"status": {"used": {"cpu": "13"}}}))])]
 #[case::limit_by_default(vec![quota(json!({"limits.cpu": "100"})), limit_range(json!({"default": {"cpu": "500m"}}))])]
@@ -264,9 +265,11 @@ fn each_list_follows_its_permissions_and_is_made_once() {
             .run()
             .lookups;
     let expected = [
+        "ResourceQuota spark-sizing-probe",
         "can list resourcequotas",
         "can watch resourcequotas",
         "list ResourceQuota",
+        "LimitRange spark-sizing-probe",
         "can list limitranges",
         "can watch limitranges",
         "list LimitRange",
@@ -279,9 +282,10 @@ fn a_list_that_would_hang_is_never_made(#[values("list", "watch")] verb: &'stati
     let outcome = with_quotas(&job_of(6), &[quota(json!({"cpu": "1"}))]).withholding(verb).run();
     assert_eq!(
         outcome.warnings()[0],
-        "[never-fits] it is not checked against the namespace's ResourceQuotas (access not granted). Let the policy read that, as deploy/capacity-quotas does."
+        "[never-fits] it is not checked against the namespace's ResourceQuotas (access not granted). Let the policy read that, as policy.yaml does."
     );
-    assert!(outcome.lookups.iter().all(|lookup| lookup.starts_with("can ")));
+    assert!(outcome.lookups.contains(&format!("can {verb} resourcequotas")));
+    assert!(!outcome.lookups.iter().any(|lookup| lookup.starts_with("list ")));
 }
 
 #[rstest]

@@ -179,7 +179,7 @@ fn the_real_conf_is_held_against_its_group() {
         ["reservation-mismatch", "dynamic-allocation-unreserved"]
     );
 
-    submitted.run().assert_untouched();
+    submitted.clone().without_lookups().run().assert_untouched();
     let unreadable = submitted.among(&[]).rule("dynamic-allocation-unreserved", "deny").run();
     assert_eq!(unreadable.rules(), ["size-hidden"]);
 }

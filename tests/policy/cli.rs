@@ -36,11 +36,7 @@ fn verdicts_equal_the_modules_on_every_fixture(#[case] settings: Value) {
 
         assert_eq!(written.len(), requests.len());
         for (request, written) in requests.iter().zip(&written) {
-            let outcome = replay(request)
-                .among(&cluster)
-                .with(json!({"lookups": false}))
-                .with(settings.clone())
-                .run();
+            let outcome = replay(request).among(&cluster).with(settings.clone()).run();
             assert_eq!(&outcome.object, written);
             let Some(object) =
                 reported.next_if(|object| object["name"] == written["metadata"]["name"])
@@ -86,8 +82,10 @@ fn the_summary_counts_each_pod_once() {
     ];
     let run = check("--output json in.yaml", &[("in.yaml", yaml(&objects))]);
     assert_eq!((run.status, &run.json()["notSpark"]), (1, &json!(1)));
+    let requests_only = json!({"addedLimits": null, "withheld": null, "withRoom": null});
+    let namespaces = run.json()["namespaces"].as_array().unwrap().clone();
     assert_eq!(
-        run.json()["namespaces"],
+        namespaces.iter().map(|it| it.merged(requests_only.clone())).collect::<Value>(),
         json!([
             // 2 x (8, 12672Mi) + (3 + 1) x (1, 3840Mi)
             {"namespace": "default", "passed": 0, "fixed": 7, "warned": 1, "denied": 0, "addedCpu": "20", "addedMemory": "40704Mi",
@@ -106,7 +104,8 @@ fn a_job_gets_the_verdict_of_its_pods_and_is_not_patched() {
     let too_small = worker(EIGHT, NONE, ["", "1Gi"]);
     let objects = [
         job(&worker(EIGHT, NONE, NONE)),
-        holding("ReplicationController", &too_small).merged(json!({"apiVersion": "v1"})),
+        holding("ReplicationController", &worker(&[(POOL, "8 gigs")], NONE, NONE))
+            .merged(json!({"apiVersion": "v1"})),
         job(&too_small).merged(json!({"metadata": {"name": "stored", "uid": "1"}})),
     ];
     let run = check("--fix --output json in.yaml", &[("in.yaml", yaml(&objects))]);
@@ -140,7 +139,7 @@ fn a_conf_gets_the_min_resources_of_its_group() {
 fn the_input_answers_lookups_unless_the_policy_turns_them_off() {
     let files = [
         ("in.yaml", yaml(&fixtures::example("worker-config-map").unwrap())),
-        ("off.yaml", String::new()),
+        ("off.yaml", "lookups: false".to_owned()),
     ];
     let rule =
         |arguments| check(arguments, &files).json()["objects"][0]["findings"][0]["rule"].clone();

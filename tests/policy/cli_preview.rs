@@ -28,9 +28,8 @@ fn a_withheld_fix_is_listed_with_the_room_that_it_needs() {
     let budget = [quota(json!({"limits.memory": "8Gi"}))];
     let report = preview("--output json", &budget).json();
     let findings = report["objects"][0]["findings"].as_array().unwrap();
-    let withheld: Vec<_> =
-        findings.iter().flat_map(|it| it["withheld"].as_array().unwrap()).collect();
-    assert_eq!(withheld, ["requests.memory=7680Mi"]);
+    let withheld: Value = findings.iter().map(|it| it["withheld"].clone()).collect();
+    assert_eq!(withheld, json!([{}, {"requests.memory": "7680Mi"}]));
     let namespace = &report["namespaces"][0];
     assert_eq!(
         (pair(&namespace["addedLimits"]), &namespace["withheld"]),

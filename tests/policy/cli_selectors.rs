@@ -73,7 +73,7 @@ fn a_namespaces_name_needs_no_labels() {
     let shipped =
         std::fs::read_to_string(policy_host::fixtures::repository("policy.yaml")).unwrap();
     let pods = ["kube-system", "etl"].map(|name| worker(&[], NONE, NONE).in_namespace(name));
-    let run = run("", &[serde_saphyr::from_str(&shipped).unwrap()], &pods);
+    let run = run("", &serde_saphyr::from_multiple(&shipped).unwrap(), &pods);
     assert_eq!((run.status, verdicts(&run)), (0, json!([["etl", "warned"]])));
 }
 

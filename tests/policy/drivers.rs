@@ -9,9 +9,9 @@ const CONNECT: &str = "${SPARK_HOME}/sbin/start-connect-server.sh --master k8s:/
 #[case::connect_defaults(CONNECT, ["1", "1408Mi"])]
 #[case::connect(&format!("{CONNECT} --conf spark.driver.cores=2 --conf \"spark.driver.memory=4g\""), ["2", "4505Mi"])]
 #[case::request_cores(&format!("{CONNECT} --conf spark.kubernetes.driver.request.cores=500m"), ["500m", "1408Mi"])]
-#[case::later_option("spark-submit -c spark.driver.memory=8g --driver-memory=2g app.jar", ["1", "2432Mi"])]
-#[case::overhead("spark-submit --driver-memory 2g --conf spark.driver.memoryOverhead=1g app.jar", ["1", "3072Mi"])]
-#[case::no_python_factor("spark-submit --driver-memory 8g --verbose app.py --driver-memory 1g", ["1", "9011Mi"])]
+#[case::later_option("spark-submit --deploy-mode client -c spark.driver.memory=8g --driver-memory=2g app.jar", ["1", "2432Mi"])]
+#[case::overhead("spark-submit --deploy-mode client --driver-memory 2g --conf spark.driver.memoryOverhead=1g app.jar", ["1", "3072Mi"])]
+#[case::no_python_factor("spark-submit --deploy-mode client --driver-memory 8g --verbose app.py --driver-memory 1g", ["1", "9011Mi"])]
 #[case::variable("SPARK_DRIVER_MEMORY=2g spark-submit --deploy-mode client app.jar", ["1", "2432Mi"])]
 fn requests_come_from_the_command_line(#[case] script: &str, #[case] requests: [&str; 2]) {
     let outcome = create(&scripted(script)).run();
@@ -73,7 +73,7 @@ fn a_launcher_is_not_judged_as_the_driver_that_it_submits() {
     let defaults = config_map(json!({"spark-defaults.conf": "spark.submit.deployMode cluster"}));
     create(&launcher).among(&[defaults]).run().assert_untouched();
     assert_eq!(
-        create(&launcher).run().warnings(),
+        create(&launcher).without_lookups().run().warnings(),
         [
             "[size-hidden] container \"spark\": spark.submit.deployMode may come from ConfigMap \"conf\" (lookups is off). Turn on the policy's lookups setting. Or end Spark's options with --deploy-mode."
         ]
@@ -108,7 +108,7 @@ fn verdict(outcome: &Outcome) -> String {
 
 #[rstest]
 #[case::heap_option(
-    "spark-submit --driver-memory 2g --driver-java-options -Xmx2g a.py",
+    "spark-submit --deploy-mode client --driver-memory 2g --driver-java-options -Xmx2g a.py",
     "denied by conf-refused"
 )]
 #[case::in_a_shell("pyspark --conf spark.driver.extraJavaOptions=-Xmx2g", "denied by conf-refused")]

@@ -48,8 +48,7 @@ fn a_resource_over_the_maximum_is_withheld_on_the_template_and_its_pods() {
     assert!(withheld.contains("7680Mi") && withheld.contains("allows 6"), "{withheld}");
 
     let old_pod = defaulted(&replica(&workers()), ["500m", "1Gi"], ["2", "4Gi"]);
-    let pod = create(&old_pod).among(&cluster).run();
-    assert_eq!((pod.requests(), pod.limits()), (["3", "1Gi"], ["3", "4Gi"]));
+    assert_eq!(create(&old_pod).among(&cluster).run().object["spec"], old_pod["spec"]);
 }
 
 #[test]
@@ -103,6 +102,26 @@ fn a_resize_may_use_what_its_old_pods_give_back(#[case] kind: &str, #[case] requ
 }
 
 #[test]
+fn of_several_defaults_the_cheapest_is_what_the_pod_would_have_cost() {
+    let cheap = limit_range(json!({"defaultRequest": {"cpu": "100m"}}));
+    let dear =
+        limit_range(json!({"default": {"cpu": "6"}})).merged(json!({"metadata": {"name": "wide"}}));
+    let cluster = [cheap, dear, quota(json!({"requests.cpu": "2"}))];
+    assert_eq!(create(&workers()).among(&cluster).run().requests(), ["", "7680Mi"]);
+}
+
+#[test]
+fn a_denial_advises_no_limit_that_the_namespace_would_refuse() {
+    let advice = |limit: &str| {
+        let range = limit_range(json!({"max": {"memory": "4Gi"}}));
+        let tight = workers().with_container(resources(NONE, ["3", limit]));
+        create(&tight).among(&[range]).run().denial().to_owned()
+    };
+    assert!(advice("4Gi").contains("Lower SPARK_WORKER_MEMORY to 2047m."), "{}", advice("4Gi"));
+    assert!(advice("1Gi").contains("Remove SPARK_WORKER_MEMORY to have it derived."));
+}
+
+#[test]
 fn a_best_effort_pod_is_not_filled_into_a_quota_that_would_refuse_it() {
     let scoped = |scope: &str| {
         let budget =
@@ -150,7 +169,12 @@ fn bounds_are_read_only_to_write_and_never_for_the_audit_scanner() {
     assert!(create(&clean).run().lookups.is_empty());
     let fixed = create(&workers()).run();
     assert!(fixed.lookups.contains(&"list LimitRange".to_owned()));
-    assert!(create(&fixed.object).run().lookups.is_empty());
+    assert!(
+        create(&workers().with_container(resources(fixed.requests(), NONE)))
+            .run()
+            .lookups
+            .is_empty()
+    );
 
     let scan = policy_host::fixtures::request(&workers(), None)
         .merged(json!({"userInfo": {"username": null}}));

@@ -56,7 +56,7 @@ fn only_a_set_ratio_caps_a_replica() {
 #[case::the_image(json!({"image": "example.com/app:2"}), NONE)]
 #[case::the_cpu_request(resources(["3", ""], NONE), NONE)]
 #[case::the_cpu_limit(resources(NONE, ["8", ""]), ["8", ""])]
-#[case::the_memory_limit(resources(NONE, ["", "20Gi"]), ["", "16768m"])]
+#[case::the_memory_limit(resources(NONE, ["", "20Gi"]), ["", "14080m"])]
 fn an_edit_derives_for_the_first_time_only_what_it_edits(
     #[case] edit: Value,
     #[case] variables: [&str; 2],

@@ -95,7 +95,9 @@ fn plain_java_sources_no_spark_env() {
 #[case::local("SPARK_MEM=8g SPARK_DRIVER_MEMORY=2g spark-submit --master 'local[2]' a.jar")]
 #[case::mode_from_a_variable("DEPLOY_MODE=client SPARK_DRIVER_MEMORY=2g spark-submit a.jar")]
 #[case::shell("spark-sql -S -e 'select 1' --driver-memory 2g")]
-#[case::later_conf("spark-submit --driver-memory 8g --conf spark.driver.memory=2g a.jar")]
+#[case::later_conf(
+    "spark-submit --deploy-mode client --driver-memory 8g --conf spark.driver.memory=2g a.jar"
+)]
 #[case::connect(
     "SPARK_DAEMON_MEMORY=2g /opt/spark/sbin/start-connect-server.sh --driver-memory 8g"
 )]

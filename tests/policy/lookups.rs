@@ -34,8 +34,8 @@ fn an_oshinko_worker_is_sized_from_its_spark_env() {
     let objects = fixtures::example("worker-config-map").unwrap();
     let outcome = create(&objects[1]).among(&objects).run();
     assert_eq!(
-        (outcome.requests(), &outcome.lookups[..]),
-        (REQUESTS, &["ConfigMap worker-conf".to_owned()][..])
+        (outcome.requests(), outcome.lookups_of("ConfigMap")),
+        (REQUESTS, vec!["worker-conf"])
     );
     assert_eq!(
         outcome.warnings(),
@@ -148,9 +148,9 @@ fn pods_that_share_a_config_map_each_leave_their_own_properties_file_out_of_conf
 #[rstest]
 #[case::not_granted(
     HostCall::not_granted,
-    "(access not granted). Let the policy get it, as deploy/lookups does."
+    "(access not granted). Let the policy get it, as policy.yaml does."
 )]
-#[case::no_rbac(|_: &HostCall| "ApiError: configmaps \"conf\" is forbidden: User cannot get resource".to_owned(), "(access not granted). Let the policy get it, as deploy/lookups does.")]
+#[case::no_rbac(|_: &HostCall| "ApiError: configmaps \"conf\" is forbidden: User cannot get resource".to_owned(), "(access not granted). Let the policy get it, as policy.yaml does.")]
 #[case::not_found(HostCall::not_found, "(not found). Create that first.")]
 #[case::other(|_: &HostCall| "connection reset".to_owned(), "(the look-up failed). Try again, and see the PolicyServer's log.")]
 fn a_failed_lookup_is_a_warning_that_names_the_cause(
@@ -217,8 +217,8 @@ fn with_a_cache_a_shared_config_map_is_read_once_for_each_namespace() {
 
     struct Counting(String, Cell<usize>, ConfigMapCache);
     impl Cluster for Counting {
-        fn get(&self, _: &Wanted) -> Result<String, Unavailable> {
-            self.1.update(|gets| gets + 1);
+        fn get(&self, wanted: &Wanted) -> Result<String, Unavailable> {
+            self.1.update(|gets| gets + usize::from(wanted.kind == "ConfigMap"));
             Ok(self.0.clone())
         }
 

@@ -74,19 +74,16 @@ fn a_fix_that_a_template_file_may_prevent_denies_nothing() {
 }
 
 #[test]
-fn a_fix_over_kubeflows_memory_limit_is_told_to_the_application() {
+fn kubeflows_memory_limit_is_the_executors_headroom() {
     let limited = |limit| thin().merged(json!({"spec": {"executor": {"memoryLimit": limit}}}));
     assert_eq!(
-        create(&limited("17g")).rule("memory-headroom", "fix").run().denial(),
-        "[limit-below-request] spec.executor.memoryLimit=17g is under the executor's memory request of \
-         18022Mi, which this policy will set. Raise it to 18022Mi, or lower spec.executor.memory."
+        create(&limited("17g")).rule("memory-headroom", "fix").run().warnings(),
+        [
+            "[memory-headroom] with spec.executor.memory=16g the executor needs 18022Mi, more than its memory \
+          limit of 17408Mi. Raise spec.executor.memoryOverhead to 1638m, and spec.executor.memoryLimit to 18022m."
+        ]
     );
-    create(&limited("18022Mi")).rule("memory-headroom", "fix").run().assert_untouched();
-    // The executor is judged before the operator applies the limit.
-    let outcome = create(&limited("32g")).rule("memory-headroom", "deny").run();
-    assert!(
-        outcome.denial().contains("(spec.executor.memoryLimit applies only after this policy)")
-    );
+    create(&limited("18022Mi")).rule("memory-headroom", "deny").run().assert_untouched();
 }
 
 #[test]
@@ -157,7 +154,7 @@ fn a_replica_keeps_the_pool_that_spark_gave_it() {
     let capped = create(&pod).with(ratio.clone()).run();
     assert_eq!(capped.variables(), ["2", "1536m"]);
     assert!(
-        capped.warnings()[0].contains("maxMemoryRatio shrinks the 2048Mi pool that Spark gives it")
+        capped.warnings()[0].contains("maxMemoryRatio, the worker would offer 2 cores and 2048Mi")
     );
     // The same holds of a pool that the policy filled before the ratio was set.
     assert_eq!(create(&kept.object).with(ratio).run().variables(), ["2", "1536m"]);

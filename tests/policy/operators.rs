@@ -8,7 +8,7 @@ const KUEUE: &str = "kueue.x-k8s.io/queue-name";
 
 fn reserved_for(application: Value) -> Value {
     let outcome = create(&group_owned_by(&application)).among(&[application]).run();
-    assert_eq!(outcome.lookups, ["SparkApplication app"]);
+    assert_eq!(outcome.lookups, ["SparkApplication app", "Queue default"]);
     outcome.object["spec"]["minResources"].clone()
 }
 
@@ -27,7 +27,7 @@ fn kubeflows_two_bytes_become_what_the_pods_need() {
     let admission = create(&objects[1]);
     assert_eq!(admission.clone().among(&objects).run().min_resources(), ["3", "2688Mi"]);
     assert_eq!(
-        admission.run().warnings(),
+        admission.clone().without_lookups().run().warnings(),
         [
             "[gang-unsized] minResources holds cpu=3, memory=1536m, too little for any Spark pod, and lookups is off. \
           Turn lookups on to size it from its SparkApplication."
@@ -118,12 +118,9 @@ fn kubeflow_is_answered_in_its_own_terms(#[case] spec: Value, #[case] message: &
     let application = kubeflow(spec);
     assert_eq!(create(&application).run().denial(), message);
     assert_eq!(update(&kubeflow(json!({})), &application).run().denial(), message);
-    update(
-        &application,
-        &application.merged(json!({"spec": {"image": "new"}, "status": {"a": 1}})),
-    )
-    .run()
-    .assert_untouched();
+    let edited = |edit| update(&application, &application.merged(edit)).run();
+    edited(json!({"spec": {"timeToLiveSeconds": 60}, "status": {"a": 1}})).assert_untouched();
+    assert_eq!(edited(json!({"spec": {"image": "new"}})).denial(), message);
 }
 
 #[test]
@@ -144,7 +141,7 @@ fn a_queued_application_is_told_about_reserving() {
 
     let reserving = create(&dynamic().annotated(RESERVE, "true"));
     assert_eq!(
-        reserving.run().warnings(),
+        reserving.clone().without_lookups().run().warnings(),
         [
             "[gang-unsized] it asks for a Volcano reservation, but with lookups off its PodGroup cannot be sized from it. Turn lookups on."
         ]

@@ -282,7 +282,7 @@ fn third(profile: Value) -> Value {
 #[case(third(json!({"namespaces": [7]})), "profiles[2].namespaces[0]: must be a namespace's name as a string, in which * stands for any text, not 7")]
 #[case(third(json!({"namespaces": vec!["c"; 257]})), "profiles[2].namespaces: must have at most 256 items, not 257")]
 #[case(third(json!({"namespaceLabels": (0..257).map(|n| (format!("k{n}"), "v")).collect::<Value>()})), "profiles[2].namespaceLabels: must have at most 256 items, not 257")]
-#[case(third(json!({"namespaceLabels": {"tier": "batch"}})), "profiles[2].namespaceLabels: needs lookups: true, to read the Namespace")]
+#[case(third(json!({"namespaceLabels": {"tier": "batch"}})).merged(json!({"lookups": false})), "profiles[2].namespaceLabels: needs lookups: true, to read the Namespace")]
 #[case(third(json!({"namespaceLabels": {"gpu": true}})), "profiles[2].namespaceLabels.gpu: must be a label's value as a string, not true")]
 #[case(third(json!({"namespaceLabels": {"tier": "b*"}})), "profiles[2].namespaceLabels.tier: must be a label's value as a string, not \"b*\"")]
 #[case(third(json!({"namespaceLabels": {"a b": "c"}})), "profiles[2].namespaceLabels.a b: is not a label's key")]

@@ -217,7 +217,9 @@ fn a_derived_pool_is_the_largest_that_fits() {
         let outcome =
             create(&worker(&[], NONE, [&cores.to_string(), &format!("{limit}Mi")])).run_natively();
         let pool: u64 = outcome.variables()[1].trim_end_matches('m').parse().unwrap();
-        prop_assert!(need(pool) <= limit && limit < need(pool + 1));
+        // A pool that is a mebibyte short of a whole executor is rounded up.
+        let fitting = if pool.is_multiple_of(1024) { pool - 1 } else { pool };
+        prop_assert!(need(fitting) <= limit && limit < need(pool + 1) && pool % 1024 != 1023);
         Ok(())
     });
 }

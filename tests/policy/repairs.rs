@@ -209,11 +209,8 @@ fn kubeflow_is_repaired_in_the_field_that_wins(
     assert_eq!(outcome.object.pointer(pointer), Some(&value), "{:?}", outcome.response);
     assert!(!create(&outcome.object).with(repairing()).run().is_patched());
 
-    let schedule = application
-        .merged(json!({"kind": "ScheduledSparkApplication", "spec": null}))
-        .merged(json!({"spec": {"schedule": "@daily", "template": application["spec"]}}));
-    let scheduled = create(&schedule).with(repairing()).run();
-    assert_eq!(scheduled.object["spec"]["template"], outcome.object["spec"]);
+    let scheduled = create(&schedule_of(&application)).with(repairing()).run();
+    assert_eq!((scheduled.is_patched(), scheduled.rules()), (false, outcome.rules()));
 }
 
 #[test]

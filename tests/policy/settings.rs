@@ -35,7 +35,7 @@ fn valid(#[case] settings: Value) {
 #[case(json!({"ceilings": {"pod": {"resources": {"gpu": 1}}}}), "ceilings.pod.resources.gpu: is not a resource, such as ephemeral-storage or nvidia.com/gpu")]
 #[case(json!({"ceilings": {"cluster": {"resources": {"cpu": 1}}}}), "ceilings.cluster.resources.cpu: belongs beside resources, not in it")]
 #[case(json!({"capacity": {"nodes": [{"cpu": 1}, {"memory": "512m"}]}}), "capacity.nodes[1].memory: 512m means thousandths of a byte; write 512Mi")]
-#[case(json!({"capacity": {"quotas": true}}), "capacity.quotas: needs lookups: true")]
+#[case(json!({"lookups": false, "capacity": {"quotas": true}}), "capacity.quotas: needs lookups: true")]
 #[case(json!({"capacity": {"serviceAccount": "policy-server"}}), "capacity.serviceAccount: must be NAMESPACE/NAME, not \"policy-server\"")]
 fn invalid(#[case] settings: Value, #[case] message: &str) {
     assert_eq!(MODULE.settings_error(&settings).unwrap().as_deref(), Some(message));

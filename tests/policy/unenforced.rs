@@ -44,12 +44,12 @@ fn a_denial_is_only_told(#[case] object: Value, #[case] rule: &str) {
 }
 
 #[test]
-fn filled_values_are_copied_back_and_go_on_following_their_source() {
+fn filled_values_are_copied_back_until_a_resize() {
     let manifest = stateful_set(&worker(SIZES, NONE, NONE));
     let stored = create(&manifest).run().object;
     assert_eq!(update(&stored, &manifest).with(off()).run().object, stored);
     let larger = stateful_set(&worker(&[(CORES, "4"), (POOL, "2g")], NONE, NONE));
-    assert_eq!(update(&stored, &larger).with(off()).run().requests(), ["4", "4224Mi"]);
+    assert_eq!(update(&stored, &larger).with(off()).run().object, larger);
 }
 
 #[test]

@@ -28,7 +28,8 @@ fn an_update_that_leaves_sizing_alone_is_accepted_unchanged(#[case] edit: fn(&Va
     for old in [sized(), stored(&sized()), over_limit, sized().mounting_conf("/opt/spark/conf")] {
         let outcome = update(&old, &edit(&old)).among(&[]).run();
         outcome.assert_untouched();
-        assert!(outcome.lookups.is_empty());
+        let restarts = pod_of(&outcome.object) != pod_of(&old);
+        assert!(restarts || outcome.lookups.is_empty());
     }
 }
 

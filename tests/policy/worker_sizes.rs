@@ -162,7 +162,7 @@ fn the_downward_api_is_read_from_the_pod() {
 
 #[rstest]
 #[case::secret(json!({"env": [from(POOL, json!({"secretKeyRef": {"name": "s", "key": "k"}}))]}), "SPARK_WORKER_MEMORY may come from Secret \"s\"")]
-#[case::config_map(json!({"env": [from(POOL, json!({"configMapKeyRef": {"name": "c", "key": "k"}}))]}), "SPARK_WORKER_MEMORY may come from ConfigMap \"c\" (lookups is off)")]
+#[case::config_map(json!({"env": [from(POOL, json!({"configMapKeyRef": {"name": "c", "key": "k"}}))]}), "SPARK_WORKER_MEMORY may come from ConfigMap \"c\" (not found)")]
 #[case::env_from(json!({"envFrom": [{"secretRef": {"name": "s"}}]}), "SPARK_WORKER_CORES, SPARK_WORKER_MEMORY and SPARK_DAEMON_MEMORY may come from Secret \"s\"")]
 #[case::unset_limit(json!({"env": [from(POOL, json!({"resourceFieldRef": {"resource": "limits.memory"}}))]}), "SPARK_WORKER_MEMORY may come from the node's size, as limits.memory is unset")]
 fn no_variable_is_written_over_a_hidden_one(#[case] container: Value, #[case] problem: &str) {

@@ -10,7 +10,7 @@ const EIGHT: &[(&str, &str)] = &[(CORES, "8"), (POOL, "8g")];
 #[case::small_limits(&[], ["3", "3Gi"], ["3", "1280m"], NONE, &["worker-env"])]
 #[case::large_limits(&[], ["16", "64Gi"], ["16", "57984m"], NONE, &["worker-env"])]
 #[case::at_the_floor(&[], ["2", "2Gi"], ["2", "1024m"], NONE, &["worker-env", "memory-headroom"])]
-#[case::fraction_rounds_up(&[], ["1500m", "4Gi"], ["2", "2047m"], NONE, &["worker-env"])]
+#[case::fraction_rounds_up(&[], ["1500m", "4Gi"], ["2", "2048m"], NONE, &["worker-env"])]
 #[case::one_of_each(&[(CORES, "4")], ["", "8Gi"], ["4", "5248m"], ["4", ""], &["worker-env", "missing-requests"])]
 #[case::cores_unknown(&[(POOL, "8g")], NONE, ["", "8g"], ["", "12672Mi"], &["missing-requests", "worker-unsized"])]
 #[case::larger_daemon(&[(CORES, "1"), (POOL, "1g"), ("SPARK_DAEMON_MEMORY", "8g")], NONE, ["1", "1g"], ["1", "10419Mi"], &["missing-requests"])]
@@ -34,7 +34,7 @@ fn fills_the_missing_side(
 #[test]
 fn each_fix_is_a_warning_and_an_audit_annotation() {
     let outcome = create(&worker(&[], NONE, ["2", "2Gi"])).run();
-    let fix = "[worker-env] container \"worker\": the worker is not sized to its CPU limit of 2 and its memory limit of 2Gi. \
+    let fix = "[worker-env] container \"worker\": not sized to its CPU limit of 2 and its memory limit of 2Gi, the worker would offer 2 cores and 1024Mi. \
         The policy set SPARK_WORKER_CORES=2 and SPARK_WORKER_MEMORY=1024m.";
     let left = "[memory-headroom] container \"worker\": with SPARK_WORKER_MEMORY=1024m it needs 2816Mi, more than its memory \
         limit of 2Gi. Set limits.memory=2816Mi.";

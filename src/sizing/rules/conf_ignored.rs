@@ -12,9 +12,9 @@ pub(crate) static RULE: Rule = Rule {
     manual: super::Manual {
         summary: "A ConfigMap in Spark's conf directory holds settings under keys that Spark does not read.",
         details: "
-Spark reads only `spark-env.sh` and `spark-defaults.conf`. The rule needs `lookups`.
+Spark reads only `spark-env.sh` and `spark-defaults.conf`.
 ",
-        settings: "lookups: true",
+        settings: "",
         example: r#"
   apiVersion: v1
   kind: Pod

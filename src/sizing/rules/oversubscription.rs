@@ -59,8 +59,9 @@ fn check(case: &Case, settings: &Settings) -> Option<Vec<Finding>> {
 
 /// Whether the request is short only because the policy could not fill it.
 fn was_left_unfilled(pod: &Pod, dimension: Dimension, case: &Case, settings: &Settings) -> bool {
-    let request = pod.amounts(dimension).requested();
-    request.is_none_or(|request| request.is_defaulted && case.is_replica())
+    // Each LimitRange overwrites the note of the one before, so it may not list every default.
+    let may_be_default = pod.context.shows_defaults && case.is_replica();
+    (pod.amounts(dimension).requested().is_none() || may_be_default)
         && pod.context.counted_by.is_none()
         && case.resized_from.is_none()
         && missing_requests::RULE.action(settings) == Action::Fix

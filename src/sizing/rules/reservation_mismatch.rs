@@ -19,7 +19,7 @@ pub(crate) static RULE: Rule = Rule {
         summary: "The conf that was really submitted needs more than its PodGroup holds.",
         details: "
 The rule judges the driver's ConfigMap, where the group was sized from a declaration, by hand or for the maximum.
-A denial makes `spark-submit` print the message, delete the driver and fail. The rule needs `lookups`.
+A denial makes `spark-submit` print the message, delete the driver and fail.
 
 It denies only where the job's author declared the group's size: in `spark-sizing/conf`, or in `minResources` where
 the maximum is to be reserved. It warns of any other hand-written group, which may be small on purpose, and of a
@@ -29,7 +29,7 @@ never sized it.
 The fix is a [repair](repairs.md) of the ConfigMap. Where the maximum is to be reserved, it lowers the maximum to the
 executors that the group holds. There, a group too small for the job's start is denied, even if the job is static.
 ",
-        settings: "lookups: true",
+        settings: "",
         example: "
   apiVersion: scheduling.volcano.sh/v1beta1
   kind: PodGroup

@@ -16,12 +16,12 @@ pub(crate) static RULE: Rule = Rule {
     manual: super::Manual {
         summary: "A PodGroup holds over twice what the conf that was really submitted can ever use.",
         details: "
-Room that is held and never used keeps other jobs waiting. The rule judges the driver's ConfigMap, and needs `lookups`.
+Room that is held and never used keeps other jobs waiting. The rule judges the driver's ConfigMap.
 A job with no maximum can use any amount.
 
 It only warns where a pod template file may add to the pods, and where an operator made the group.
 ",
-        settings: "lookups: true",
+        settings: "",
         example: "
   apiVersion: scheduling.volcano.sh/v1beta1
   kind: PodGroup

@@ -88,11 +88,14 @@ pub(crate) fn shrinking(pod: &Pod, limit: Quantity, settings: &Settings) -> Stri
         Some(process.need(pod.role, &pod.scratch, headroom, settings.executor_memory)? <= limit)
     };
     let largest = Mebibytes::largest(LARGEST_INT, |size| fits(size) == Some(true));
-    match pod.process.memory.stated().filter(|_| largest >= SMALLEST_HEAP) {
-        Some(size) => {
-            format!("Lower {} to {}.", text::name(&size.setting.name), largest.spark_spelling())
+    match pod.process.memory.stated().map(|size| text::name(&size.setting.name)) {
+        Some(name) if largest >= SMALLEST_HEAP => {
+            format!("Lower {name} to {}.", largest.spark_spelling())
         }
-        None => "Have that bound raised.".to_owned(),
+        Some(name) if pod.role == Role::Worker && !pod.context.is_pool_filled => {
+            format!("Remove {name} to have it derived.")
+        }
+        _ => "Have the namespace's bounds raised.".to_owned(),
     }
 }
 

@@ -1,6 +1,6 @@
 use super::Rule;
 use super::shared::{self, capacity, change};
-use crate::sizing::kubernetes::resources::Dimension;
+use crate::sizing::kubernetes::resources::{ByDimension, Dimension};
 use crate::sizing::model::case::Case;
 use crate::sizing::model::field::{Change, Field};
 use crate::sizing::model::finding::Finding;
@@ -96,6 +96,16 @@ impl Derived {
         Some(Self { dimension, amount, source, sparks_own, is_left })
     }
 
+    /// With the amount that is left of `wanted` under a set ratio, which is then its source.
+    fn capped(self, wanted: Quantity, amount: Quantity) -> Self {
+        let ratio = ByDimension { cpu: "maxCpuRatio", memory: "maxMemoryRatio" }.of(self.dimension);
+        Self {
+            amount,
+            source: if amount < wanted { ratio.to_owned() } else { self.source },
+            ..self
+        }
+    }
+
     /// The least that the worker is to offer before any ratio: for a replica, what it had.
     fn least(&self, pod: &Pod, case: &Case, settings: &Settings) -> Quantity {
         let had = self.sparks_own.or_else(|| ratio_cap(pod, self.dimension, settings));
@@ -106,7 +116,8 @@ impl Derived {
 fn derived_cores(pod: &Pod, case: &Case, settings: &Settings) -> Option<Derived> {
     let derived = Derived::of(pod, Dimension::Cpu, case, settings)?;
     let cores = derived.amount.max(derived.least(pod, case, settings)).ceil_units();
-    Some(Derived { amount: Quantity::from_units(capped_cores(cores, pod, settings)), ..derived })
+    let capped = capped_cores(cores, pod, settings);
+    Some(derived.capped(Quantity::from_units(cores), Quantity::from_units(capped)))
 }
 
 fn derived_pool(
@@ -120,8 +131,9 @@ fn derived_pool(
     let fitting = Worker { cores, ..worker }.derived_pool(derived.amount.floor_mebibytes());
     let had = derived.least(pod, case, settings).floor_mebibytes().min(Mebibytes(LARGEST_INT));
     let filled = case.worker_history.map(|history| history.least_pool).unwrap_or_default();
-    let pool = capped_pool(fitting.max(had).max(filled), pod, settings);
-    (pool.0 <= LARGEST_INT).then(|| Derived { amount: pool.into(), ..derived })
+    let wanted = fitting.max(had).max(filled);
+    let pool = capped_pool(wanted, pod, settings);
+    (pool.0 <= LARGEST_INT).then(|| derived.capped(wanted.into(), pool.into()))
 }
 
 /// The problem, and the changes that end it.

@@ -69,14 +69,23 @@ fn any_sequence_keeps_what_is_stated_and_then_settles() {
             }
             live.assert_settled(&manifest);
 
-            // Where every size can be seen, the steps before leave no trace in them.
+            // Where every size can be seen, the steps before leave no trace but a size that ran.
             let fresh = create(&manifest).run_natively();
             if manifest != wrapped(&manifest)
                 && fresh.response.accepted
                 && !fresh.rules().contains(&"size-hidden")
             {
-                tally.count("as if new");
-                prop_assert_eq!(stored, sizes(&fresh.object));
+                let ([cores, pool], [new_cores, new_pool]) =
+                    (outcome.variables(), fresh.variables());
+                if [cores, pool] == [new_cores, new_pool] {
+                    tally.count("as if new");
+                    prop_assert_eq!(stored, sizes(&fresh.object));
+                } else {
+                    tally.count("as large as it ran");
+                    let size = |pool: &str| pool.trim_end_matches('m').parse::<u64>().ok();
+                    let is_left = (cores.is_empty() && cores != new_cores) || pool.is_empty();
+                    prop_assert!(is_left || (cores == new_cores && size(pool) > size(new_pool)));
+                }
             }
         }
         Ok(())
@@ -86,5 +95,6 @@ fn any_sequence_keeps_what_is_stated_and_then_settles() {
         ("unchanged", 200),
         ("stated as it was filled", 100),
         ("as if new", 1000),
+        ("as large as it ran", 20),
     ]);
 }

@@ -86,7 +86,8 @@ fn faults_when_complete(job: &Job, size: &Size, settings: &Value) -> Rules {
             "memory-headroom": if settings["rules"]["memory-headroom"] == "fix" { "fix" } else { "ignore" },
         },
     });
-    let pod = job.completed(create(&job.pod(size)).with(only_fixing).run_natively().object);
+    let fixing = create(&job.pod(size)).among(job.application().as_slice()).with(only_fixing);
+    let pod = job.completed(fixing.run_natively().object);
     let ceilings = json!({"ceilings": settings["ceilings"]});
     let mut faults = denied_by(&create(&pod).with(ceilings).run_natively());
     faults.retain(|rule| rule == "ceiling");
@@ -153,6 +154,10 @@ fn an_early_denial_is_certain() {
         if settings["rules"]["memory-headroom"] == "fix" {
             causes.remove("memory-headroom");
         }
+        // Without its application, a pod of Kubeflow's may yet get a larger limit.
+        if job.launcher == Launcher::Kubeflow && settings["lookups"] == false {
+            causes.extend(warned_by(&run.executor).take("memory-headroom"));
+        }
         causes.extend(faults_when_complete(&job, &job.executor, &settings));
         causes.extend(ABOUT_THE_WHOLE_APPLICATION.map(str::to_owned));
         // A driver's pod does not show its cores.
@@ -218,7 +223,10 @@ fn a_sized_group_holds_exactly_the_pods_that_are_admitted() {
         for name in ["cpu", "memory"] {
             let total = requested(&run.driver.object, name)
                 + executors * requested(&run.executor.object, name);
-            prop_assert_eq!(amount(&held[name]), total, "{}", name);
+            // Blind, an executor's own admission may withhold what the group allowed for.
+            let is_withheld = run.executor.warnings().iter().any(|it| it.contains("Withheld"));
+            let held = amount(&held[name]);
+            prop_assert!(held == total || (!lookups && is_withheld && held > total), "{name}");
         }
         let as_built = requested(&job.pod(&job.executor), "memory");
         tally.count_if(requested(&run.executor.object, "memory") > as_built, "executors raised");

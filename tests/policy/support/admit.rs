@@ -229,6 +229,11 @@ impl Outcome {
         self.warnings().into_iter().map(|warning| &warning[1..warning.find(']').unwrap()]).collect()
     }
 
+    /// The name of each object of this kind that was asked for.
+    pub fn lookups_of(&self, kind: &str) -> Vec<&str> {
+        self.lookups.iter().filter_map(|it| it.strip_prefix(kind)?.strip_prefix(' ')).collect()
+    }
+
     /// The first warning of this rule.
     #[track_caller]
     pub fn warning(&self, rule: &str) -> &str {

@@ -16,8 +16,9 @@ pub(super) fn with_room(
 ) -> Result<Footprint, Objection> {
     let counts_both =
         |quota: &&Quota| [&fixed, &pods.unfixed].iter().all(|it| counts(quota, it, bounds));
-    let grows =
-        |field: &Field| charge(&fixed, field, bounds) > charge(&pods.unfixed, field, bounds);
+    let grows = |field: &Field| {
+        charge(&fixed, field, bounds).most > charge(&pods.unfixed, field, bounds).least
+    };
     let grown: Vec<Field> = sides(dimension).into_iter().filter(grows).collect();
     let mut quotas = bounds.quotas.iter().filter(counts_both);
     let objection = quotas.find_map(|quota| overdraft(quota, &fixed, &grown, pods, bounds));
@@ -64,16 +65,26 @@ fn left(quota: &Quota, field: &Field) -> Option<Quantity> {
     Some(quota.hard.get(&name)?.minus(quota.used.get(&name).unwrap_or_default()))
 }
 
-/// What one pod counts for, under the dearest defaults that it may get.
-fn charge(pod: &Footprint, field: &Field, bounds: &Capacity) -> Quantity {
-    let Some(dimension) = field.dimension() else { return Quantity::ZERO };
+/// What one pod counts for, under the cheapest and the dearest defaults that it may get.
+#[derive(Default)]
+struct Charge {
+    least: Quantity,
+    most: Quantity,
+}
+
+fn charge(pod: &Footprint, field: &Field, bounds: &Capacity) -> Charge {
+    let Some(dimension) = field.dimension() else { return Charge::default() };
     let totals = bounds.possible_defaults(dimension).into_iter().map(|it| pod.total(dimension, it));
     let side = totals.filter_map(|total| match field {
         Field::Request(_) => total.request,
         // A default limit under the request is raised to it.
         _ => total.limit.and(total.limit.max(total.request)),
     });
-    side.max().map(|amount| amount.plus(pod.overhead.of(dimension))).unwrap_or_default()
+    let amounts = side.map(|amount| amount.plus(pod.overhead.of(dimension)));
+    Charge {
+        least: amounts.clone().min().unwrap_or_default(),
+        most: amounts.max().unwrap_or_default(),
+    }
 }
 
 fn is_stated(pod: &Footprint, field: &Field, bounds: &Capacity) -> bool {
@@ -98,15 +109,17 @@ fn overdraft(
         let (hard, used) = (quota.hard.get(&name)?, quota.used.get(&name).unwrap_or_default());
         let charge = |pod| charge(pod, field, bounds);
         let replaced = pods.replaced.iter().filter(|(pod, _)| counts(quota, pod, bounds));
-        let freed =
-            replaced.fold(Quantity::ZERO, |sum, (pod, count)| sum.plus(charge(pod).times(*count)));
+        let freed = replaced
+            .fold(Quantity::ZERO, |sum, (pod, count)| sum.plus(charge(pod).least.times(*count)));
         let (left, room) = (hard.minus(used), hard.minus(used.minus(freed)));
         // Pods that the quota refuses without the fix, or has no room to start, lose nothing by it.
         let runs_unfixed = !is_counted || is_stated(&pods.unfixed, field, bounds);
-        let surges = pods.surges && runs_unfixed && (!is_counted || charge(&pods.unfixed) <= left);
-        let wanted = charge(fixed).times(pods.count.unwrap_or(1).saturating_add(surges.into()));
+        let surges =
+            pods.surges && runs_unfixed && (!is_counted || charge(&pods.unfixed).least <= left);
+        let wanted =
+            charge(fixed).most.times(pods.count.unwrap_or(1).saturating_add(surges.into()));
         let (wanted, room) = match surges && wanted <= room {
-            true => (charge(fixed), left),
+            true => (charge(fixed).most, left),
             false => (wanted, room),
         };
         (wanted > room || (pods.count.is_none() && runs_unfixed))
@@ -116,11 +129,12 @@ fn overdraft(
     wanted.first()?;
     let [wanted, allowed] = [wanted, allowed].map(|figures| figures.join(", "));
     let who = match pods.count {
-        None => "each of any number of pods",
+        None => "its pods, whose number is unknown,",
         Some(1) if !pods.surges => "the pod",
         Some(_) => "its pods",
     };
-    let reason = format!("{who} would take {wanted}, but {} leaves {allowed}", quota.title);
+    let each = if pods.count.is_none() { " each" } else { "" };
+    let reason = format!("{who} would take {wanted}{each}, but {} leaves {allowed}", quota.title);
     Some(Objection { reason, wanted, allowed })
 }
 
