@@ -13,6 +13,9 @@ class Outcome(StrEnum):
     LEFT_TO_PODS = "left to pods"
     FIXED_IN_PODS = "fixed in pods"
     REFUSED = "refused, remedied"
+    NEEDS_ROOM = "refused, bound raised"
+    # Replicas were denied, of a template that predates the policy and is over a preset's ratio.
+    OVER_RATIO = "over a set ratio"
     # Filled values went through an update whose look-ups failed.
     KEPT_BLIND = "kept blind"
     # Pods were refused, of a template that Kueue counts and that was filled blind.

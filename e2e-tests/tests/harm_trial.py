@@ -2,7 +2,9 @@
 
 import json
 import random
+import re
 from contextlib import contextmanager, suppress
+from copy import copy
 from functools import cached_property
 
 import remedies
@@ -27,12 +29,16 @@ ROUNDS_OF_ADVICE = 6
 # The API server takes defaults from several LimitRanges in a random order, the rarest 1 time in 8.
 TRIES_OF_EACH_ORDER = 3
 TRIES_TO_TRUST_A_CASE = 50
+UPPER_BOUNDS = ["max", "maxLimitRequestRatio"]
 
 
 class HarmError(Exception):
     def __init__(self, what, detail):
         super().__init__(f"{what}: {detail}")
         self.what = what
+        # Tells one kind of fault from another, whatever the figures.
+        cause = re.search(r"\[[a-z-]+\]|\w+ quota|\w+ usage per \w+|ratio|less than", str(detail))
+        self.cause = f", {cause[0]}" if cause else ""
 
 
 def labelled(resource, view):
@@ -48,10 +54,8 @@ class Trial:
     def __init__(self, seed, admin):
         self.seed, self.rng = seed, random.Random(seed)
         self.api = new_namespace(admin, None, f"seed-{seed}")
-        self.limit_ranges = random_limit_ranges(self.rng)
-        for limit_range in self.limit_ranges:
-            self.api.create(limit_range)
-        self.runs, self.faults = [], []
+        self.limit_ranges = [self.api.create(it).object for it in random_limit_ranges(self.rng)]
+        self.runs, self.faults, self.has_room = [], [], False
         # Each distinct workload that the policy let in, with the run that first stored it.
         self.admitted = {}
 
@@ -67,7 +71,7 @@ class Trial:
         else:
             return
         self.workload, self.edits = drawn, random_edits(rng, drawn)
-        self.predates = drawn["kind"] != "Pod" and rng.random() < 0.35
+        self.predates = drawn["kind"] != "Pod" and rng.random() < 0.25
         self.together = rng.random() < 0.5
         self.quotas = random_quotas(rng, created.object, drawn["spec"].get("replicas", 1))
         self.replicas = Replicas(self.api, self.quotas)
@@ -116,7 +120,7 @@ class Trial:
                 run.outcomes.add(Outcome.UNSTEADY)
             else:
                 run.outcomes.add(Outcome.HARMED)
-                what = f"{harm.what} ({'blind' if run.was_blind else 'sighted'})"
+                what = f"{harm.what} ({'blind' if run.was_blind else 'sighted'}){harm.cause}"
                 self.faults.append(Fault(what, self.seed, self.reproduction(steps, harm)))
 
     @cached_property
@@ -127,6 +131,18 @@ class Trial:
         except HarmError:
             return False
         return True
+
+    @cached_property
+    def with_room(self):
+        """The same in another namespace, which has the defaults and minimums but no upper bounds."""
+        other = copy(self)
+        other.api = new_namespace(self.api.within(None), None, f"seed-{self.seed}-raised")
+        other.replicas, other.admitted, other.has_room = Replicas(other.api, []), {}, True
+        for it in self.limit_ranges:
+            limits = [limit | dict.fromkeys(UPPER_BOUNDS) for limit in it["spec"]["limits"]]
+            name = it["metadata"]["name"]
+            other.api.create(manifest("v1", "LimitRange", name, spec={"limits": limits}))
+        return other
 
     def reproduction(self, steps, harm):
         spec = self.workload["spec"]
@@ -165,8 +181,12 @@ class Run:
                 all(self.edit(edit) for edit in self.trial.edits)
         finally:
             self.trial.replicas.remove_all()
-            if self.stored:
-                self.api.delete(self.stored)
+            self.delete()
+
+    def delete(self):
+        if self.stored:
+            self.api.delete(self.stored)
+            self.stored = None
 
     def create(self):
         view = None if self.trial.predates else self.view
@@ -175,7 +195,18 @@ class Run:
             return False
         if view != self.view:
             self.replace_pods(None)
-        self.replace_pods(self.view)
+        try:
+            self.replace_pods(self.view)
+        except HarmError as harm:
+            if view == self.view or remedies.denying_rules(str(harm)) != {"oversubscription"}:
+                raise
+            # A ratio binds every pod. This template would not have got past the policy.
+            self.delete()
+            self.steps.append(f"  {harm}; so create it anew")
+            if self.submit(self.stated, self.view):
+                raise
+            self.outcomes.add(Outcome.OVER_RATIO)
+            return False
         return True
 
     def edit(self, edit):
@@ -218,17 +249,21 @@ class Run:
         except ApiError as error:
             if not remedies.is_denial(error):
                 raise HarmError("the API server refused the object", error) from error
-            self.find_remedy(resource, view, str(error))
-            self.outcomes.add(Outcome.REFUSED)
+            try:
+                self.find_remedy(resource, view, str(error))
+                self.outcomes.add(Outcome.REFUSED)
+            except remedies.NoRoomError:
+                self.raise_the_bounds(view)
+                self.outcomes.add(Outcome.NEEDS_ROOM)
             return False
         if not is_pod:
             self.stored = answer.object
-        self.note(answer, resource, view)
+        self.note(answer, self.stated, view)
         self.remember(self.stored or resource)
         return True
 
-    def note(self, answer, sent, view):
-        filled = filled_in(answer.object, self.stated)
+    def note(self, answer, stated, view):
+        filled = filled_in(answer.object, stated)
         self.steps.append(f"  stored with {filled}; warned of {sorted(rules_in(answer.warnings))}")
         if any("Withheld" in warning for warning in answer.warnings):
             self.outcomes.add(Outcome.WITHHELD)
@@ -237,7 +272,7 @@ class Run:
         if any("The policy set" in warning for warning in answer.warnings):
             self.outcomes.add(Outcome.FIXED)
             has_resources = any("." in name for name in filled)
-            is_counted = KUEUE in sent["metadata"].get("labels", {})
+            is_counted = KUEUE in stated["metadata"].get("labels", {})
             self.is_excused |= is_counted and view.is_blind and has_resources
 
     def remember(self, workload):
@@ -265,14 +300,32 @@ class Run:
             self.steps.append(f"  {harm}; so take the other advice")
             self.follow_advice(resource, view, denial, alternative=True)
 
+    def raise_the_bounds(self, view):
+        self.steps.append("have the bounds raised, and create it anew")
+        run = Run(self.trial.with_room, view)
+        run.stated, run.steps = self.stated, self.steps
+        try:
+            run.send(run.stated, view, dry_run=True)
+        except ApiError as error:
+            try:
+                run.find_remedy(run.stated, view, str(error))
+            except remedies.NoRoomError:
+                raise HarmError("advice to raise a bound that is not there", error) from error
+
     def follow_advice(self, resource, view, denial, *, alternative):
+        stated = self.stated
         for _ in range(ROUNDS_OF_ADVICE):
             try:
-                changes = remedies.changes_for(denial, sizes_of(resource), alternative=alternative)
+                changes = remedies.changes_for(
+                    denial,
+                    sizes_of(resource),
+                    alternative=alternative,
+                    has_room=self.trial.has_room,
+                )
             except remedies.UnclearAdviceError as error:
                 raise HarmError("advice that cannot be followed", error) from error
             self.steps.append(f"follow the advice: {changes}")
-            resource = edited(resource, changes)
+            resource, stated = edited(resource, changes), edited(stated, changes)
             try:
                 answer = self.send(resource, view, dry_run=True)
                 break
@@ -282,7 +335,7 @@ class Run:
                     raise HarmError("the remedy is refused", error) from error
         else:
             raise HarmError("the advice never ends", denial)
-        self.note(answer, resource, view)
+        self.note(answer, stated, view)
         workload = resource if resource["kind"] == "Pod" else answer.object
         self.trial.make_pods(workload, view, "the remedy's pods are refused")
         self.trial.make_pods(workload, None, "the remedy's pods are refused without the policy")

@@ -63,7 +63,7 @@ def _limit(rng, kind, is_first):
 def _resources(rng, highest_step=None):
     """Each of CPU and memory has nothing, a request, a limit or both."""
     sizes = {}
-    is_bare = chance(rng, 0.4)
+    is_bare = chance(rng, 0.5)
     for dimension, ladder in LADDERS.items():
         steps = sorted(rng.choices(range(len(ladder[:highest_step])), k=2))
         for side, step in zip(["requests", "limits"], steps, strict=True):
@@ -74,7 +74,7 @@ def _resources(rng, highest_step=None):
 
 def random_workload(rng):
     is_worker = chance(rng, 0.8)
-    odds = {CORES: 0.6, POOL: 0.6, DAEMON: 0.15} if is_worker else {DAEMON: 0.4}
+    odds = {CORES: 0.7, POOL: 0.7, DAEMON: 0.15} if is_worker else {DAEMON: 0.4}
     env = {name: rng.choice(VARIABLES[name]) for name in odds if chance(rng, odds[name])}
     container = worker_container(env, resources=_resources(rng))
     if not is_worker:
@@ -102,7 +102,7 @@ def random_workload(rng):
 
 def random_quotas(rng, created, replicas):
     """Quotas with room for that many of a pod, as the API server has defaulted it."""
-    count = rng.choices([0, 1, 2], [50, 40, 10])[0]
+    count = rng.choices([0, 1, 2], [35, 50, 15])[0]
     return [_quota(rng, f"quota-{index}", created, replicas) for index in range(count)]
 
 

@@ -6,6 +6,8 @@ from harness.sizes import CORES, DAEMON, POOL
 
 VARIABLE = f"{CORES}|{POOL}|{DAEMON}"
 SIZE = rf"{VARIABLE}|(?:requests|limits)\.(?:cpu|memory)"
+RULE = r"\[([a-z-]+)\] "
+FOR_AN_ADMINISTRATOR = "Have .* raised"
 FIGURE = r"\d+(?:\.\d+)?[A-Za-z]*"
 
 
@@ -13,19 +15,33 @@ class UnclearAdviceError(Exception):
     pass
 
 
+class NoRoomError(Exception):
+    """The advice is for an administrator, who is to raise the namespace's bounds."""
+
+
 def is_denial(error):
     return "denied the request" in str(error)
 
 
-def changes_for(denial, sizes, *, alternative):
-    """Follows each finding's first advice, or else its last: what comes after ", or"."""
+def denying_rules(denial):
+    return set(re.findall(RULE, denial))
+
+
+def changes_for(denial, sizes, *, alternative, has_room):
+    """Follows each finding's first advice, or else its last: what comes after "or" or "Else"."""
     changes = {}
-    findings = re.split(r"\[[a-z-]+\] ", denial)[1:]
+    findings = re.split(RULE, denial)[2::2]
     if not findings:
         raise UnclearAdviceError(denial)
     for finding in findings:
+        # The last sentence may only say why a larger size is not advised.
+        finding = finding.partition(" Raised, ")[0].replace(", if that fits. Else: ", ", or ")
         problem, _, advice = finding.strip().removesuffix(".").rpartition(". ")
         choices = advice.split(", or ")
+        if has_room:
+            choices = [
+                it for it in choices if not re.fullmatch(FOR_AN_ADMINISTRATOR, it)
+            ] or choices
         changes |= _follow(choices[-1 if alternative else 0], problem, sizes)
     return changes
 
@@ -47,6 +63,8 @@ def _follow(advice, problem, sizes):
         name = re.search(VARIABLE, f"{advice} {problem}")
         if name and name[0] in sizes:
             return {name[0]: _halved(sizes[name[0]])}
+    if re.fullmatch(FOR_AN_ADMINISTRATOR, advice):
+        raise NoRoomError
     raise UnclearAdviceError(advice)
 
 

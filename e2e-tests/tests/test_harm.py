@@ -24,7 +24,14 @@ CASES = int(os.environ.get("E2E_CASES", SAMPLE))
 SEEDS_FOR_EACH_SERVER = 300
 THREADS = 6
 # A sample that never has one of these would prove little.
-EXPECTED_OF_A_SAMPLE = set(Outcome) - {Outcome.KUEUE, Outcome.UNSTEADY, Outcome.HARMED}
+EXPECTED_OF_A_SAMPLE = {
+    Outcome.FIXED,
+    Outcome.WITHHELD,
+    Outcome.LEFT_TO_PODS,
+    Outcome.FIXED_IN_PODS,
+    Outcome.REFUSED,
+    Outcome.KEPT_BLIND,
+}
 
 
 @pytest.fixture
