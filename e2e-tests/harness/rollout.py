@@ -2,7 +2,7 @@
 
 from harness import Json, profiles, webhooks
 from harness.api import Api
-from harness.manifests import pod
+from harness.manifests import pod, worker_container
 from harness.processes import wait_for
 
 
@@ -22,6 +22,13 @@ def move_under(api: Api, profile: str, policy: str | None = None) -> None:
         return webhooks.calls(api, policy) > before
 
     wait_for(f"the profile {profile}", is_called)
+
+
+def move_away(api: Api) -> None:
+    """Returns once the API server calls no policy for this namespace."""
+    relabel(api, None)
+    unsized = pod(worker_container())
+    wait_for("no profile", lambda: not api.create(unsized, dry_run=True).warnings)
 
 
 def replace_pods(api: Api, name: str) -> list[Json]:
