@@ -135,6 +135,21 @@ fn a_raised_ceiling_reaches_the_next_edit_and_not_a_sync() {
     }
 }
 
+#[rstest]
+#[case(apache("SparkApplication", json!({})))]
+#[case(kubeflow(json!({})).merged(json!({"kind": "SparkConnect"})))]
+fn an_edit_that_disturbs_nothing_lifts_a_cap_too_and_is_not_denied(#[case] object: Value) {
+    let conf = spark_conf(&format!("{UNBOUNDED}{MAXIMUM}=50"));
+    let capped =
+        create(&object.merged(json!({"spec": {"sparkConf": conf}}))).with(repairing()).run().object;
+    assert_eq!(capped["spec"]["sparkConf"][MAXIMUM], "10");
+    let edited = capped.merged(json!({"spec": {"sparkConf": {"spark.app.name": "other"}}}));
+    let lifted = update(&capped, &edited).with(raised_ceiling()).run();
+    assert_eq!(lifted.object["spec"]["sparkConf"][MAXIMUM], "50");
+    let small_pods = repairing().merged(json!({"ceilings": {"pod": {"cpu": 1}}}));
+    assert!(update(&capped, &edited).with(small_pods).run().response.accepted);
+}
+
 #[test]
 fn a_schedule_is_never_repaired_and_its_runs_are() {
     let schedule = schedule_of(&dynamic_job(50));

@@ -27,6 +27,8 @@ pub(crate) const OPERATOR: Operator = Operator {
 pub(crate) static KIND: ObjectKind = ObjectKind {
     is_named: |group, kind| OPERATOR.is_named(group, kind),
     read: |json, context| OPERATOR.read_case(json, context),
+    restarts: Some(|new, old, _| operator::is_spec_edited(new, old)),
+    defers_edits: true,
     ..ObjectKind::SPARKS_OWN
 };
 

@@ -2,12 +2,11 @@
 
 use super::context::{Context, Unread};
 use super::kubeflow::{self, Origin, Spec};
-use super::operator::{Operator, OperatorApplication};
+use super::operator::{self, Operator, OperatorApplication};
 use super::pod_group::PodGroup;
 use super::{ObjectKind, Read};
 use crate::sizing::kubernetes::json::{self, Entries, records};
 use crate::sizing::kubernetes::lookup::{Cluster, Kind, LookupError, parsed};
-use crate::sizing::kubernetes::rollout;
 use crate::sizing::kubernetes::view::Metadata;
 use crate::sizing::model::case::Case;
 use crate::sizing::model::pod::Pod;
@@ -25,7 +24,7 @@ pub(crate) const OPERATOR: Operator = Operator {
 pub(crate) static KIND: ObjectKind = ObjectKind {
     is_named: |group, kind| OPERATOR.is_named(group, kind),
     read,
-    restarts: Some(|new, old, _| reruns(new, old).unwrap_or(false)),
+    restarts: Some(|new, old, _| operator::is_spec_edited(new, old)),
     ..ObjectKind::SPARKS_OWN
 };
 
@@ -61,16 +60,6 @@ fn read(json: &str, context: &Context) -> Read {
         queueing.stage = Stage::Submitted(Some(group));
     }
     Ok(Some(case))
-}
-
-/// Kueue changes more than `suspend` as it starts or stops a job, and no person is there to be denied.
-fn reruns(new: &str, old: &str) -> Option<bool> {
-    let [new, old] = [new, old].map(|json| json::raw_at(json, &["spec"]));
-    let is_suspended = |spec| json::raw_at(spec, &["suspend"]) == Some("true");
-    Some(
-        is_suspended(new?) == is_suspended(old?)
-            && rollout::adds_a_value(new?, old?, &["suspend", "timeToLiveSeconds"]),
-    )
 }
 
 /// Where a limit looks too low, asks the application what the operator's webhook will make of it.

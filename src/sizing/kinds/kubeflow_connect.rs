@@ -30,6 +30,8 @@ pub(crate) static KIND: ObjectKind = ObjectKind {
     read,
     // The server's pod, and then its executors.
     parts: 2,
+    restarts: Some(|new, old, _| operator::is_spec_edited(new, old)),
+    defers_edits: true,
     ..ObjectKind::SPARKS_OWN
 };
 

@@ -64,6 +64,8 @@ pub(crate) struct ObjectKind {
     /// For a kind whose edits replace its pods: whether an update from the second object to the first
     /// does so, or has none to disturb. It is told whether the update dropped filled values.
     pub restarts: Option<fn(&str, &str, bool) -> bool>,
+    /// Its operator leaves what runs alone after an edit, so the pods' faults are not held against one.
+    pub defers_edits: bool,
 }
 
 impl ObjectKind {
@@ -80,6 +82,7 @@ impl ObjectKind {
         has_started: |_| false,
         leftovers: None,
         restarts: None,
+        defers_edits: false,
     };
 }
 

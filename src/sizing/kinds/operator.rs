@@ -3,9 +3,10 @@
 use super::Read;
 use super::context::{Context, Unread};
 use super::planned::{InlineTemplate, Outline, note_template_file};
-use crate::sizing::kubernetes::json::Entries;
+use crate::sizing::kubernetes::json::{self, Entries};
 use crate::sizing::kubernetes::lookup::Kind;
 use crate::sizing::kubernetes::requests;
+use crate::sizing::kubernetes::rollout;
 use crate::sizing::kubernetes::view::Metadata;
 use crate::sizing::model::case::Case;
 use crate::sizing::model::queueing::{Queueing, Stage};
@@ -115,4 +116,12 @@ pub(crate) fn additions(
         cpu_limit: Reader { version: Version::default(), notes }.quantity(cpu_limit),
         memory_limit: Reading::Unset,
     }
+}
+
+/// Kueue changes more than `suspend` as it starts or stops a job, and that is no person's edit.
+pub(crate) fn is_spec_edited(new: &str, old: &str) -> bool {
+    let [new, old] = [new, old].map(|json| json::raw_at(json, &["spec"]).unwrap_or("null"));
+    let is_suspended = |spec| json::raw_at(spec, &["suspend"]) == Some("true");
+    is_suspended(new) == is_suspended(old)
+        && rollout::adds_a_value(new, old, &["suspend", "timeToLiveSeconds"])
 }

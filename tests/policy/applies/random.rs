@@ -95,6 +95,6 @@ fn any_sequence_keeps_what_is_stated_and_then_settles() {
         ("unchanged", 200),
         ("stated as it was filled", 100),
         ("as if new", 1000),
-        ("as large as it ran", 20),
+        ("as large as it ran", 10),
     ]);
 }

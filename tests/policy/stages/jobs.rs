@@ -159,6 +159,10 @@ fn an_early_denial_is_certain() {
             causes.extend(warned_by(&run.executor).take("memory-headroom"));
         }
         causes.extend(faults_when_complete(&job, &job.executor, &settings));
+        // A `memoryLimit` under the request leaves no pod to look at.
+        if causes.contains("limit-below-request") && job.launcher == Launcher::Kubeflow {
+            causes.insert("memory-headroom".to_owned());
+        }
         causes.extend(ABOUT_THE_WHOLE_APPLICATION.map(str::to_owned));
         // A driver's pod does not show its cores.
         let ratio = settings["oversubscription"]["maxCpuRatio"].as_u64();

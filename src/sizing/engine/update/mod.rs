@@ -121,7 +121,7 @@ fn outdated_record(old: &Draft) -> Option<Judged> {
         annotations::FILLED,
         text::listed(&listed)
     );
-    let finding = Finding::advising(problem, "The next edit that restarts it puts that right.");
+    let finding = Finding::advising(problem, "The next edit of its spec puts that right.");
     let (rule, disposition) = (&rules::RECORD_OUTDATED, Disposition::Warned);
     Some(Judged { rule, disposition, finding, if_enforced: None })
 }

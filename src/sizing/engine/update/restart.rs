@@ -54,7 +54,7 @@ pub(super) fn admit<'a>(
             judge::merge(&mut outcome.findings, fixed.made);
         }
     }
-    if !is_for_runs {
+    if !is_for_runs && !reader.kind.defers_edits {
         let mut findings = draft.on_trial(|draft| on_its_pods(draft, settings))?;
         findings.retain(Judged::is_denial);
         judge::merge(&mut outcome.findings, findings);
