@@ -62,6 +62,7 @@ mod tests {
             NESTING,
             LOOKUPS,
             BOUNDS,
+            BOUNDS,
             LIST_ITEMS,
             RESOURCE_KINDS,
             FINDINGS,
