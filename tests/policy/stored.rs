@@ -1,5 +1,6 @@
-//! What the first release stored, and the settings that it took, still mean the same.
+//! What earlier releases stored, and the settings that they took, still mean the same.
 
+mod c8e4d82;
 mod objects;
 mod settings;
 
