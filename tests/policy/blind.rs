@@ -68,6 +68,16 @@ fn a_default_that_a_second_limit_range_wrote_its_note_over_denies_no_replica() {
 }
 
 #[test]
+fn a_denial_advises_no_request_that_could_not_be_checked() {
+    let admission = create(&stateful_set(&worker(&[], NONE, NONE))).rule("worker-unsized", "deny");
+    for outcome in blindly(&admission) {
+        assert!(
+            outcome.denial().ends_with("Set SPARK_WORKER_CORES=1 and SPARK_WORKER_MEMORY=1024m.")
+        );
+    }
+}
+
+#[test]
 fn no_list_is_made_before_the_servers_own_access_is_proved() {
     let refused = create(&sized_worker()).withholding("get").run();
     assert!(!refused.lookups.is_empty());

@@ -126,6 +126,20 @@ fn a_restart_is_denied_only_if_its_pods_would_be() {
 }
 
 #[test]
+fn a_request_that_was_withheld_in_a_queue_denies_neither_a_restart_nor_its_pods() {
+    let cluster = [limit_range(json!({"max": {"cpu": "2"}}))];
+    let admit = |it: Admission| {
+        it.with(json!({"oversubscription": {"maxCpuRatio": 1}})).among(&cluster).run()
+    };
+    let stored = admit(create(&in_kueue(&stateful_set(&sized_worker()))));
+    assert_eq!(stored.requests(), ["", "7680Mi"]);
+    assert!(admit(update(&stored.object, &restarted(&stored.object))).response.accepted);
+    let pod =
+        replica(&stored.object).annotated("kueue.x-k8s.io/pod-suspending-parent", "statefulset");
+    assert!(admit(create(&pod)).response.accepted);
+}
+
+#[test]
 fn a_raised_ceiling_reaches_the_next_edit_and_not_a_sync() {
     let capped = capped_job();
     assert_eq!(update(&capped, &dynamic_job(50)).with(raised_ceiling()).run().object, capped);

@@ -62,7 +62,7 @@ fn was_left_unfilled(pod: &Pod, dimension: Dimension, case: &Case, settings: &Se
     // Each LimitRange overwrites the note of the one before, so it may not list every default.
     let may_be_default = pod.context.shows_defaults && case.is_replica();
     (pod.amounts(dimension).requested().is_none() || may_be_default)
-        && pod.context.counted_by.is_none()
+        && (pod.context.counted_by.is_none() || case.is_replica())
         && case.resized_from.is_none()
         && missing_requests::RULE.action(settings) == Action::Fix
 }

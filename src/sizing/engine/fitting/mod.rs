@@ -224,13 +224,17 @@ pub(super) fn advise(draft: &mut Draft, case: &Case, denial: &mut Finding) -> Re
         return Ok(());
     };
     let (bounds, pods) = read_namespace(draft, case, pod)?;
-    if let Some(raise) =
-        denial.raise.as_ref().filter(|_| blind::unread(&bounds, pod, &amounts).is_some())
-    {
-        if let [_, ..] = denial.changes() {
-            let advice =
-                format!("Set {}, if that fits. Else: {}", Change::list(&amounts), raise.otherwise);
-            denial.remedy = Remedy::Advice(advice);
+    if blind::unread(&bounds, pod, &amounts).is_some() {
+        match &denial.raise {
+            Some(raise) if !denial.changes().is_empty() => {
+                let amounts = Change::list(&amounts);
+                denial.remedy = Remedy::Advice(format!(
+                    "Set {amounts}, if that fits. Else: {}",
+                    raise.otherwise
+                ));
+            }
+            None if !changes.is_empty() => denial.remedy = Remedy::Changes(changes),
+            _ => {}
         }
         return Ok(());
     }

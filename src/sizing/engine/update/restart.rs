@@ -5,7 +5,7 @@
 use super::{Stored, Unfilled};
 use crate::sizing::engine::draft::Draft;
 use crate::sizing::engine::judge::{self, Judged};
-use crate::sizing::engine::{Outcome, fixing};
+use crate::sizing::engine::{Outcome, fitting, fixing};
 use crate::sizing::kinds::context::Unread;
 use crate::sizing::model::case::{Case, Count, Standing};
 use crate::sizing::model::field::Change;
@@ -76,7 +76,12 @@ fn on_its_pods(draft: &mut Draft, settings: &Settings) -> Result<Vec<Judged>, Un
     if settings.mutate {
         case = fixing::fix(draft, case, &|_, _| true, settings)?.foreseen.case;
     }
+    let template = case.clone();
     case.standing = Standing::Replica;
     case.sets.iter_mut().filter(|set| !set.pod.is_planned()).for_each(|set| set.count = Count::One);
-    Ok(judge::judge(&case, &[Judges::Sizes], settings))
+    let mut findings = judge::judge(&case, &[Judges::Sizes], settings);
+    for denial in findings.iter_mut().filter(|judged| judged.is_denial()) {
+        fitting::advise(draft, &template, &mut denial.finding)?;
+    }
+    Ok(findings)
 }
