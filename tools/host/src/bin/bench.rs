@@ -81,7 +81,7 @@ fn cases() -> Result<Vec<Case>> {
                 "rules": {"ceiling": "fix"},
                 "ceilings": {"application": {"cpu": 9}},
             }),
-            ..case("The same, repaired", config_map, true, Some(1_500_000))
+            ..case("The same, repaired", config_map, true, Some(2_200_000))
         },
     ])
 }
