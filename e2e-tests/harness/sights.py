@@ -40,6 +40,10 @@ class View:
     def is_blind(self) -> bool:
         return self.sight != SIGHTED
 
+    @property
+    def is_blind_to_quotas(self) -> bool:
+        return self.is_blind and "ResourceQuota" in UNGRANTED.get(self.sight, {"ResourceQuota"})
+
     def __str__(self) -> str:
         return f"{self.preset}, {self.sight}"
 

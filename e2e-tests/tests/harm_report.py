@@ -20,6 +20,8 @@ class Outcome(StrEnum):
     KEPT_BLIND = "kept blind"
     # Pods were refused, of a template that Kueue counts and that was filled blind.
     KUEUE = "Kueue's exception"
+    # Blind to quotas, a best-effort pod was filled, and a NotBestEffort quota then refused it.
+    UNSEEN_QUOTA = "unseen quota"
     # Pods were refused, as they sometimes are without the policy.
     UNSTEADY = "unsteady anyway"
     HARMED = "harmed"

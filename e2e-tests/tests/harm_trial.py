@@ -20,7 +20,7 @@ from random_workloads import (
 from harness.api import ApiError
 from harness.hosting import new_namespace
 from harness.manifests import manifest, rules_in, with_metadata
-from harness.replicas import Replicas
+from harness.replicas import Replicas, pod_of
 from harness.sights import BLIND, PRESETS, SIGHTED, View
 from harness.sizes import edited, sizes_of
 
@@ -41,9 +41,18 @@ class HarmError(Exception):
         self.cause = f", {cause[0]}" if cause else ""
 
 
+class UnseenQuotaError(HarmError):
+    """Nothing on a best-effort pod shows the quota that would count it once it is filled."""
+
+
 def labelled(resource, view):
     labels = resource["metadata"].get("labels", {}) | (view.labels if view else {})
     return with_metadata(resource, labels=labels)
+
+
+def is_denied_pod(workload, harm):
+    """A bare pod is applied each time, and may get another LimitRange's defaults."""
+    return workload["kind"] == "Pod" and remedies.is_denial(harm)
 
 
 def filled_in(stored, stated):
@@ -106,13 +115,25 @@ class Trial:
             for _ in range(TRIES_OF_EACH_ORDER if len(self.limit_ranges) > 1 else 1):
                 created = self.replicas.replace(workload, labels, together=together)
         except ApiError as error:
-            raise HarmError(failure, error) from error
+            is_unseen = view and view.is_blind_to_quotas and self.has_entered(workload, error)
+            raise (UnseenQuotaError if is_unseen else HarmError)(failure, error) from error
         return created
+
+    def has_entered(self, workload, refusal):
+        """Whether a best-effort pod was refused by a quota for those that are not."""
+        scoped = [it for it in self.quotas if it["spec"].get("scopes") == ["NotBestEffort"]]
+        if any(f"quota: {it['metadata']['name']}" in str(refusal) for it in scoped):
+            with suppress(ApiError):
+                unfilled = self.api.create(pod_of(workload), dry_run=True).object
+                return unfilled["status"]["qosClass"] == "BestEffort"
+        return False
 
     @contextmanager
     def recording_harm(self, run, steps):
         try:
             yield
+        except UnseenQuotaError:
+            run.outcomes.add(Outcome.UNSEEN_QUOTA)
         except HarmError as harm:
             if run.is_excused and "refused" in harm.what:
                 run.outcomes.add(Outcome.KUEUE)
@@ -134,7 +155,7 @@ class Trial:
 
     @cached_property
     def with_room(self):
-        """The same in another namespace, which has the defaults and minimums but no upper bounds."""
+        """The same in another namespace, with the defaults and minimums but no upper bounds."""
         other = copy(self)
         other.api = new_namespace(self.api.within(None), None, f"seed-{self.seed}-raised")
         other.replicas, other.admitted, other.has_room = Replicas(other.api, []), {}, True
@@ -198,6 +219,9 @@ class Run:
         try:
             self.replace_pods(self.view)
         except HarmError as harm:
+            if is_denied_pod(self.stated, harm):
+                self.remedy(self.stated, view, str(harm))
+                return False
             if view == self.view or remedies.denying_rules(str(harm)) != {"oversubscription"}:
                 raise
             # A ratio binds every pod. This template would not have got past the policy.
@@ -249,12 +273,7 @@ class Run:
         except ApiError as error:
             if not remedies.is_denial(error):
                 raise HarmError("the API server refused the object", error) from error
-            try:
-                self.find_remedy(resource, view, str(error))
-                self.outcomes.add(Outcome.REFUSED)
-            except remedies.NoRoomError:
-                self.raise_the_bounds(view)
-                self.outcomes.add(Outcome.NEEDS_ROOM)
+            self.remedy(resource, view, str(error))
             return False
         if not is_pod:
             self.stored = answer.object
@@ -288,6 +307,14 @@ class Run:
         created = self.trial.make_pods(workload, view, "pods refused", together=together)
         if self.stored and _record(created) != _record(self.stored["spec"]["template"]):
             self.outcomes.add(Outcome.FIXED_IN_PODS)
+
+    def remedy(self, resource, view, denial):
+        try:
+            self.find_remedy(resource, view, denial)
+            self.outcomes.add(Outcome.REFUSED)
+        except remedies.NoRoomError:
+            self.raise_the_bounds(view)
+            self.outcomes.add(Outcome.NEEDS_ROOM)
 
     def find_remedy(self, resource, view, denial):
         """A policy that sees must be right first time. A blind one may offer a choice."""
@@ -326,20 +353,29 @@ class Run:
                 raise HarmError("advice that cannot be followed", error) from error
             self.steps.append(f"follow the advice: {changes}")
             resource, stated = edited(resource, changes), edited(stated, changes)
-            try:
-                answer = self.send(resource, view, dry_run=True)
-                break
-            except ApiError as error:
-                denial = str(error)
-                if not remedies.is_denial(error):
-                    raise HarmError("the remedy is refused", error) from error
-        else:
-            raise HarmError("the advice never ends", denial)
+            if not (denial := self.try_remedy(resource, stated, view)):
+                return
+        raise HarmError("the advice never ends", denial)
+
+    def try_remedy(self, resource, stated, view):
+        """Returns the next denial, if there is one."""
+        try:
+            answer = self.send(resource, view, dry_run=True)
+        except ApiError as error:
+            if remedies.is_denial(error):
+                return str(error)
+            raise HarmError("the remedy is refused", error) from error
         self.note(answer, stated, view)
         workload = resource if resource["kind"] == "Pod" else answer.object
-        self.trial.make_pods(workload, view, "the remedy's pods are refused")
+        try:
+            self.trial.make_pods(workload, view, "the remedy's pods are refused")
+        except HarmError as harm:
+            if is_denied_pod(workload, harm):
+                return str(harm)
+            raise
         self.trial.make_pods(workload, None, "the remedy's pods are refused without the policy")
         self.remember(workload)
+        return None
 
 
 def _record(pod):

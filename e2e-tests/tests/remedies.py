@@ -42,7 +42,8 @@ def changes_for(denial, sizes, *, alternative, has_room):
             choices = [
                 it for it in choices if not re.fullmatch(FOR_AN_ADMINISTRATOR, it)
             ] or choices
-        changes |= _follow(choices[-1 if alternative else 0], problem, sizes)
+        # Where two findings name one size, the first is followed.
+        changes = _follow(choices[-1 if alternative else 0], problem, sizes) | changes
     return changes
 
 
@@ -61,8 +62,8 @@ def _follow(advice, problem, sizes):
         return {removed[1]: None}
     if re.fullmatch(f"have Spark use less|lower ({VARIABLE})", advice):
         name = re.search(VARIABLE, f"{advice} {problem}")
-        if name and name[0] in sizes:
-            return {name[0]: _halved(sizes[name[0]])}
+        if size := name and ({DAEMON: "1g"} | sizes).get(name[0]):
+            return {name[0]: _halved(size)}
     if re.fullmatch(FOR_AN_ADMINISTRATOR, advice):
         raise NoRoomError
     raise UnclearAdviceError(advice)

@@ -1,7 +1,7 @@
 """Pods that the API server creates without the policy are created with it, and after it has gone.
 
-Or else their workload is refused as it is applied, with a remedy that works. The one exception is
-a template that Kueue counts, filled blind.
+Or else their workload is refused as it is applied, with a remedy that works. `Outcome` names the
+exceptions, which are counted.
 """
 
 import os

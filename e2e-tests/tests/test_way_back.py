@@ -102,13 +102,9 @@ def assert_recovered(api, pool):
 
 
 @either_way_to_apply
-@pytest.mark.parametrize(
-    ("history", "profile"),
-    [([EDITED], "back-safe"), ([EDITED], "back-default"), ([EDITED, REVERTED], "back-default")],
-    ids=["edited, safe", "edited", "reverted in vain"],
-)
-def test_reverting_the_manifest_brings_the_pods_back(api, released, flags, history, profile):
-    break_workers(api, released, history, flags)
+@pytest.mark.parametrize("profile", ["back-default", "back-safe"])
+def test_reverting_the_manifest_brings_the_pods_back(api, released, flags, profile):
+    break_workers(api, released, [EDITED], flags)
     move_under(api, profile)
 
     apply(api, WORKING, flags)
@@ -153,9 +149,14 @@ def test_rollout_restart_brings_the_pods_back(api, released, history, pool, prof
         assert "spark-sizing/filled" not in template["metadata"]["annotations"]
 
 
-def test_kubectl_replace_brings_the_pods_back_once_the_policy_has_gone(api, released):
+# Applying the manifest again would change nothing, since that release has already stored it.
+@pytest.mark.parametrize("is_installed", [True, False], ids=["installed", "uninstalled"])
+def test_kubectl_replace_brings_the_pods_back(api, released, is_installed):
     break_workers(api, released, [EDITED, REVERTED])
-    move_away(api)
+    if is_installed:
+        move_under(api, "back-default")
+    else:
+        move_away(api)
 
     api.kubectl("replace", manifest=WORKING)
 
