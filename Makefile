@@ -10,8 +10,6 @@ ANNOTATE := cargo run --quiet --locked --package annotate --
 BASELINES := target/baselines/empty.wasm target/baselines/typed.wasm
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
-# `cargo fmt` does not see the modules that a macro declares.
-RUSTFMT_LISTED := rustfmt --edition 2024 $(wildcard $(addsuffix /*.rs,$(addprefix src/sizing/,kinds rules schedulers)))
 
 .DELETE_ON_ERROR:
 .PHONY: native demo demo-host docs fmt test test-oracle lint bench bench-dump fuzz clean
@@ -20,7 +18,7 @@ annotated-policy.wasm: policy.wasm metadata.yml
 	$(ANNOTATE) $< metadata.yml $@
 
 # Built as a cdylib alone, since Cargo skips link-time optimisation for a crate that is also an rlib.
-policy.wasm: Cargo.toml Cargo.lock .cargo/config.toml $(shell find src json-slots -name '*.rs' -not -path 'src/bin/*')
+policy.wasm: Cargo.toml Cargo.lock .cargo/config.toml $(shell find src crates -name '*.rs')
 	$(WASM_CARGO) rustc $(WASM_FLAGS) --package spark-sizing-policy --lib --crate-type cdylib
 	cp $(WASM_OUT)/spark_sizing_policy.wasm $@
 
@@ -56,12 +54,10 @@ docs:
 
 fmt:
 	cargo fmt --all
-	$(RUSTFMT_LISTED)
 	cargo fmt --manifest-path fuzz/Cargo.toml
 
 lint: lint-e2e
 	cargo fmt --all --check
-	$(RUSTFMT_LISTED) --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	$(WASM_CARGO) clippy $(WASM_FLAGS) --package spark-sizing-policy --lib -- -D warnings
 	$(WASM_CARGO) clippy $(WASM_FLAGS) --package baselines --examples -- -D warnings

@@ -30,14 +30,45 @@
         clippy::unwrap_used
     )
 )]
-#![deny(unsafe_code)]
-// The module leaves out the command line's needs. The native build, which
-// has everything, finds what is really unused.
-#![cfg_attr(target_arch = "wasm32", allow(dead_code, unused_imports))]
+#![deny(unsafe_code, unreachable_pub)]
 
-mod facade;
+// The rooms. Each uses only those before it; docs/development.md walks one request through them.
+mod limits;
+
+mod text;
+
+mod cause;
+
+mod reading;
+
+mod units;
+
+mod properties;
+
+mod kubernetes;
+
+mod shell;
+
+mod spark;
+
+mod model;
+
+mod settings;
+
+mod workload;
+
+mod integrations;
+
+mod rules;
+
+mod engine;
+
+mod library;
+
 #[cfg(target_arch = "wasm32")]
 mod guest;
-mod sizing;
 
-pub use facade::*;
+#[cfg(test)]
+mod rooms;
+
+pub use library::*;

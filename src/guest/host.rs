@@ -1,98 +1,69 @@
 //! Look-ups, as calls to Kubewarden.
 
-use serde::{Deserialize, Serialize};
+use kubewarden_policy_sdk::host_capabilities::kubernetes::{
+    CanIRequest, GetResourceRequest, ListResourcesByNamespaceRequest, ResourceAttributes,
+    SubjectAccessReview, can_i, get_resource,
+};
+use serde_json::value::RawValue;
 use wapc_guest::host_call;
 
-use crate::facade::{Cluster, Permission, Unavailable, Wanted};
+use crate::kubernetes::cluster::{Cluster, Permission, Unavailable, Wanted};
 
-pub struct Host;
-
-#[derive(Serialize)]
-struct Get<'a> {
-    api_version: &'a str,
-    kind: &'a str,
-    name: &'a str,
-    namespace: Option<&'a str>,
-    disable_cache: bool,
-}
-
-#[derive(Serialize)]
-struct List<'a> {
-    api_version: &'a str,
-    kind: &'a str,
-    namespace: &'a str,
-}
-
-#[derive(Serialize)]
-struct CanI<'a> {
-    subject_access_review: Review<'a>,
-    disable_cache: bool,
-}
-
-#[derive(Serialize)]
-struct Review<'a> {
-    user: &'a str,
-    groups: &'a [&'a str],
-    resource_attributes: Attributes<'a>,
-}
-
-#[derive(Serialize)]
-struct Attributes<'a> {
-    namespace: &'a str,
-    resource: &'a str,
-    verb: &'a str,
-}
-
-#[derive(Deserialize)]
-struct ReviewStatus {
-    allowed: bool,
-}
+pub(super) struct Host;
 
 impl Cluster for Host {
     fn get(&self, wanted: &Wanted) -> Result<String, Unavailable> {
-        let request = Get {
-            api_version: wanted.api_version,
-            kind: wanted.kind,
-            name: wanted.name,
-            namespace: Some(wanted.namespace).filter(|namespace| !namespace.is_empty()),
+        let object: Box<RawValue> = get_resource(&GetResourceRequest {
+            api_version: wanted.api_version.into(),
+            kind: wanted.kind.into(),
+            name: wanted.name.into(),
+            namespace: (!wanted.namespace.is_empty()).then(|| wanted.namespace.into()),
             // Any other object was often written a moment ago, by the same apply or submit.
             disable_cache: wanted.kind != "Namespace",
-        };
-        call("get_resource", &request)
+            field_masks: None,
+        })
+        .map_err(unavailable)?;
+        Ok(Box::<str>::from(object).into())
     }
 
+    /// The SDK's own call gives typed lists, which would add a quarter to the module.
     fn list(&self, wanted: &Wanted) -> Result<String, Unavailable> {
-        let request = List {
-            api_version: wanted.api_version,
-            kind: wanted.kind,
-            namespace: wanted.namespace,
-        };
-        call("list_resources_by_namespace", &request)
+        let request = serde_json::to_vec(&ListResourcesByNamespaceRequest {
+            api_version: wanted.api_version.into(),
+            kind: wanted.kind.into(),
+            namespace: wanted.namespace.into(),
+            label_selector: None,
+            field_selector: None,
+            field_masks: None,
+        });
+        let request = request.map_err(unavailable)?;
+        let list = host_call("kubewarden", "kubernetes", "list_resources_by_namespace", &request);
+        String::from_utf8(list.map_err(unavailable)?).map_err(unavailable)
     }
 
     fn allows(&self, permission: &Permission) -> Result<bool, Unavailable> {
         let (namespace, name) = permission.service_account.split_once('/').unwrap_or_default();
         let accounts = "system:serviceaccounts";
-        let subject_access_review = Review {
-            user: &format!("system:serviceaccount:{namespace}:{name}"),
-            groups: &[accounts, &format!("{accounts}:{namespace}"), "system:authenticated"],
-            resource_attributes: Attributes {
-                namespace: permission.namespace,
-                resource: permission.resource,
-                verb: permission.verb,
+        let subject_access_review = SubjectAccessReview {
+            user: format!("system:serviceaccount:{namespace}:{name}"),
+            groups: Some(vec![
+                accounts.into(),
+                format!("{accounts}:{namespace}"),
+                "system:authenticated".into(),
+            ]),
+            resource_attributes: ResourceAttributes {
+                namespace: Some(permission.namespace.into()),
+                resource: permission.resource.into(),
+                verb: permission.verb.into(),
+                ..ResourceAttributes::default()
             },
         };
         // A cached yes could outlive the grant, and a list would then hang.
-        let status = call("can_i", &CanI { subject_access_review, disable_cache: true })?;
-        let status: ReviewStatus =
-            serde_json::from_str(&status).map_err(|_| Unavailable::Failed)?;
-        Ok(status.allowed)
+        let status = can_i(CanIRequest { subject_access_review, disable_cache: true });
+        Ok(status.map_err(unavailable)?.allowed)
     }
 }
 
-fn call(operation: &str, request: &impl Serialize) -> Result<String, Unavailable> {
-    let request = serde_json::to_vec(request).map_err(|_| Unavailable::Failed)?;
-    let answer = host_call("kubewarden", "kubernetes", operation, &request)
-        .map_err(|error| Unavailable::from_kubewarden(&error.to_string()))?;
-    String::from_utf8(answer).map_err(|_| Unavailable::Failed)
+fn unavailable(error: impl ToString) -> Unavailable {
+    Unavailable::from_kubewarden(&error.to_string())
 }

@@ -1,0 +1,54 @@
+//! A Pod, as it is created.
+
+use crate::integrations::yunikorn::task_groups;
+use crate::kubernetes::view::PodObject;
+use crate::model::target::{PatchTarget, Patching};
+use crate::spark::role::Role;
+use crate::workload::application::add_memory_limits;
+use crate::workload::catalogue::{Admitted, CREATE, ObjectKind, Patched};
+use crate::workload::context::{Read, ReadContext};
+use crate::workload::pod_spec::{self, Holder, recognise};
+use crate::workload::read_error::parse;
+use crate::workload::signs;
+
+/// The controllers that replace a pod from a stored template.
+const REPLICATORS: [&str; 5] =
+    ["StatefulSet", "ReplicaSet", "DaemonSet", "ReplicationController", "SparkConnect"];
+
+pub(super) const ADMITTED: Admitted = Admitted {
+    policy: "built-in",
+    api_version: "v1",
+    kind: "Pod",
+    resource: "pods",
+    operations: CREATE,
+    patched: Patched::Always,
+    conditions: &[&signs::CONDITION],
+};
+
+pub(crate) static KIND: ObjectKind = ObjectKind {
+    read_parsed: Some(read),
+    is_sparks: |pod, _| recognise::shows_a_role(pod),
+    ..ObjectKind::new(ADMITTED, |json, context| read(&parse(json)?, context))
+};
+
+fn read(pod: &PodObject, context: &ReadContext) -> Read {
+    let target = PatchTarget::new(&[], Patching::Once, &pod.metadata);
+    let Some(mut workload) = pod_spec::read(pod, holder(pod), target, context)? else {
+        return Ok(None);
+    };
+    if workload.observed().is_some_and(|pod| pod.role == Role::Driver) {
+        task_groups::add_to_driver(&pod.metadata, &mut workload, &context.sources()?);
+    }
+    if let Some((operator, name)) = context.peers().operator_of(&pod.metadata) {
+        add_memory_limits(&mut workload, operator, name, &context.sources()?);
+    }
+    Ok(Some(workload))
+}
+
+fn holder(pod: &PodObject) -> Holder {
+    let mut owners = pod.metadata.owner_references.iter();
+    Holder {
+        is_replica: owners.any(|owner| REPLICATORS.contains(&&*owner.kind)),
+        ..Holder::default()
+    }
+}

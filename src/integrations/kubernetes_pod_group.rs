@@ -1,0 +1,58 @@
+//! Kubernetes' own PodGroup, which has a number of members and no resources.
+
+use crate::kubernetes::json::{Entries, records};
+use crate::kubernetes::view::Metadata;
+use crate::model::gang::Gang;
+use crate::model::workload::{Told, Workload};
+use crate::workload::catalogue::{Admitted, CREATE, Integration, ObjectKind, Patched};
+use crate::workload::context::{Read, ReadContext};
+use crate::workload::group_source::{GroupOwner, GroupSource};
+use crate::workload::read_error::parse;
+
+pub(super) static INTEGRATION: Integration =
+    Integration { name: "kubernetes-podgroup", kinds: &[&KIND], ..Integration::EMPTY };
+
+/// Its spec cannot change.
+const ADMITTED: Admitted = Admitted {
+    policy: "kubernetes-podgroup",
+    api_version: "scheduling.k8s.io/v1alpha2",
+    kind: "PodGroup",
+    resource: "podgroups",
+    operations: CREATE,
+    patched: Patched::Never,
+    conditions: &[],
+};
+
+pub(crate) static KIND: ObjectKind =
+    ObjectKind { is_sparks: |_, _| false, ..ObjectKind::new(ADMITTED, read) };
+
+records! {
+    struct PodGroup<'a> {
+        metadata: Metadata<'a>,
+        spec: Spec<'a>,
+    }
+
+    struct Spec<'a> {
+        policy as "schedulingPolicy": SchedulingPolicy<'a>,
+    }
+
+    struct SchedulingPolicy<'a> {
+        gang: Entries<'a>,
+    }
+}
+
+fn read(json: &str, context: &ReadContext) -> Read {
+    let PodGroup { metadata, spec } = parse(json)?;
+    let Some(owner) = GroupOwner::of(&metadata, context.peers()) else { return Ok(None) };
+    let source = GroupSource::read(&metadata, &owner, &context.sources()?);
+    Ok(source.map(|source| {
+        let gang = Gang {
+            name: metadata.name.to_string(),
+            field: "minCount",
+            size: spec.policy.gang.get("minCount").and_then(|it| it.parse().ok()).unwrap_or(0),
+            starts_early: false,
+            only: source.only,
+        };
+        Workload { told: Told { gang: Some(gang), ..Told::default() }, ..source.planned }
+    }))
+}

@@ -1,0 +1,41 @@
+//! One folder for each program whose objects the policy judges or reads.
+
+mod apache;
+pub(crate) mod built_in;
+mod coscheduling;
+mod kubeflow;
+mod kubernetes_pod_group;
+mod kueue;
+pub(crate) mod volcano;
+mod yunikorn;
+
+use crate::workload::catalogue::{Integration, ObjectKind};
+use crate::workload::peers::Peers;
+
+/// Coscheduling answers to any scheduler's name, so it comes after the other schedulers.
+pub(crate) static ALL: &[&Integration] = &[
+    &built_in::INTEGRATION,
+    &volcano::INTEGRATION,
+    &yunikorn::INTEGRATION,
+    &kueue::INTEGRATION,
+    &coscheduling::INTEGRATION,
+    &kubernetes_pod_group::INTEGRATION,
+    &kubeflow::INTEGRATION,
+    &apache::INTEGRATION,
+];
+
+pub(crate) fn kind_named(
+    group: &str,
+    kind: &str,
+    sub_resource: &str,
+) -> Option<&'static ObjectKind> {
+    let mut kinds = ALL.iter().flat_map(|integration| integration.kinds).copied();
+    kinds.find(|known| known.admitted.is_named(group, kind, sub_resource))
+}
+
+pub(crate) fn peers() -> Peers {
+    Peers {
+        schedulers: ALL.iter().filter_map(|integration| integration.scheduler).collect(),
+        operators: ALL.iter().filter_map(|integration| integration.operator).collect(),
+    }
+}

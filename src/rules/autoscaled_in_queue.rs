@@ -1,0 +1,43 @@
+use super::support::rule::{Manual, Rule, Trigger};
+use crate::model::finding::Finding;
+use crate::model::workload::{Count, Workload};
+use crate::settings::{Action, Settings};
+
+pub(crate) static RULE: Rule = Rule {
+    id: "autoscaled-in-queue",
+    default: Action::Warn,
+    check,
+    trigger: Trigger::Replicas,
+    ..Rule::PLAIN
+};
+
+pub(super) const MANUAL: Manual = Manual {
+    rule: &RULE,
+    summary: "A SparkCluster in a Kueue queue has no fixed number of workers.",
+    details: "
+Kueue counts the workers once, so it cannot follow a number that varies. The queue's label counts in
+`workerSpec.statefulSetMetadata`, which is all that the operator copies to the StatefulSet.
+",
+    settings: "",
+    example: "
+  apiVersion: spark.apache.org/v1
+  kind: SparkCluster
+  metadata: {name: shared}
+  spec:
+    workerSpec:
+      statefulSetMetadata: {labels: {kueue.x-k8s.io/queue-name: team}}
+    clusterTolerations:
+-     instanceConfig: {minWorkers: 1, maxWorkers: 3}
++     instanceConfig: {minWorkers: 3, maxWorkers: 3}
+",
+};
+
+fn check(workload: &Workload, _: &Settings) -> Option<Vec<Finding>> {
+    let set = workload.sets.first()?;
+    let Count::Replicas { fewest, most } = set.count else { return None };
+    let queue = set.pod.context.queued_in.filter(|_| fewest < most)?.name;
+    let problem = format!(
+        "minWorkers={fewest} is under maxWorkers={most}, so its {queue} queue cannot know how many workers to count"
+    );
+    Some(vec![Finding::advising(problem, "Make them equal.").comparing(&fewest, &most)])
+}

@@ -1,0 +1,89 @@
+//! An application that is counted from its typed fields, and the fields that bring that count right.
+
+use super::shortfall::{real_demand, shortfall};
+use crate::kubernetes::resources::{Dimension, Resources};
+use crate::model::charge::Charge;
+use crate::model::conf_key::ConfKey;
+use crate::model::field::{Change, Field};
+use crate::model::finding::Finding;
+use crate::model::pod::Pod;
+use crate::model::typed_count::TypedCount;
+use crate::model::workload::Workload;
+use crate::units::Quantity;
+
+pub(super) fn undercount(workload: &Workload, charge: &Charge) -> Option<Finding> {
+    let (typed, scheduler) = (workload.told.typed_count.as_deref()?, charge.queue.scheduler.name);
+    let root = workload.planned().find_map(|pod| pod.plan.as_ref())?.root;
+    let make_static = format!("Turn it off, and set {root}.executor.instances.");
+    if typed.is_dynamic {
+        let problem = format!("{scheduler} cannot count {root}.dynamicAllocation, and refuses it");
+        return Some(Finding::advising(problem, make_static));
+    }
+    let real = real_demand(workload)?;
+    let counted = charge.demand.total(typed.executors);
+    if workload.allocation().is_some_and(|it| it.is_dynamic()) && real.peak != Some(typed.executors)
+    {
+        let advice = format!("It cannot follow dynamic allocation. {make_static}");
+        return Some(shortfall(charge, &counted, &real)?.with_advice(advice));
+    }
+    let changes = corrections(workload, typed, real.peak?);
+    if let Some(heap) =
+        [&typed.driver, &typed.executor].iter().find_map(|it| it.misspelled.as_ref())
+    {
+        let problem = format!("{scheduler} cannot read {heap}, and refuses it");
+        return (!changes.is_empty()).then(|| Finding::changing(problem, changes));
+    }
+    let finding = shortfall(charge, &counted, &real)?;
+    let is_read = |pod: &Pod| {
+        let [real, read] = [&pod.rest, &typed.of(pod.role).rest]
+            .map(|it| it.total(Quantity::ZERO, Quantity::ZERO));
+        read.covers(&real)
+    };
+    if !changes.is_empty() {
+        // Where a limit is counted for a smaller request, only the overhead is short.
+        let is_overcounted = counted.get("cpu") >= real.total(typed.executors).get("cpu")
+            && changes.iter().all(|it| matches!(it.field, Field::Typed(ConfKey::CpuRequest(_))))
+            && workload.planned().all(is_read);
+        return Some(finding.with_changes(changes).advisory_if(is_overcounted));
+    }
+    if !workload.planned().all(is_read) {
+        let advice = "Declare GPUs and other containers in gpu, sidecars and initContainers, which it reads.";
+        return Some(finding.with_advice(advice.to_owned()));
+    }
+    let mut left = Resources::default();
+    real.total(typed.executors)
+        .iter()
+        .for_each(|(name, it)| left.set(name, it.minus(counted.get(name))));
+    let advice = format!("No field adds the overhead, so leave {left} for it outside the quota.");
+    Some(finding.with_advice(advice).advisory_if(true))
+}
+
+fn corrections(workload: &Workload, typed: &TypedCount, executors: u64) -> Vec<Change> {
+    let mut changes = Vec::new();
+    let mut write = |conf_key, value| changes.push(Change { field: Field::Typed(conf_key), value });
+    for pod in workload.planned() {
+        let read = typed.of(pod.role);
+        let request = pod.cpu.requested_value();
+        if read.counted(Dimension::Cpu, &workload.capacity) != request {
+            write(ConfKey::CpuRequest(pod.role), Dimension::Cpu.spell(request));
+            // Kueue never admits a request over a default limit. The pod's own is raised to this.
+            let [_, limit] = read.request_and_limit(Dimension::Cpu);
+            let default = workload.capacity.default_limit(Dimension::Cpu);
+            if limit.is_none() && default.is_some_and(|default| default < request) {
+                let limit = pod.cpu.limit.as_ref().map_or(request, |limit| limit.value);
+                write(ConfKey::CpuLimit(pod.role), Dimension::Cpu.spell(limit));
+            }
+        }
+        let [memory, _] = read.request_and_limit(Dimension::Memory);
+        if let Some(heap) =
+            pod.built().and_then(|built| built.heap.value()).filter(|_| memory.is_none())
+        {
+            write(ConfKey::Heap(pod.role), heap.spark_spelling());
+        }
+    }
+    // The operator's schema takes no zero.
+    if executors != typed.executors && executors > 0 {
+        write(ConfKey::Instances, executors.to_string());
+    }
+    changes
+}

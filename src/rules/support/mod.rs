@@ -1,0 +1,9 @@
+//! What several rules share.
+
+pub(crate) mod findings;
+pub(crate) mod fit;
+pub(crate) mod need;
+pub(crate) mod repair;
+pub(crate) mod reservation;
+pub(crate) mod rule;
+pub(crate) mod workers;
