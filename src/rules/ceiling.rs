@@ -35,7 +35,7 @@ its executors.
 counts as one pod. It is the only ceiling that judges a change of replicas, and it denies only an update that makes
 the total larger. `kubectl scale` and autoscalers use the `/scale` subresource, which the policy does not see.
 
-The fix is a [repair](repairs.md): it lowers a dynamic application's maximum to the most executors that fit every
+The fix is a [repair](fixes.md#repairs): it lowers a dynamic application's maximum to the most executors that fit every
 application ceiling. Under `fix` anything else is still denied: a pod, a static count, a start that does not fit, or
 a conf that no repair can reach.
 ",

@@ -30,7 +30,7 @@ tmpfs scratch with no size limit, whose files count as memory.
 
 The fix raises the limit, and a request that equalled it. It is the one fix that replaces a person's value on a
 pod. It does not raise a LimitRange's default, which is often the maximum too. Nor does it raise a limit from which
-the downward API takes the size. With `repairConf` it [raises the overhead setting](repairs.md) instead, where it can.
+the downward API takes the size. With `repairConf` it [raises the overhead setting](fixes.md#repairs) instead, where it can.
 
 An executor's pod does not show its language, so `headroom.nonJvmFactor` is judged at the application or the conf.
 Only a repair can fix what that factor alone finds.

@@ -21,7 +21,7 @@ pub(super) const MANUAL: Manual = Manual {
 The fix sets the limit to the request. A heap or pool that was larger than its request is then over its limit.
 
 An application or a conf is only warned, since a LimitRange may yet give its pods a limit. With `repairConf`
-the fix [writes `limit.cores`](repairs.md) there.
+the fix [writes `limit.cores`](fixes.md#repairs) there.
 ",
     settings: "rules: {missing-limits: deny}",
     example: r#"

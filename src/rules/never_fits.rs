@@ -18,7 +18,7 @@ pub(super) const MANUAL: Manual = Manual {
     rule: &RULE,
     summary: "The job can never start, in the capacity that the cluster could ever give it.",
     details: "
-The rule does nothing until you set [`capacity`](capacity.md). It then denies:
+The rule does nothing until you set [`capacity`](reservations.md#capacity). It then denies:
 
 - a pod that fits no node shape, or is over a LimitRange's maximum;
 - a pod that lacks a request or a limit which a ResourceQuota or a LimitRange demands;

@@ -19,7 +19,7 @@ pub(super) const MANUAL: Manual = Manual {
     details: "
 The message gives both figures. [Reservations](reservations.md#kueue) says what Kueue counts for each way to queue a job.
 
-The fix is a [repair](repairs.md) of a Kubeflow application with a static count. It writes `coreRequest`, `memory` and
+The fix is a [repair](fixes.md#repairs) of a Kubeflow application with a static count. It writes `coreRequest`, `memory` and
 `executor.instances` from the settings that Spark reads, so Spark runs what it would have run.
 
 What no change to the job can make Kueue count only warns. That is the memory overhead, and the driver of queued

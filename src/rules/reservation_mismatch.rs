@@ -30,7 +30,7 @@ the maximum is to be reserved. It warns of any other hand-written group, which m
 resource that one leaves out. It also warns where an operator's group is left over from an earlier run, or the policy
 never sized it.
 
-The fix is a [repair](repairs.md) of the ConfigMap. Where the maximum is to be reserved, it lowers the maximum to the
+The fix is a [repair](fixes.md#repairs) of the ConfigMap. Where the maximum is to be reserved, it lowers the maximum to the
 executors that the group holds. There, a group too small for the job's start is denied, even if the job is static.
 ",
     settings: "",

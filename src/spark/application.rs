@@ -49,7 +49,7 @@ pub(crate) struct Application {
 impl Application {
     /// An operator's own Spark builds the driver, and may be either of `builders`. The first decides
     /// what is refused, and the driver is as large as either would make it.
-    pub(crate) fn read_with(
+    pub(crate) fn read(
         declaration: Declaration,
         builders: [Version; 2],
         reader: &mut ConfParser,

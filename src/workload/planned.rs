@@ -90,7 +90,7 @@ impl<'a> JobSpec<'a> {
             DriverBuilder::Newest => [newest, image],
             DriverBuilder::Known(version) => [version; 2],
         };
-        let application = Application::read_with(self.declaration, builders, reader);
+        let application = Application::read(self.declaration, builders, reader);
         let refusals = startup::refusals(conf, &application, image);
         let reading = |role| match builders {
             [first, second] if role == Role::Driver => {
