@@ -39,3 +39,20 @@ pub(crate) fn peers() -> Peers {
         operators: ALL.iter().filter_map(|integration| integration.operator).collect(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_kind_answers_to_its_own_name_and_no_earlier_one_does() {
+        let kinds: Vec<_> = ALL.iter().flat_map(|integration| integration.kinds).collect();
+        assert!(!kinds.is_empty());
+        for kind in kinds {
+            let admitted = &kind.admitted;
+            let sub_resource = admitted.resource.split('/').nth(1).unwrap_or_default();
+            let found = kind_named(admitted.group(), admitted.kind, sub_resource).unwrap();
+            assert!(std::ptr::eq(found, *kind), "{admitted:?}");
+        }
+    }
+}

@@ -119,3 +119,21 @@ fn is_another_scalar(new: &str, old: &str) -> bool {
     let is_same_amount = || Quantity::parse(&new).is_ok_and(|new| Quantity::parse(&old) == Ok(new));
     !is_zero && new != old && !is_same_amount()
 }
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case::another_value(r#"{"image": "b"}"#, r#"{"image": "a"}"#, true)]
+    #[case::another_item(r#"{"args": ["a", "b"]}"#, r#"{"args": ["a"]}"#, true)]
+    #[case::a_value_dropped("{}", r#"{"image": "a"}"#, false)]
+    #[case::a_zero_spelled_out(r#"{"tty": false, "env": []}"#, "{}", false)]
+    #[case::a_quantity_respelled(r#"{"memory": "1Gi"}"#, r#"{"memory": "1024Mi"}"#, false)]
+    #[case::a_member_passed_over(r#"{"suspend": true}"#, "{}", false)]
+    fn an_update_adds_a_value(#[case] new: &str, #[case] old: &str, #[case] adds: bool) {
+        assert_eq!(adds_a_value(new, old, &["suspend"]), adds);
+    }
+}

@@ -92,3 +92,21 @@ impl Filled {
         serde_json::to_string(&stored).ok().filter(|_| !self.0.is_empty())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_record_is_written_as_it_was_read() {
+        let text = r#"{"version":1,"values":{"requests.cpu":"8","limits.memory":"2816Mi"},"replaced":{"limits.memory":"2Gi"}}"#;
+        assert_eq!(Filled::parse(text).annotation().as_deref(), Some(text));
+    }
+
+    #[test]
+    fn other_text_is_no_record() {
+        for text in ["", "[]", r#"{"version":2,"values":{"requests.cpu":"8"}}"#] {
+            assert_eq!(Filled::parse(text), Filled::default());
+        }
+    }
+}

@@ -102,3 +102,42 @@ fn within(path: &str, key: &str) -> String {
 pub(super) fn at(path: &str, fault: &str) -> String {
     format!("{}: {fault}", if path.is_empty() { "settings" } else { path })
 }
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    const RULES: [RuleOption; 1] = [RuleOption { id: "ceiling", has_fix: false }];
+
+    fn laid(layers: &[&str]) -> Result<Settings, String> {
+        merged(layers.iter().map(|json| read(json).unwrap()).collect(), &RULES)
+    }
+
+    #[rstest]
+    #[case::a_map_goes_key_by_key(
+        [r#"{"headroom": {"factor": 1, "minimum": 0}}"#, r#"{"headroom": {"factor": 2}}"#],
+        r#"{"headroom": {"factor": 2, "minimum": 0}}"#
+    )]
+    #[case::a_list_replaces(
+        [r#"{"capacity": {"nodes": [{"cpu": 1}]}}"#, r#"{"capacity": {"nodes": [{"cpu": 2}]}}"#],
+        r#"{"capacity": {"nodes": [{"cpu": 2}]}}"#
+    )]
+    #[case::null_is_the_default(
+        [r#"{"enforce": false, "rules": {"ceiling": "warn"}}"#, r#"{"enforce": null, "rules": {"ceiling": null}}"#],
+        "{}"
+    )]
+    fn a_layer_goes_over_the_one_before(#[case] layers: [&str; 2], #[case] flat: &str) {
+        assert_eq!(laid(&layers).unwrap(), top_level(flat, &RULES).unwrap());
+    }
+
+    #[rstest]
+    #[case(r#"{"ceilings": {"pod": []}}"#, "ceilings.pod: must be a map")]
+    #[case(r#"{"celings": null}"#, "celings: unknown field")]
+    #[case(r#"{"rules": {"ceiling": "fix"}}"#, "rules.ceiling: must be one of ignore, warn, deny")]
+    fn a_fault_starts_with_its_path(#[case] json: &str, #[case] start: &str) {
+        let fault = laid(&[json]).unwrap_err();
+        assert!(fault.starts_with(start), "{fault}");
+    }
+}

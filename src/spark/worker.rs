@@ -51,3 +51,25 @@ impl Worker {
         Mebibytes::largest(LARGEST_INT, |pool| self.need(pool) <= capacity)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case::all_that_fits(3, 3072, 1280)]
+    #[case::up_to_a_whole_executor(2, 4096, 2048)]
+    #[case::nothing_beside_the_daemon(2, 1408, 0)]
+    fn a_pool_is_derived(#[case] cores: u64, #[case] capacity: u64, #[case] pool: u64) {
+        let worker = Worker {
+            cores: Some(cores),
+            daemon: Mebibytes(1024),
+            executor_memory: Mebibytes(1024),
+            scratch: Mebibytes(0),
+            headroom: Headroom::SPARK,
+        };
+        assert_eq!(worker.derived_pool(Mebibytes(capacity)), Mebibytes(pool));
+    }
+}
