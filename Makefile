@@ -4,9 +4,9 @@ NATIVE_OUT := $(abspath $(CARGO_OUT))/debug
 WASM_OUT := $(CARGO_OUT)/$(WASM_TARGET)/module
 # Under `make --jobs`, Cargo would look for make's job server, and warn that it is closed.
 OWN_JOBS := MAKEFLAGS= MFLAGS=
-WASM_CARGO := $(OWN_JOBS) tools/wasm-cargo.sh
+WASM_CARGO := $(OWN_JOBS) xtask/wasm-cargo.sh
 WASM_FLAGS := --locked --profile module --target $(WASM_TARGET)
-ANNOTATE := cargo run --quiet --locked --package annotate --
+ANNOTATE := cargo run --quiet --locked --package xtask --bin annotate --
 BASELINES := target/baselines/empty.wasm target/baselines/typed.wasm
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
@@ -22,7 +22,7 @@ policy.wasm: Cargo.toml Cargo.lock .cargo/config.toml $(shell find src crates -n
 	$(WASM_CARGO) rustc $(WASM_FLAGS) --package spark-sizing-policy --lib --crate-type cdylib
 	cp $(WASM_OUT)/spark_sizing_policy.wasm $@
 
-target/baselines/%.wasm: tools/baselines/src/%.rs Cargo.lock metadata.yml
+target/baselines/%.wasm: xtask/baselines/src/%.rs Cargo.lock metadata.yml
 	$(WASM_CARGO) build $(WASM_FLAGS) --package baselines --example $*
 	mkdir -p $(@D)
 	$(ANNOTATE) $(WASM_OUT)/examples/$*.wasm metadata.yml $@
@@ -39,7 +39,7 @@ demo:
 	@$(CARGO_OUT)/demo/demo
 
 demo-host:
-	$(OWN_JOBS) cargo build --locked --profile demo --package demo
+	$(OWN_JOBS) cargo build --locked --profile demo --package xtask --bin demo
 
 test: annotated-policy.wasm
 	cargo test --locked --workspace
@@ -63,7 +63,7 @@ lint: lint-e2e
 	$(WASM_CARGO) clippy $(WASM_FLAGS) --package baselines --examples -- -D warnings
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy --locked --manifest-path fuzz/Cargo.toml --all-targets -- -D warnings
-	$(call path_with,$(E2E_LINTERS)) shellcheck .ci/run tools/*.sh
+	$(call path_with,$(E2E_LINTERS)) shellcheck .ci/run xtask/*.sh
 
 bench: annotated-policy.wasm $(BASELINES) native
 	$(NATIVE_OUT)/bench $(BASELINES)

@@ -3,9 +3,25 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use serde_json::Value;
 use tempfile::TempDir;
+
+/// Built here, since Cargo builds no other package's command for a test.
+static COMMAND_PATH: LazyLock<PathBuf> = LazyLock::new(|| {
+    // With this test among the targets, the features are those that are compiled already.
+    let build = Command::new(env!("CARGO"))
+        .args(["build", "--quiet", "--workspace", "--bin=spark-sizing", "--test=policy"])
+        .arg("--message-format=json-render-diagnostics")
+        .stderr(Stdio::inherit())
+        .output()
+        .unwrap();
+    assert!(build.status.success(), "the command did not build");
+    let mut messages = serde_json::Deserializer::from_slice(&build.stdout).into_iter::<Value>();
+    let built = messages.find_map(|it| it.ok().filter(|it| it["target"]["name"] == "spark-sizing"));
+    built.unwrap()["executable"].as_str().unwrap().into()
+});
 
 pub struct Run {
     pub status: i32,
@@ -23,7 +39,7 @@ impl Run {
 /// Without the user's own variables, which `plan` would read as Spark does.
 pub fn run_in(directory: &Path, arguments: &[&str]) -> Run {
     let stdin = fs::File::open(directory.join("stdin")).map_or(Stdio::null(), Stdio::from);
-    let mut command = Command::new(env!("CARGO_BIN_EXE_spark-sizing"));
+    let mut command = Command::new(&*COMMAND_PATH);
     let output =
         command.args(arguments).current_dir(directory).stdin(stdin).env_clear().output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();

@@ -3,8 +3,8 @@
 mod interpreter;
 
 use anyhow::Result;
-use fixtures::Capture;
 use serde_json::{Value, json};
+use xtask::fixtures::{self, Capture};
 
 use crate::interpreter::Interpreter;
 

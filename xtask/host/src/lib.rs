@@ -9,11 +9,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
-pub use fixtures;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wapc::WapcHost;
 use wasmtime_provider::{WasmtimeEngineProviderBuilder, WasmtimeEngineProviderPre};
+pub use xtask::fixtures;
 
 pub const GET: &str = "get_resource";
 pub const LIST: &str = "list_resources_by_namespace";

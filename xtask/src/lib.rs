@@ -1,0 +1,3 @@
+//! What the tools and the tests share.
+
+pub mod fixtures;
