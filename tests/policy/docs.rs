@@ -42,8 +42,8 @@ fn console_examples_show_real_output() {
 
 #[test]
 fn the_documented_defaults_are_the_defaults() {
-    let shown: Value =
-        serde_saphyr::from_str(&code_blocks(&page("docs/settings.md"), "yaml")[0]).unwrap();
+    let blocks = code_blocks(&page("docs/settings.md"), "yaml");
+    let shown: Value = serde_saphyr::from_str(blocks.last().unwrap()).unwrap();
     assert_eq!(Policy::new(&shown.to_string()).unwrap(), Policy::new("{}").unwrap());
 }
 
