@@ -1,3 +1,5 @@
+# `make generate` writes this file, from its template in xtask/generate/templates, and keeps its ociUrl.
+#
 # Built-in kinds only, so that a policy scaffolded from the module works on any cluster.
 # policy.yaml and deploy/ have the rules for the optional CRDs.
 rules:
@@ -21,13 +23,13 @@ contextAwareResources:
   - {apiVersion: v1, kind: ConfigMap}
   - {apiVersion: v1, kind: Namespace}
   - {apiVersion: v1, kind: Pod}
+  - {apiVersion: v1, kind: ResourceQuota}
+  - {apiVersion: v1, kind: LimitRange}
   - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
+  - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
   - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
   - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
   - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
-  - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
-  - {apiVersion: v1, kind: ResourceQuota}
-  - {apiVersion: v1, kind: LimitRange}
   # Only with `capacity.queues`.
   - {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue}
   - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue}

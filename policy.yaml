@@ -1,3 +1,5 @@
+# `make generate` writes this file afresh. `make stamp` changes only its address, and keeps your edits.
+#
 # Two policies, for Kubernetes' built-in kinds and for Volcano's PodGroups, and their permissions.
 # Give both the same mode, selectors and settings, or set those once in deploy/kustomization.yaml.
 # docs/install.md says how to install them, and what deploy/ adds.
@@ -28,26 +30,21 @@ spec:
       resources: [statefulsets, deployments, daemonsets]
       operations: [CREATE, UPDATE]
   matchConditions:
-    - name: no-configmap-but-a-drivers
-      expression: >-
-        request.resource.resource != 'configmaps'
-        || (object.metadata.?name.orValue('').matches('spark-drv.*-conf-map$')
-        && 'spark.properties' in object.?data.orValue({}))
-    # A condition that runs over CEL's cost limit fails, and the policy is then skipped. So a pod that
-    # is too large to search is sent unread.
     - name: no-pod-but-a-possible-spark
       expression: >-
         request.kind.kind == 'ConfigMap'
-        || [request.kind.kind == 'Pod' ? object : object.spec.template].exists(pod,
-        ['spark-role', 'oshinko-type', 'radanalytics.io/podType'].exists(key, pod.?metadata.?labels[?key].hasValue())
+        || [request.kind.kind == 'Pod' ? object : object.spec.template].exists(pod, ['spark-role', 'oshinko-type', 'radanalytics.io/podType'].exists(key, pod.?metadata.?labels[?key].hasValue())
         || ['spark-sizing/role', 'spark-sizing/conf'].exists(key, pod.?metadata.?annotations[?key].hasValue())
         || size(pod.spec.containers) > 16
-        || pod.spec.containers.exists(c,
-        (has(c.env) && (size(c.env) > 512 || c.env.exists(variable, variable.name.startsWith('SPARK_'))))
-        || [([c.name, dyn(c.?image.orValue(''))] + c.?command.orValue([]) + c.?args.orValue([])).join(' ')]
-        .exists(text, size(text) > 16384 || text.matches('spark|SPARK|start-'))))
-        || (request.operation == 'UPDATE'
-        && oldObject.?spec.?template.?metadata.?annotations[?'spark-sizing/filled'].hasValue())
+        || pod.spec.containers.exists(c, (has(c.env) && (size(c.env) > 512
+        || c.env.exists(variable, variable.name.startsWith('SPARK_'))))
+        || [([c.name, dyn(c.?image.orValue(''))] + c.?command.orValue([]) + c.?args.orValue([])).join(' ')] .exists(text, size(text) > 16384
+        || text.matches('spark|SPARK|start-'))))
+        || (request.operation == 'UPDATE' && oldObject.?spec.?template.?metadata.?annotations[?'spark-sizing/filled'].hasValue())
+    - name: no-configmap-but-a-drivers
+      expression: >-
+        request.resource.resource != 'configmaps'
+        || (object.metadata.?name.orValue('').matches('spark-drv.*-conf-map$') && 'spark.properties' in object.?data.orValue({}))
   # Waiting for a look-up counts as evaluation, which is otherwise denied after 2 seconds. This is
   # the webhook's own timeout, after which failurePolicy decides.
   timeoutEvalSeconds: 10
@@ -55,18 +52,17 @@ spec:
     - {apiVersion: v1, kind: ConfigMap}
     - {apiVersion: v1, kind: Namespace}
     - {apiVersion: v1, kind: Pod}
+    - {apiVersion: v1, kind: ResourceQuota}
+    - {apiVersion: v1, kind: LimitRange}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
     - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
     - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
-    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
-    - {apiVersion: v1, kind: ResourceQuota}
-    - {apiVersion: v1, kind: LimitRange}
-  # The defaults. docs/settings.md describes them.
+  # The defaults, which docs/settings.md describes. With `mode: monitor`, set `monitor` too.
   settings:
     mutate: true
     lookups: true
-    # Set it with `mode: monitor`, which the module cannot see.
     monitor: false
     enforce: true
     repairConf: false
@@ -76,18 +72,31 @@ spec:
       maxMemoryRatio: null
     dynamicAllocation:
       reserve: annotated
-      reserveAnnotations: [spark-sizing/reserve-max-executors]
+      reserveAnnotations:
+      - spark-sizing/reserve-max-executors
     headroom:
       factor: 0.1
       nonJvmFactor: null
       minimum: 384Mi
     standalone:
-      executorMemory: 1Gi
-      defaultWorker: {cores: 1, memory: 1Gi}
+      executorMemory: 1024Mi
+      defaultWorker:
+        cores: 1
+        memory: 1024Mi
     ceilings:
-      pod: {cpu: null, memory: null, resources: {}}
-      application: {cpu: null, memory: null, executors: null, resources: {}}
-      cluster: {cpu: null, memory: null, resources: {}}
+      pod:
+        cpu: null
+        memory: null
+        resources: {}
+      application:
+        cpu: null
+        memory: null
+        executors: null
+        resources: {}
+      cluster:
+        cpu: null
+        memory: null
+        resources: {}
     capacity:
       nodes: []
       queues: false
@@ -96,7 +105,7 @@ spec:
     profiles: []
 ---
 # A policy of its own, since the audit scanner skips one that names a resource which the cluster
-# lacks. Without Volcano it is never called.
+# lacks. Without that resource it is never called.
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
@@ -105,6 +114,7 @@ spec:
   module: registry://registry.example.com/spark-sizing-policy:v0.1.0
   mode: protect
   mutating: true
+  # An outage of the PolicyServer must stop no pod.
   failurePolicy: Ignore
   namespaceSelector:
     matchExpressions:
@@ -115,7 +125,6 @@ spec:
       resources: [podgroups]
       operations: [CREATE, UPDATE]
   matchConditions:
-    # A group of the Apache operator shows only its name, <app>-<attempt>-podgroup, at CREATE.
     - name: may-be-sparks
       expression: >-
         object.metadata.?name.orValue('').matches('^(spark-[0-9a-f]{32}|.+-[0-9]+)-podgroup$')
@@ -132,18 +141,20 @@ spec:
     - name: not-made-by-volcano
       expression: >-
         !object.metadata.?name.orValue('').matches('^podgroup-[0-9a-f-]{36}$')
+  # Waiting for a look-up counts as evaluation, which is otherwise denied after 2 seconds. This is
+  # the webhook's own timeout, after which failurePolicy decides.
   timeoutEvalSeconds: 10
   contextAwareResources:
     - {apiVersion: v1, kind: ConfigMap}
     - {apiVersion: v1, kind: Namespace}
     - {apiVersion: v1, kind: Pod}
+    - {apiVersion: v1, kind: ResourceQuota}
+    - {apiVersion: v1, kind: LimitRange}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
     - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
     - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
-    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
-    - {apiVersion: v1, kind: ResourceQuota}
-    - {apiVersion: v1, kind: LimitRange}
   settings: {}
 ---
 # What the policies here and in deploy/ look up. They never read a Secret.
@@ -155,20 +166,23 @@ rules:
   - apiGroups: [""]
     resources: [configmaps, namespaces, pods]
     verbs: [get]
-  - apiGroups: [scheduling.volcano.sh, scheduling.x-k8s.io]
-    resources: [podgroups]
-    verbs: [get]
-  - apiGroups: [sparkoperator.k8s.io, spark.apache.org]
-    resources: [sparkapplications]
-    verbs: [get]
-  - apiGroups: [scheduling.volcano.sh]
-    resources: [queues]
-    verbs: [get]
-  # Kubewarden answers a list from a watch, and waits for ever if it is forbidden. So the policy
-  # first proves its access, with a get and a SubjectAccessReview.
   - apiGroups: [""]
     resources: [resourcequotas, limitranges]
     verbs: [get, list, watch]
+  - apiGroups: [scheduling.volcano.sh]
+    resources: [podgroups, queues]
+    verbs: [get]
+  - apiGroups: [scheduling.x-k8s.io]
+    resources: [podgroups]
+    verbs: [get]
+  - apiGroups: [sparkoperator.k8s.io]
+    resources: [sparkapplications]
+    verbs: [get]
+  - apiGroups: [spark.apache.org]
+    resources: [sparkapplications]
+    verbs: [get]
+  # Kubewarden answers a list from a watch, and waits for ever if it is forbidden. So the policy
+  # first proves its access, with a get and a SubjectAccessReview.
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]

@@ -1,7 +1,7 @@
-# Judges the Apache operator's SparkApplications and SparkClusters. An application is patched only
-# under deploy/repairs, and a cluster never.
-# `mutate` stays true: their pods, StatefulSets and PodGroups are fixed later, so what can be
-# fixed is no reason to deny.
+# `make generate` writes this file afresh. `make stamp` changes only its address, and keeps your edits.
+#
+# Judges each SparkApplication of spark.apache.org, which only deploy/repairs lets it patch.
+# `mutate` stays true: its pods are fixed later, so what can be fixed is no reason to deny.
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
@@ -10,6 +10,7 @@ spec:
   module: registry://registry.example.com/spark-sizing-policy:v0.1.0
   mode: protect
   mutating: false
+  # An outage of the PolicyServer must stop no pod.
   failurePolicy: Ignore
   namespaceSelector:
     matchExpressions:
@@ -19,20 +20,24 @@ spec:
       apiVersions: [v1]
       resources: [sparkapplications]
       operations: [CREATE, UPDATE]
+  # Waiting for a look-up counts as evaluation, which is otherwise denied after 2 seconds. This is
+  # the webhook's own timeout, after which failurePolicy decides.
   timeoutEvalSeconds: 10
   contextAwareResources:
     - {apiVersion: v1, kind: ConfigMap}
     - {apiVersion: v1, kind: Namespace}
     - {apiVersion: v1, kind: Pod}
+    - {apiVersion: v1, kind: ResourceQuota}
+    - {apiVersion: v1, kind: LimitRange}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
     - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
     - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
-    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
-    - {apiVersion: v1, kind: ResourceQuota}
-    - {apiVersion: v1, kind: LimitRange}
   settings: {}
 ---
+# Judges each SparkCluster of spark.apache.org, and never patches it.
+# `mutate` stays true: its pods are fixed later, so what can be fixed is no reason to deny.
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
@@ -41,6 +46,7 @@ spec:
   module: registry://registry.example.com/spark-sizing-policy:v0.1.0
   mode: protect
   mutating: false
+  # An outage of the PolicyServer must stop no pod.
   failurePolicy: Ignore
   namespaceSelector:
     matchExpressions:
@@ -50,16 +56,18 @@ spec:
       apiVersions: [v1]
       resources: [sparkclusters]
       operations: [CREATE, UPDATE]
+  # Waiting for a look-up counts as evaluation, which is otherwise denied after 2 seconds. This is
+  # the webhook's own timeout, after which failurePolicy decides.
   timeoutEvalSeconds: 10
   contextAwareResources:
     - {apiVersion: v1, kind: ConfigMap}
     - {apiVersion: v1, kind: Namespace}
     - {apiVersion: v1, kind: Pod}
+    - {apiVersion: v1, kind: ResourceQuota}
+    - {apiVersion: v1, kind: LimitRange}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
     - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
     - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
-    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
-    - {apiVersion: v1, kind: ResourceQuota}
-    - {apiVersion: v1, kind: LimitRange}
   settings: {}

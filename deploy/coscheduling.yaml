@@ -1,4 +1,6 @@
-# Sizes the coscheduling plugin's PodGroups.
+# `make generate` writes this file afresh. `make stamp` changes only its address, and keeps your edits.
+#
+# Sizes each PodGroup of scheduling.x-k8s.io.
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
@@ -7,6 +9,7 @@ spec:
   module: registry://registry.example.com/spark-sizing-policy:v0.1.0
   mode: protect
   mutating: true
+  # An outage of the PolicyServer must stop no pod.
   failurePolicy: Ignore
   namespaceSelector:
     matchExpressions:
@@ -17,14 +20,12 @@ spec:
       resources: [podgroups]
       operations: [CREATE, UPDATE]
   matchConditions:
-    # A group of the Apache operator shows only its name, <app>-<attempt>-podgroup, at CREATE.
     - name: may-be-sparks
       expression: >-
         object.metadata.?name.orValue('').matches('^(spark-[0-9a-f]{32}|.+-[0-9]+)-podgroup$')
         || object.metadata.?annotations.orValue({}).exists(key, key.startsWith('spark-sizing/'))
         || 'spark.operator/spark-app-name' in object.metadata.?labels.orValue({})
         || object.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == 'SparkApplication')
-    # For a rerun, Kubeflow may write the same spec again, and only the phase goes.
     - name: more-than-a-status-update
       expression: >-
         request.operation == 'CREATE'
@@ -33,16 +34,18 @@ spec:
         || object.metadata.?labels != oldObject.metadata.?labels
         || object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences
         || (object.?status.?phase.orValue('') == '' && oldObject.?status.?phase.orValue('') != '')
+  # Waiting for a look-up counts as evaluation, which is otherwise denied after 2 seconds. This is
+  # the webhook's own timeout, after which failurePolicy decides.
   timeoutEvalSeconds: 10
   contextAwareResources:
     - {apiVersion: v1, kind: ConfigMap}
     - {apiVersion: v1, kind: Namespace}
     - {apiVersion: v1, kind: Pod}
+    - {apiVersion: v1, kind: ResourceQuota}
+    - {apiVersion: v1, kind: LimitRange}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
     - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
     - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
-    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
-    - {apiVersion: v1, kind: ResourceQuota}
-    - {apiVersion: v1, kind: LimitRange}
   settings: {}

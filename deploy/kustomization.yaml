@@ -1,3 +1,5 @@
+# `make generate` writes this file afresh. `make stamp` keeps your edits.
+#
 # The one file to edit for a site. Uncomment what the cluster uses, then:
 #
 #   kubectl kustomize --load-restrictor LoadRestrictionsNone deploy | kubectl apply -f -

@@ -1,4 +1,6 @@
-# policy.yaml's policy for Volcano's PodGroups, for applying alone.
+# `make generate` writes this file afresh. `make stamp` changes only its address, and keeps your edits.
+#
+# policy.yaml's policy for each PodGroup of scheduling.volcano.sh, for applying alone.
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
@@ -11,6 +13,7 @@ spec:
   module: registry://registry.example.com/spark-sizing-policy:v0.1.0
   mode: protect
   mutating: true
+  # An outage of the PolicyServer must stop no pod.
   failurePolicy: Ignore
   namespaceSelector:
     matchExpressions:
@@ -21,7 +24,6 @@ spec:
       resources: [podgroups]
       operations: [CREATE, UPDATE]
   matchConditions:
-    # A group of the Apache operator shows only its name, <app>-<attempt>-podgroup, at CREATE.
     - name: may-be-sparks
       expression: >-
         object.metadata.?name.orValue('').matches('^(spark-[0-9a-f]{32}|.+-[0-9]+)-podgroup$')
@@ -38,16 +40,18 @@ spec:
     - name: not-made-by-volcano
       expression: >-
         !object.metadata.?name.orValue('').matches('^podgroup-[0-9a-f-]{36}$')
+  # Waiting for a look-up counts as evaluation, which is otherwise denied after 2 seconds. This is
+  # the webhook's own timeout, after which failurePolicy decides.
   timeoutEvalSeconds: 10
   contextAwareResources:
     - {apiVersion: v1, kind: ConfigMap}
     - {apiVersion: v1, kind: Namespace}
     - {apiVersion: v1, kind: Pod}
+    - {apiVersion: v1, kind: ResourceQuota}
+    - {apiVersion: v1, kind: LimitRange}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
     - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
     - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
-    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
-    - {apiVersion: v1, kind: ResourceQuota}
-    - {apiVersion: v1, kind: LimitRange}
   settings: {}

@@ -1,4 +1,6 @@
-# Holds each job against its Volcano or Kueue queue, as docs/capacity.md describes.
+# `make generate` writes this file afresh. `make stamp` keeps your edits.
+#
+# Holds each job against its Volcano or Kueue queue, as docs/reservations.md describes.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources:

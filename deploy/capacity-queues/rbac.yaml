@@ -1,4 +1,6 @@
-# Gets of the Kueue queue that a job names. policy.yaml grants Volcano's.
+# `make generate` writes this file afresh. `make stamp` keeps your edits.
+#
+# Gets of the queue that a job names. policy.yaml grants Volcano's.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -17,7 +19,8 @@ roleRef:
   kind: ClusterRole
   name: spark-sizing-capacity-queues
 subjects:
-  # The default PolicyServer's account, where Kubewarden's charts put it.
+  # The default PolicyServer's account, where Kubewarden's charts put it. If you change it, set
+  # capacity.serviceAccount to match in every policy.
   - kind: ServiceAccount
     name: policy-server
     namespace: kubewarden

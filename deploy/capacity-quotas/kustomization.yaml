@@ -1,4 +1,4 @@
-# Holds each job against its ResourceQuotas and LimitRanges, as docs/capacity.md describes.
+# Holds each job against its ResourceQuotas and LimitRanges, as docs/reservations.md describes.
 # policy.yaml has the permissions.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component

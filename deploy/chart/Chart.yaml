@@ -1,3 +1,4 @@
+# `make generate` writes this file, from its template in xtask/generate/templates.
 apiVersion: v2
 name: spark-sizing
 description: Kubewarden policy that makes Spark's sizes and Kubernetes' accounting agree

@@ -1,31 +1,27 @@
+# `make generate` writes this file, from its template in xtask/generate/templates.
+#
 # The matchConditions that targets.yaml refers to. Each lets through all that the module acts on.
 
-config-map:
-  name: no-configmap-but-a-drivers
-  expression: >-
-    request.resource.resource != 'configmaps'
-    || (object.metadata.?name.orValue('').matches('spark-drv.*-conf-map$')
-    && 'spark.properties' in object.?data.orValue({}))
-
-# A condition that runs over CEL's cost limit fails, and the policy is then skipped. So a pod that
-# is too large to search is sent unread.
-pod:
+built-in/no-pod-but-a-possible-spark:
   name: no-pod-but-a-possible-spark
   expression: >-
     request.kind.kind == 'ConfigMap'
-    || [request.kind.kind == 'Pod' ? object : object.spec.template].exists(pod,
-    ['spark-role', 'oshinko-type', 'radanalytics.io/podType'].exists(key, pod.?metadata.?labels[?key].hasValue())
+    || [request.kind.kind == 'Pod' ? object : object.spec.template].exists(pod, ['spark-role', 'oshinko-type', 'radanalytics.io/podType'].exists(key, pod.?metadata.?labels[?key].hasValue())
     || ['spark-sizing/role', 'spark-sizing/conf'].exists(key, pod.?metadata.?annotations[?key].hasValue())
     || size(pod.spec.containers) > 16
-    || pod.spec.containers.exists(c,
-    (has(c.env) && (size(c.env) > 512 || c.env.exists(variable, variable.name.startsWith('SPARK_'))))
-    || [([c.name, dyn(c.?image.orValue(''))] + c.?command.orValue([]) + c.?args.orValue([])).join(' ')]
-    .exists(text, size(text) > 16384 || text.matches('spark|SPARK|start-'))))
-    || (request.operation == 'UPDATE'
-    && oldObject.?spec.?template.?metadata.?annotations[?'spark-sizing/filled'].hasValue())
+    || pod.spec.containers.exists(c, (has(c.env) && (size(c.env) > 512
+    || c.env.exists(variable, variable.name.startsWith('SPARK_'))))
+    || [([c.name, dyn(c.?image.orValue(''))] + c.?command.orValue([]) + c.?args.orValue([])).join(' ')] .exists(text, size(text) > 16384
+    || text.matches('spark|SPARK|start-'))))
+    || (request.operation == 'UPDATE' && oldObject.?spec.?template.?metadata.?annotations[?'spark-sizing/filled'].hasValue())
 
-# A group of the Apache operator shows only its name, <app>-<attempt>-podgroup, at CREATE.
-group:
+built-in/no-configmap-but-a-drivers:
+  name: no-configmap-but-a-drivers
+  expression: >-
+    request.resource.resource != 'configmaps'
+    || (object.metadata.?name.orValue('').matches('spark-drv.*-conf-map$') && 'spark.properties' in object.?data.orValue({}))
+
+volcano/may-be-sparks:
   name: may-be-sparks
   expression: >-
     object.metadata.?name.orValue('').matches('^(spark-[0-9a-f]{32}|.+-[0-9]+)-podgroup$')
@@ -33,7 +29,7 @@ group:
     || 'spark.operator/spark-app-name' in object.metadata.?labels.orValue({})
     || object.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == 'SparkApplication')
 
-volcano-update:
+volcano/more-than-a-status-update:
   name: more-than-a-status-update
   expression: >-
     request.operation == 'CREATE'
@@ -42,13 +38,20 @@ volcano-update:
     || object.metadata.?labels != oldObject.metadata.?labels
     || object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences
 
-volcanos-own:
+volcano/not-made-by-volcano:
   name: not-made-by-volcano
   expression: >-
     !object.metadata.?name.orValue('').matches('^podgroup-[0-9a-f-]{36}$')
 
-# For a rerun, Kubeflow may write the same spec again, and only the phase goes.
-coscheduling-update:
+coscheduling/may-be-sparks:
+  name: may-be-sparks
+  expression: >-
+    object.metadata.?name.orValue('').matches('^(spark-[0-9a-f]{32}|.+-[0-9]+)-podgroup$')
+    || object.metadata.?annotations.orValue({}).exists(key, key.startsWith('spark-sizing/'))
+    || 'spark.operator/spark-app-name' in object.metadata.?labels.orValue({})
+    || object.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == 'SparkApplication')
+
+coscheduling/more-than-a-status-update:
   name: more-than-a-status-update
   expression: >-
     request.operation == 'CREATE'

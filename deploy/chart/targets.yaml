@@ -1,3 +1,5 @@
+# `make generate` writes this file, from its template in xtask/generate/templates.
+#
 # What is judged. The targets of one name share a policy. A CRD has one to itself, since the audit
 # scanner skips a whole policy if the cluster lacks one of its resources.
 #
@@ -7,80 +9,89 @@
   resources: [pods]
   operations: [CREATE]
   patched: always
-  conditions: [pod]
+  conditions:
+    - built-in/no-pod-but-a-possible-spark
 - name: built-in
   apiVersion: v1
   resources: [pods/resize]
   operations: [UPDATE]
   patched: always
-  conditions: [pod]
+  conditions:
+    - built-in/no-pod-but-a-possible-spark
 - name: built-in
   apiVersion: v1
   resources: [configmaps]
   operations: [CREATE]
   patched: repairs
-  conditions: [config-map]
+  conditions:
+    - built-in/no-configmap-but-a-drivers
 - name: built-in
   apiVersion: apps/v1
   resources: [statefulsets, deployments, daemonsets]
   operations: [CREATE, UPDATE]
   patched: always
-  conditions: [pod]
+  conditions:
+    - built-in/no-pod-but-a-possible-spark
 - name: volcano
   integration: volcano
-  apiVersion: scheduling.volcano.sh/v1beta1
   kind: PodGroup
+  apiVersion: scheduling.volcano.sh/v1beta1
   resources: [podgroups]
   operations: [CREATE, UPDATE]
   patched: always
-  conditions: [group, volcano-update, volcanos-own]
+  conditions:
+    - volcano/may-be-sparks
+    - volcano/more-than-a-status-update
+    - volcano/not-made-by-volcano
 - name: coscheduling
   integration: coscheduling
-  apiVersion: scheduling.x-k8s.io/v1alpha1
   kind: PodGroup
+  apiVersion: scheduling.x-k8s.io/v1alpha1
   resources: [podgroups]
   operations: [CREATE, UPDATE]
   patched: always
-  conditions: [group, coscheduling-update]
+  conditions:
+    - coscheduling/may-be-sparks
+    - coscheduling/more-than-a-status-update
 - name: kubernetes-podgroup
   integration: kubernetes-podgroup
-  apiVersion: scheduling.k8s.io/v1alpha2
   kind: PodGroup
+  apiVersion: scheduling.k8s.io/v1alpha2
   resources: [podgroups]
   operations: [CREATE]
   patched: never
 - name: kubeflow-application
   integration: kubeflow
-  apiVersion: sparkoperator.k8s.io/v1beta2
   kind: SparkApplication
+  apiVersion: sparkoperator.k8s.io/v1beta2
   resources: [sparkapplications]
   operations: [CREATE, UPDATE]
   patched: repairs
 - name: kubeflow-schedule
   integration: kubeflow
-  apiVersion: sparkoperator.k8s.io/v1beta2
   kind: ScheduledSparkApplication
+  apiVersion: sparkoperator.k8s.io/v1beta2
   resources: [scheduledsparkapplications]
   operations: [CREATE, UPDATE]
   patched: repairs
 - name: kubeflow-connect
   integration: kubeflow
-  apiVersion: sparkoperator.k8s.io/v1alpha1
   kind: SparkConnect
+  apiVersion: sparkoperator.k8s.io/v1alpha1
   resources: [sparkconnects]
   operations: [CREATE, UPDATE]
   patched: repairs
 - name: apache-application
   integration: apache
-  apiVersion: spark.apache.org/v1
   kind: SparkApplication
+  apiVersion: spark.apache.org/v1
   resources: [sparkapplications]
   operations: [CREATE, UPDATE]
   patched: repairs
 - name: apache-cluster
   integration: apache
-  apiVersion: spark.apache.org/v1
   kind: SparkCluster
+  apiVersion: spark.apache.org/v1
   resources: [sparkclusters]
   operations: [CREATE, UPDATE]
   patched: never

@@ -16,10 +16,6 @@ twin: false
 # installed release could repair them.
 keepRepairs: null
 
-# Each of volcano, coscheduling, kubernetes-podgroup, kubeflow, apache and kueue can be set to true
-# or false. One that is left out counts if the cluster has its CRDs.
-integrations: {}
-
 pods:
   # How the API server picks the pods to send: matchConditions, or objectSelector for only those
   # that have the label below.
@@ -41,3 +37,8 @@ policyServer:
   # NAMESPACE/NAME of the account that it runs as, which is granted the look-ups. Empty, it is read
   # from the cluster, or is kubewarden/policy-server where Helm renders without one.
   serviceAccount: ""
+
+# `make generate` writes the rest of this file.
+# Each of these can be set to true or false. One that is left out counts if the cluster has its CRDs.
+#   volcano, coscheduling, kubernetes-podgroup, kubeflow, apache, kueue
+integrations: {}

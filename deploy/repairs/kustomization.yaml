@@ -1,4 +1,6 @@
-# Turns repairs on in every policy, for `ceiling` and `queue-undercount`. docs/repairs.md says what
+# `make generate` writes this file afresh. `make stamp` keeps your edits.
+#
+# Turns repairs on in every policy, for `ceiling` and `queue-undercount`. docs/fixes.md says what
 # they write. The settings in deploy/kustomization.yaml go over these, so set the ceilings there.
 #
 # The policies for the operators' applications must now be mutating. If `mutating` changes in
@@ -16,8 +18,10 @@
 # 3. Delete the old ones, which would otherwise go on judging by the old settings.
 #
 #      kubectl delete --ignore-not-found clusteradmissionpolicy \
-#        spark-sizing-kubeflow-application spark-sizing-kubeflow-schedule \
-#        spark-sizing-kubeflow-connect spark-sizing-apache-application
+#        spark-sizing-kubeflow-application \
+#        spark-sizing-kubeflow-schedule \
+#        spark-sizing-kubeflow-connect \
+#        spark-sizing-apache-application
 #
 # To turn them off, keep this component, set `repairConf: false` in deploy/kustomization.yaml, and
 # apply. Nothing new is repaired, and a repaired application keeps its values when it is applied

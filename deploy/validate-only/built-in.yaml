@@ -1,5 +1,7 @@
-# The twin of policy.yaml. It runs after every mutating webhook, so it judges the object that is
-# stored, and the audit scanner reports what it denies. Keep its other settings equal to policy.yaml's.
+# `make generate` writes this file afresh. `make stamp` changes only its address, and keeps your edits.
+#
+# The twin of spark-sizing. It runs after every mutating webhook, so it judges the object
+# that is stored, and the audit scanner reports what it denies. Keep their other settings equal.
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
@@ -8,6 +10,7 @@ spec:
   module: registry://registry.example.com/spark-sizing-policy:v0.1.0
   mode: protect
   mutating: false
+  # An outage of the PolicyServer must stop no pod.
   failurePolicy: Ignore
   namespaceSelector:
     matchExpressions:
@@ -29,26 +32,26 @@ spec:
     - name: no-pod-but-a-possible-spark
       expression: >-
         request.kind.kind == 'ConfigMap'
-        || [request.kind.kind == 'Pod' ? object : object.spec.template].exists(pod,
-        ['spark-role', 'oshinko-type', 'radanalytics.io/podType'].exists(key, pod.?metadata.?labels[?key].hasValue())
+        || [request.kind.kind == 'Pod' ? object : object.spec.template].exists(pod, ['spark-role', 'oshinko-type', 'radanalytics.io/podType'].exists(key, pod.?metadata.?labels[?key].hasValue())
         || ['spark-sizing/role', 'spark-sizing/conf'].exists(key, pod.?metadata.?annotations[?key].hasValue())
         || size(pod.spec.containers) > 16
-        || pod.spec.containers.exists(c,
-        (has(c.env) && (size(c.env) > 512 || c.env.exists(variable, variable.name.startsWith('SPARK_'))))
-        || [([c.name, dyn(c.?image.orValue(''))] + c.?command.orValue([]) + c.?args.orValue([])).join(' ')]
-        .exists(text, size(text) > 16384 || text.matches('spark|SPARK|start-'))))
-        || (request.operation == 'UPDATE'
-        && oldObject.?spec.?template.?metadata.?annotations[?'spark-sizing/filled'].hasValue())
+        || pod.spec.containers.exists(c, (has(c.env) && (size(c.env) > 512
+        || c.env.exists(variable, variable.name.startsWith('SPARK_'))))
+        || [([c.name, dyn(c.?image.orValue(''))] + c.?command.orValue([]) + c.?args.orValue([])).join(' ')] .exists(text, size(text) > 16384
+        || text.matches('spark|SPARK|start-'))))
+        || (request.operation == 'UPDATE' && oldObject.?spec.?template.?metadata.?annotations[?'spark-sizing/filled'].hasValue())
+  # Waiting for a look-up counts as evaluation, which is otherwise denied after 2 seconds. This is
+  # the webhook's own timeout, after which failurePolicy decides.
   timeoutEvalSeconds: 10
   contextAwareResources:
     - {apiVersion: v1, kind: ConfigMap}
     - {apiVersion: v1, kind: Namespace}
     - {apiVersion: v1, kind: Pod}
+    - {apiVersion: v1, kind: ResourceQuota}
+    - {apiVersion: v1, kind: LimitRange}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
     - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
     - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
-    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
-    - {apiVersion: v1, kind: ResourceQuota}
-    - {apiVersion: v1, kind: LimitRange}
   settings: {mutate: false}
