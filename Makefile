@@ -1,6 +1,7 @@
 WASM_TARGET := wasm32-unknown-unknown
 CARGO_OUT := $(or $(CARGO_TARGET_DIR),target)
 NATIVE_OUT := $(abspath $(CARGO_OUT))/debug
+RELEASED_COMMAND := $(CARGO_OUT)/release/spark-sizing
 WASM_OUT := $(CARGO_OUT)/$(WASM_TARGET)/module
 # Under `make --jobs`, Cargo would look for make's job server, and warn that it is closed.
 OWN_JOBS := MAKEFLAGS= MFLAGS=
@@ -8,11 +9,12 @@ WASM_CARGO := $(OWN_JOBS) xtask/wasm-cargo.sh
 WASM_FLAGS := --locked --profile module --target $(WASM_TARGET)
 ANNOTATE := cargo run --quiet --locked --package xtask --bin annotate --
 BASELINES := target/baselines/empty.wasm target/baselines/typed.wasm
+RECORDED_REQUESTS := target/recorded-requests
 FUZZ_SECONDS ?= 600
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/targets/*.rs)))
 
 .DELETE_ON_ERROR:
-.PHONY: native demo demo-host docs fmt test test-oracle lint bench bench-dump fuzz clean
+.PHONY: native $(RELEASED_COMMAND) demo demo-host fmt test test-oracle lint bench bench-dump fuzz clean
 
 annotated-policy.wasm: policy.wasm metadata.yml
 	$(ANNOTATE) $< metadata.yml $@
@@ -27,11 +29,14 @@ target/baselines/%.wasm: xtask/baselines/src/%.rs Cargo.lock metadata.yml
 	mkdir -p $(@D)
 	$(ANNOTATE) $(WASM_OUT)/examples/$*.wasm metadata.yml $@
 
-include make/*.mk
+include make/tools.mk make/publish.mk make/e2e.mk
 
 # Everything at once: a narrower selection changes crates' features, and so compiles Wasmtime again.
 native:
 	cargo build --locked --workspace --all-targets
+
+$(RELEASED_COMMAND):
+	cargo build --locked --release
 
 # The module's last steps use one core, so its host is built meanwhile.
 demo:
@@ -41,16 +46,18 @@ demo:
 demo-host:
 	$(OWN_JOBS) cargo build --locked --profile demo --package xtask --bin demo
 
+# The tests save each request on which the module acts, for e2e-tests/tests/test_conditions.py.
 test: annotated-policy.wasm
-	cargo test --locked --workspace
+	rm -rf $(RECORDED_REQUESTS) && mkdir -p $(RECORDED_REQUESTS)
+	RECORDED_REQUESTS=$(abspath $(RECORDED_REQUESTS)) cargo test --locked --workspace
+	touch $(RECORDED_REQUESTS)/.complete
+
+$(RECORDED_REQUESTS)/.complete: annotated-policy.wasm $(shell find tests/policy -name '*.rs')
+	$(MAKE) test
 
 # The fuzz targets are only as good as the checks that they share.
 test-oracle:
 	cargo test --locked --manifest-path fuzz/Cargo.toml --lib
-
-docs:
-	REWRITE_DOCS=1 cargo test --locked --workspace --test policy is_current
-	$(MAKE) stamp
 
 fmt:
 	cargo fmt --all
@@ -63,14 +70,13 @@ lint: lint-e2e
 	$(WASM_CARGO) clippy $(WASM_FLAGS) --package baselines --examples -- -D warnings
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy --locked --manifest-path fuzz/Cargo.toml --all-targets -- -D warnings
-	$(call path_with,$(E2E_LINTERS)) shellcheck .ci/run xtask/*.sh
+	$(TOOLS)/bin/shellcheck .ci/run xtask/*.sh
 
 bench: annotated-policy.wasm $(BASELINES) native
 	$(NATIVE_OUT)/bench $(BASELINES)
 
-bench-dump: native
-	cargo build --locked --release
-	$(NATIVE_OUT)/bench-dump $(CARGO_OUT)/release/spark-sizing $(CARGO_OUT)
+bench-dump: native $(RELEASED_COMMAND)
+	$(NATIVE_OUT)/bench-dump $(RELEASED_COMMAND) $(CARGO_OUT)
 
 # The library has no unsafe code, so no sanitizer is needed, and so no nightly compiler.
 fuzz:

@@ -26,7 +26,7 @@ jobs:
         run: |
           reference=$(make --silent reference)
           if [[ $reference == *example.com* ]]; then
-            echo "::error::Set the registry address in metadata.yml: see docs/releasing.md"
+            echo "::error::Set the registry address in metadata.yml: see docs/development.md"
             exit 1
           fi
           if [[ $reference != *":$GITHUB_REF_NAME" ]]; then
@@ -39,10 +39,8 @@ jobs:
           init-shell: none
       - uses: sigstore/cosign-installer@6f9f17788090df1f26f669e9d70d6ae9567deba6 # v4.1.2
       - uses: kubewarden/github-actions/syft-installer@143b9e4b11ddc47370482267383586e6f1bc7efe # v7.0.1
-      - name: Build and annotate
-        run: |
-          rustup target add wasm32-unknown-unknown
-          make annotated-policy.wasm
+      - name: Build the module and the archive
+        run: make test-dist
       - name: Write the SBOM
         run: syft scan file:Cargo.lock --output spdx-json=sbom.spdx.json
       - name: Log in
@@ -67,4 +65,5 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         run: |
           gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes \
-            annotated-policy.wasm policy.yaml target/spark-sizing-*.tgz sbom.spdx.json sbom.spdx.json.sigstore
+            annotated-policy.wasm policy.yaml target/spark-sizing-*.tgz target/dist/*.tar.gz \
+            sbom.spdx.json sbom.spdx.json.sigstore

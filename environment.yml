@@ -1,0 +1,47 @@
+# The programs that the linters, the end-to-end suite and `make push` run.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - actionlint=1.7.12
+  - etcd=3.4.16
+  - kubernetes-client=1.34.3
+  - kubernetes-helm=4.2.0
+  - kubernetes-server=1.34.3
+  - openjdk=17.0.18
+  - oras=1.2.3
+  - pip
+  - python=3.11
+  - shellcheck=0.11.0
+  # Every package, with its dependencies, as `pip freeze` gives them.
+  - pip:
+      - ast_serialize==0.13.1
+      - attrs==26.1.0
+      - certifi==2026.10.19.post1
+      - cffi==2.1.1
+      - charset-normalizer==3.5.3
+      - cryptography==51.0.1
+      - idna==3.22
+      - iniconfig==2.3.1
+      - jsonpatch==1.49
+      - jsonpointer==3.13
+      - jsonschema==4.26.0
+      - jsonschema-specifications==2025.9.1
+      - librt==0.17.0
+      - mypy==2.5.0
+      - mypy_extensions==1.2.0
+      - packaging==26.4
+      - pathspec==1.1.1
+      - pluggy==1.7.0
+      - prometheus_client==0.27.0
+      - pycparser==3.12
+      - Pygments==2.21.1
+      - pytest==9.2.0
+      - PyYAML==6.0.5
+      - referencing==0.37.0
+      - requests==2.34.2
+      - rpds-py==2026.9.1
+      - ruff==0.17.8
+      - trustme==1.2.1
+      - types-PyYAML==6.0.12.20261223
+      - types-requests==2.33.0.20261030
+      - typing_extensions==4.16.0
+      - urllib3==2.8.1
