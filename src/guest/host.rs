@@ -4,6 +4,7 @@ use kubewarden_policy_sdk::host_capabilities::kubernetes::{
     CanIRequest, GetResourceRequest, ListResourcesByNamespaceRequest, ResourceAttributes,
     SubjectAccessReview, can_i, get_resource,
 };
+use serde::Serialize;
 use serde_json::value::RawValue;
 use wapc_guest::host_call;
 
@@ -13,7 +14,7 @@ pub(super) struct Host;
 
 impl Cluster for Host {
     fn get(&self, wanted: &Wanted) -> Result<String, Unavailable> {
-        let object: Box<RawValue> = get_resource(&GetResourceRequest {
+        let request = GetResourceRequest {
             api_version: wanted.api_version.into(),
             kind: wanted.kind.into(),
             name: wanted.name.into(),
@@ -21,24 +22,26 @@ impl Cluster for Host {
             // Any other object was often written a moment ago, by the same apply or submit.
             disable_cache: wanted.kind != "Namespace",
             field_masks: None,
-        })
-        .map_err(unavailable)?;
+        };
+        // The SDK parses each answer, which for the largest ConfigMaps is over the fuel budget.
+        if wanted.kind == "ConfigMap" {
+            return unparsed("get_resource", &request);
+        }
+        let object: Box<RawValue> = get_resource(&request).map_err(unavailable)?;
         Ok(Box::<str>::from(object).into())
     }
 
     /// The SDK's own call gives typed lists, which would add a quarter to the module.
     fn list(&self, wanted: &Wanted) -> Result<String, Unavailable> {
-        let request = serde_json::to_vec(&ListResourcesByNamespaceRequest {
+        let request = ListResourcesByNamespaceRequest {
             api_version: wanted.api_version.into(),
             kind: wanted.kind.into(),
             namespace: wanted.namespace.into(),
             label_selector: None,
             field_selector: None,
             field_masks: None,
-        });
-        let request = request.map_err(unavailable)?;
-        let list = host_call("kubewarden", "kubernetes", "list_resources_by_namespace", &request);
-        String::from_utf8(list.map_err(unavailable)?).map_err(unavailable)
+        };
+        unparsed("list_resources_by_namespace", &request)
     }
 
     fn allows(&self, permission: &Permission) -> Result<bool, Unavailable> {
@@ -62,6 +65,12 @@ impl Cluster for Host {
         let status = can_i(CanIRequest { subject_access_review, disable_cache: true });
         Ok(status.map_err(unavailable)?.allowed)
     }
+}
+
+fn unparsed(operation: &str, request: &impl Serialize) -> Result<String, Unavailable> {
+    let request = serde_json::to_vec(request).map_err(unavailable)?;
+    let answer = host_call("kubewarden", "kubernetes", operation, &request).map_err(unavailable)?;
+    String::from_utf8(answer).map_err(unavailable)
 }
 
 fn unavailable(error: impl ToString) -> Unavailable {
