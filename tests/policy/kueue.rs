@@ -202,7 +202,7 @@ fn the_sum_of_a_queued_stateful_set_has_both_figures() {
     let terms =
         report["objects"][0]["sum"].as_array().unwrap().iter().filter(|term| term["of"] == "queue");
     assert_eq!(
-        terms.map(|term| &term["from"]).collect::<Vec<_>>(),
-        ["cpu=4, memory=8448Mi for 2 pods", "cpu=4, memory=8448Mi for 2 of them"]
+        terms.map(|term| [&term["value"], &term["from"]]).collect::<Vec<_>>(),
+        [["cpu=4, memory=8448Mi", "for 2 pods"], ["cpu=4, memory=8448Mi", "for 2 of them"]]
     );
 }

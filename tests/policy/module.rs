@@ -30,7 +30,7 @@ fn invalid_settings_stop_only_sparks_objects() {
     create(&pod(json!({}))).with(settings.clone()).run().assert_untouched();
     assert_eq!(
         create(&worker(&[], NONE, NONE)).with(settings).run().denial(),
-        "invalid settings: mutate: must be true or false, not 1"
+        "invalid settings: mutate: invalid type: integer `1`, expected a boolean"
     );
 }
 

@@ -268,16 +268,16 @@ fn third(profile: Value) -> Value {
 }
 
 #[rstest]
-#[case(json!({"profiles": {}}), "profiles: must be a list, not {}")]
+#[case(json!({"profiles": {}}), "profiles: invalid type: map, expected a sequence")]
 #[case(json!({"profiles": ["a"]}), "profiles[0]: must be a map, not \"a\"")]
 #[case(json!({"profiles": vec![json!({}); 257]}), "profiles: must have at most 256 items, not 257")]
-#[case(third(json!({"namespace": "c"})), "profiles[2].namespace: unknown key; allowed: name, namespaces, namespaceLabels, settings")]
-#[case(third(json!({"name": null})), "profiles[2].name: is required")]
+#[case(third(json!({"namespace": "c"})), "profiles[2].namespace: unknown field `namespace`, expected one of `name`, `namespaces`, `namespaceLabels`, `settings`")]
+#[case(third(json!({"name": null})), "profiles[2]: missing field `name`")]
 #[case(third(json!({"name": "b"})), "profiles[2].name: \"b\" also names profiles[1]")]
 #[case(third(json!({"name": "a b"})), "profiles[2].name: must be up to 63 letters, digits, dashes, dots and underscores, not \"a b\"")]
 #[case(third(json!({"namespaces": null})), "profiles[2].namespaces: is required unless there are namespaceLabels")]
 #[case(third(json!({"namespaces": [], "namespaceLabels": {}})), "profiles[2].namespaces: is required unless there are namespaceLabels")]
-#[case(third(json!({"namespaces": "c"})), "profiles[2].namespaces: must be a list, not \"c\"")]
+#[case(third(json!({"namespaces": "c"})), "profiles[2].namespaces: invalid type: string \"c\", expected a sequence")]
 #[case(third(json!({"namespaces": ["c", "ml-.*"]})), "profiles[2].namespaces[1]: must be a namespace's name as a string, in which * stands for any text, not \"ml-.*\"")]
 #[case(third(json!({"namespaces": [7]})), "profiles[2].namespaces[0]: must be a namespace's name as a string, in which * stands for any text, not 7")]
 #[case(third(json!({"namespaces": vec!["c"; 257]})), "profiles[2].namespaces: must have at most 256 items, not 257")]
@@ -290,10 +290,10 @@ fn third(profile: Value) -> Value {
 #[case(third(json!({"settings": {"mutate": true}})), "profiles[2].settings.mutate: can be set only at the top level")]
 #[case(third(json!({"settings": {"profiles": []}})), "profiles[2].settings.profiles: can be set only at the top level")]
 #[case(json!({"profiles": [{"name": "a", "namespaces": ["a"], "settings": {"lookups": null}}]}), "profiles[0].settings.lookups: can be set only at the top level")]
-#[case(third(json!({"settings": {"ceilings": {"pods": {}}}})), "profiles[2].settings.ceilings.pods: unknown key; allowed: pod, application, cluster")]
+#[case(third(json!({"settings": {"ceilings": {"pods": {}}}})), "profiles[2].settings.ceilings.pods: unknown field `pods`, expected one of `pod`, `application`, `cluster`")]
 #[case(third(json!({"settings": {"ceilings": {"pod": {"cpu": 0}}}})), "profiles[2].settings.ceilings.pod.cpu: must be a Kubernetes quantity above 0, such as 4 or 500m, not 0")]
 #[case(third(json!({"settings": {"standalone": {"defaultWorker": {"memory": "4Pi"}}}})), "profiles[2].settings.standalone.defaultWorker.memory: must be under 2Pi, the most that a worker can offer")]
-#[case(third(json!({"settings": {"enforce": true}})).merged(json!({"enforce": 0})), "enforce: must be true or false, not 0")]
+#[case(third(json!({"settings": {"enforce": true}})).merged(json!({"enforce": 0})), "enforce: invalid type: integer `0`, expected a boolean")]
 fn a_wrong_profile_is_refused_with_its_path(#[case] settings: Value, #[case] message: &str) {
     let json = settings.to_string();
     assert_eq!(MODULE.settings_error(&settings).unwrap().as_deref(), Some(message));
@@ -312,16 +312,17 @@ fn escapes_and_white_space_in_other_profiles_are_passed_over() {
     assert_eq!(policy.unwrap().review(&request, &NoCluster).profile(), Some("shadowed"));
 }
 
-#[rstest]
-#[case(r#"[{"name": "a", "namespaces": ["a"], "namespaces": ["b"]}]"#, "profiles[0].namespaces")]
-#[case(
-    r#"[{"name": "a", "namespaces": ["a"], "settings": {"enforce": "}", "enforce": true}}]"#,
-    "profiles[0].settings.enforce"
-)]
-#[case(r#"1, "profiles": []"#, "profiles")]
-fn a_key_given_twice_is_refused(#[case] profiles: &str, #[case] path: &str) {
-    let refusal = Policy::new(&format!(r#"{{"profiles": {profiles}}}"#)).unwrap_err();
-    assert_eq!(refusal.to_string(), format!("{path}: is given twice"));
+#[test]
+fn of_a_setting_given_twice_the_last_counts() {
+    let policy = |settings: &str| {
+        Policy::new(&format!(
+            r#"{{"profiles": [{{"name": "a", "namespaces": ["a"], "settings": {settings}}}]}}"#
+        ))
+    };
+    assert_eq!(
+        policy(r#"{"enforce": true, "enforce": false}"#).unwrap(),
+        policy(r#"{"enforce": false}"#).unwrap()
+    );
 }
 
 #[test]
