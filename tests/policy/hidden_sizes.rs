@@ -94,6 +94,9 @@ fn the_advice_clears_the_finding(#[case] pod: Value, #[case] advice: &str, #[cas
         hidden.is_some_and(|line| line.ends_with(advice) && !line.contains("... ")),
         "{outcome:?}"
     );
-    let mended = run(&mended);
-    assert!(mended.rules().iter().all(|rule| *rule == "worker-env"), "{mended:?}");
+    let outcome = run(&mended);
+    assert!(outcome.rules().iter().all(|rule| *rule == "worker-env"), "{outcome:?}");
+    // Silence proves nothing unless the mended pod is still taken for Spark's.
+    let bounded = create(&mended).among(&conf).with(json!({"ceilings": {"pod": {"cpu": "1m"}}}));
+    assert!(bounded.run().denial().contains("[ceiling]"));
 }
