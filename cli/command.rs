@@ -12,6 +12,7 @@ use crate::offline::namespace::Namespaces;
 use crate::policy::Policies;
 use crate::problem::Problem;
 
+pub const NAME: &str = "spark-sizing";
 pub const EXIT_HELP: &str = "Exit status: 0 with no denial, 1 with any (see --fail-on), 2 for unreadable input or settings, or missing labels.";
 const FAILED: u8 = 1;
 const UNREADABLE: u8 = 2;

@@ -19,9 +19,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 
-use command::{EXIT_HELP, Outcome};
-
-const NAME: &str = "spark-sizing";
+use command::{EXIT_HELP, NAME, Outcome};
 
 /// Makes Spark's sizes and Kubernetes' accounting agree.
 #[derive(Parser)]

@@ -1,9 +1,9 @@
 //! `spark-sizing check`: the policy's verdict on files.
 
-pub mod applications;
-pub mod restarts;
+mod applications;
+mod restarts;
 mod review;
-pub mod totals;
+mod totals;
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -97,7 +97,7 @@ impl Check {
 fn write_manifests(input: &Input) -> io::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     for entry in input.entries.iter().filter(|entry| !entry.is_conf) {
-        write!(out, "---\n{}", yaml::to_string(&entry.open().object).map_err(io::Error::other)?)?;
+        write!(out, "---\n{}", yaml::to_string(&entry.open().object))?;
     }
     out.flush()
 }

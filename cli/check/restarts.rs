@@ -2,20 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use spark_sizing_policy::{Finding, Status, Verdict};
+use spark_sizing_policy::{Status, Verdict};
 
 use crate::admission::{Admission, admit};
 use crate::input::item::Item;
 use crate::offline::Offline;
 use crate::policy::Policies;
 use crate::problem::shown;
-use crate::report::{Report, Restart};
-
-/// A denial or a change, and the findings behind it.
-pub struct Consequence {
-    pub status: Status,
-    pub findings: Vec<Finding>,
-}
+use crate::report::{Consequence, Report, Restart};
 
 /// A stored template is not admitted again when a pod is replaced, so only its pod is judged.
 pub fn of(
@@ -43,12 +37,12 @@ pub fn of(
 pub fn gather(report: &Report) -> Vec<Restart> {
     let objects = &report.objects;
     let present: HashSet<_> =
-        objects.iter().filter_map(|object| object.ties.own.as_ref()).collect();
+        objects.iter().filter_map(|object| object.keys.own.as_ref()).collect();
     let (mut restarts, mut places) = (Vec::<Restart>::new(), HashMap::new());
     for (index, object) in objects.iter().enumerate() {
         let Some(consequence) = &object.restart else { continue };
         let application = &report.applications[object.application];
-        let workload = match (object.kind.as_str(), object.ties.holder()) {
+        let workload = match (object.kind.as_str(), object.keys.holder()) {
             ("Pod", Some(holder)) if present.contains(holder) => continue,
             ("Pod", Some([_, kind, name])) => shown(format_args!("{kind} {name}")),
             ("Pod", None) if application.members.len() > 1 => {

@@ -9,13 +9,15 @@ use super::{applications, restarts, totals};
 use crate::admission::{Admission, admit, missing_labels};
 use crate::input::entry::Entry;
 use crate::input::item::Item;
-use crate::input::packed::Packed;
+use crate::input::spanned::pack;
 use crate::input::{Input, field_types};
 use crate::offline::Offline;
 use crate::offline::namespace::Namespaces;
 use crate::policy::Policies;
 use crate::problem::{Problem, shown};
 use crate::progress::Progress;
+use crate::report::amounts::{Growth, JobSize, Replicas};
+use crate::report::job_keys::JobKeys;
 use crate::report::{Checked, Report};
 
 pub struct Review<'r> {
@@ -57,13 +59,13 @@ impl Review<'_> {
                     Admission::Unselected => report.unselected += 1,
                     Admission::NeedsLabels(what) if unlabelled.insert(item.namespace()) => {
                         let cause = missing_labels(what, &item.namespace());
-                        input.problems.push(Problem::new(&entry.source.name, cause));
+                        input.problems.push(entry.source.problem(cause));
                     }
                     Admission::NeedsLabels(_) => {}
                     Admission::Judged(verdict, patched) => {
                         let is_kept = self.keeps_patches || may_be_looked_up(&item);
                         let patched = patched.filter(|_| is_kept);
-                        patches.extend(patched.map(|object| (index, Packed::new(&object))));
+                        patches.extend(patched.map(|object| (index, pack(&object))));
                         let mut object = checked(index, entry, &item, &verdict, &mut sums);
                         object.restart = restarts::of(&item, &verdict, policies, &offline);
                         object.with_room = totals::with_room(&item, &verdict, policies, &offline);
@@ -94,9 +96,8 @@ fn may_be_looked_up(item: &Item) -> bool {
 }
 
 fn type_errors(entry: &Entry, item: &Item) -> Vec<Problem> {
-    let problem = |refusal| {
-        Problem::new(&entry.source.name, format!("{} {}: {refusal}", item.kind(), item.name()))
-    };
+    let problem =
+        |refusal| entry.source.problem(format!("{} {}: {refusal}", item.kind(), item.name()));
     field_types::refusals(&item.object).into_iter().map(problem).collect()
 }
 
@@ -128,12 +129,12 @@ fn checked(
         findings: verdict.findings().collect(),
         terms,
         reservation: verdict.reservation().filter(|_| item.is_conf).map(Box::new),
-        added: totals::Growth::of(verdict),
+        added: Growth::of(verdict),
         with_room: None,
         filled: verdict.filled().collect(),
-        extent: applications::Extent::of(&verdict.size()),
-        ties: applications::Ties::of(item, entry),
-        replicas: totals::Replicas::of(item),
+        size: JobSize::of(&verdict.size()),
+        keys: JobKeys::of(item, entry),
+        replicas: Replicas::of(item),
         application: 0,
         restart: None,
     }

@@ -7,52 +7,47 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::rc::Rc;
 
-use crate::input::decode::Decoded;
-use crate::input::entry::{Entry, Source};
+use crate::input::entry::Entry;
+use crate::input::source::Source;
 use crate::input::{Found, Input};
-use crate::problem::Problem;
 
 /// Gives the files that were rewritten. One that cannot be is left as it is, with a problem.
 pub fn rewrite(input: &mut Input) -> Vec<String> {
     let mut rewritten = Vec::new();
     let files = input.entries.chunk_by(|one, next| Rc::ptr_eq(&one.source, &next.source));
     for entries in files.filter(|entries| entries.iter().any(|entry| entry.patched.is_some())) {
-        let Source { name, path, decoded } = &*entries[0].source;
-        let written = patched_text(decoded, entries).and_then(|text| {
-            replace(path, &decoded.encode(&text)).map_err(|error| error.to_string())
+        let source = &entries[0].source;
+        let written = patched_text(source, entries).and_then(|text| {
+            replace(&source.path, &source.encode(&text)).map_err(|error| error.to_string())
         });
         match written {
-            Ok(()) => rewritten.push(name.clone()),
-            Err(cause) => {
-                let advice = "make the fixes by hand, or take the output of --fix";
-                input
-                    .problems
-                    .push(Problem::new(name, format!("left untouched: {cause}; {advice}")));
-            }
+            Ok(()) => rewritten.push(source.name.clone()),
+            Err(cause) => input.problems.push(source.problem(format!(
+                "left untouched: {cause}; make the fixes by hand, or take the output of --fix"
+            ))),
         }
     }
     rewritten
 }
 
-fn patched_text(file: &Decoded, entries: &[Entry]) -> Result<String, String> {
+fn patched_text(file: &Source, entries: &[Entry]) -> Result<String, String> {
     let original = file.exact()?;
     let (mut text, mut copied) = (String::new(), 0);
     for entry in entries.iter().filter(|entry| entry.patched.is_some()) {
         let at_line = |cause: &str| format!("line {}: {cause}", entry.line);
         let before =
-            original.get(copied..entry.piece.span.start).filter(|_| entry.request.is_none());
+            original.get(copied..entry.object.span.start).filter(|_| entry.request.is_none());
         text += before.ok_or_else(|| at_line("the object is inside a request or a nested list"))?;
         text += &patched_entry(entry).map_err(|cause| at_line(&cause))?;
-        copied = entry.piece.span.end;
+        copied = entry.object.span.end;
     }
     text += &original[copied..];
-    let text = Rc::new(text);
-    verify(&text, entries).map(|()| Rc::unwrap_or_clone(text))
+    verify(&text, entries).map(|()| text)
 }
 
 fn patched_entry(entry: &Entry) -> Result<String, String> {
-    let (old, new) = (entry.piece.json.open(), entry.open());
-    let is_crlf = entry.source.decoded.text.split_once('\n').is_some_and(|it| it.0.ends_with('\r'));
+    let (old, new) = (entry.object.open(&entry.source.text), entry.open());
+    let is_crlf = entry.source.text.split_once('\n').is_some_and(|it| it.0.ends_with('\r'));
     let with_endings = |text: &str| if is_crlf { text.replace('\n', "\r\n") } else { text.into() };
     if entry.is_conf {
         let added = new.conf().strip_prefix(entry.text()).ok_or("a repair only adds lines")?;
@@ -62,17 +57,17 @@ fn patched_entry(entry: &Entry) -> Result<String, String> {
     // What follows the object's last line belongs to the next one.
     let (own, rest) = text.split_at(text.trim_end_matches([' ', '\r', '\n']).len());
     let own = if is_crlf { own.replace("\r\n", "\n") } else { own.to_owned() };
-    let edited = edit::apply(own + "\n", &old, &new.object, entry.piece.is_json)?;
+    let edited = edit::apply(own + "\n", &old, &new.object, entry.object.is_json)?;
     Ok(with_endings(edited[indent..].trim_end_matches('\n')) + rest)
 }
 
 /// The new text must hold exactly the objects that `--fix` would print.
-fn verify(text: &Rc<String>, entries: &[Entry]) -> Result<(), String> {
-    let mut source = Source { path: entries[0].source.path.clone(), ..Source::default() };
-    source.decoded.text = text.clone();
+fn verify(text: &str, entries: &[Entry]) -> Result<(), String> {
+    let path = entries[0].source.path.clone();
+    let source = Source { path, text: text.to_owned(), ..Source::default() };
     let mut reread = Input::default();
     let found = if entries[0].is_conf { Found::AmongOthers } else { Found::ByName };
-    let is_read = reread.add(source.into(), found, &|_| ()).is_ok();
+    let is_read = reread.add(&source.into(), found, &|_| ()).is_ok();
     if !is_read || reread.entries.len() != entries.len() {
         return Err("its layout cannot be kept".to_owned());
     }

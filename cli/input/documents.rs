@@ -1,83 +1,52 @@
 //! Text to documents, read as kubectl reads them: by their content, whatever the file's name.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::path::Path;
 
-use serde_json::Value;
+use serde::de::IgnoredAny;
+use serde_json::{Deserializer, Value};
 
-use super::json;
-use super::packed::Packed;
-use crate::yaml::{self, Repeats};
-
-pub struct SyntaxError {
-    /// Counted from 1.
-    pub line: usize,
-    pub cause: String,
-}
-
-/// A value, and where its file has it.
-#[derive(Clone)]
-pub struct Piece {
-    pub span: Range<usize>,
-    pub json: Packed,
-    pub is_json: bool,
-}
-
-/// A list can be a whole cluster, so it is never opened at once.
-pub struct Document {
-    /// The document, with an empty list in place of `items`.
-    pub head: Piece,
-    /// Those of an array, or of a map's `items`.
-    pub items: Vec<Piece>,
-}
-
-impl Document {
-    pub fn whole(&self) -> Value {
-        let mut value = self.head.json.open();
-        if !self.items.is_empty() {
-            let list = if value.is_array() { &mut value } else { &mut value["items"] };
-            *list = self.items.iter().map(|item| item.json.open()).collect();
-        }
-        value
-    }
-}
+use super::source::Source;
+use super::spanned::{Document, SyntaxError};
+use super::yaml::Repeats;
+use super::{json, yaml};
+use crate::problem::Problem;
 
 /// The documents of a small file that are not empty.
-pub fn values(text: &Rc<String>, repeats: Repeats) -> Result<Vec<Value>, String> {
-    let documents = read(text, repeats, &|_| ())?;
-    Ok(documents.iter().map(Document::whole).filter(|value| !value.is_null()).collect())
+pub fn values(path: &Path, repeats: Repeats) -> Result<Vec<Value>, Problem> {
+    let source = Source::read(path)?;
+    let documents = read(&source.text, repeats, &|_| ()).map_err(|cause| source.problem(cause))?;
+    Ok(documents.iter().map(|it| it.whole(&source.text)).filter(|it| !it.is_null()).collect())
 }
 
 /// `reach` is told how many bytes have been read.
-pub fn read(
-    text: &Rc<String>,
-    repeats: Repeats,
-    reach: &dyn Fn(usize),
-) -> Result<Vec<Document>, String> {
-    let mut reader = yaml::Reader::new(repeats, reach);
-    let mut documents = Vec::new();
-    for part in between_separators(text) {
+pub fn read(file: &str, repeats: Repeats, reach: &dyn Fn(usize)) -> Result<Vec<Document>, String> {
+    let (mut documents, mut copied_bytes) = (Vec::new(), 0);
+    for part in between_separators(file) {
         // Files that were joined keep their byte-order marks.
-        let part = part.end - text[part.clone()].trim_start_matches('\u{feff}').len()..part.end;
-        let may_be_json = repeats == Repeats::LastWins && starts_as_json(&text[part.clone()]);
-        let mut as_yaml = || reader.read(&text[part.clone()], part.start);
-        let read = match may_be_json.then(|| json::read(text, part.clone(), reach)) {
-            None => as_yaml(),
-            Some(Ok(values)) => Ok(values),
-            // The reading that got further is the one that the author meant.
-            Some(Err(as_json)) => as_yaml()
-                .map_err(|as_yaml| if as_yaml.line > as_json.line { as_yaml } else { as_json }),
+        let text = file[part.clone()].trim_start_matches('\u{feff}');
+        let part = part.end - text.len()..part.end;
+        let read = match repeats == Repeats::LastWins && is_json(text) {
+            true => json::read(file, part.clone(), reach),
+            false => yaml::read(text, part.start, repeats, &mut copied_bytes, reach),
         };
-        let located = |SyntaxError { line, cause }| {
-            format!("line {}: {cause}", text[..part.start].matches('\n').count() + line)
-        };
-        documents.extend(read.map_err(located)?);
+        documents.extend(read.map_err(|SyntaxError(line, cause)| {
+            format!("line {}: {cause}", file[..part.start].matches('\n').count() + line)
+        })?);
     }
     Ok(documents)
 }
 
-pub fn starts_as_json(text: &str) -> bool {
+pub fn starts_with_bracket(text: &str) -> bool {
     text.trim_start().starts_with(['{', '['])
+}
+
+/// A bracket does not settle it: kubectl reads `{a: 1}`, `[1,]` and `{} # note` as YAML.
+fn is_json(text: &str) -> bool {
+    let mut values = Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    starts_with_bracket(text)
+        && values.next().is_some_and(|first| first.is_ok())
+        && !text[values.byte_offset()..].trim_start().starts_with(['#', '.'])
 }
 
 /// kubectl cuts a file at each `---` line before any parser sees it.
@@ -94,4 +63,15 @@ fn between_separators(text: &str) -> Vec<Range<usize>> {
     }
     parts.push(start..text.len());
     parts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_json;
+
+    #[test]
+    fn the_first_value_chooses_the_parser() {
+        assert_eq!([" {}", "[1]\n[2]", "{}\n{broken"].map(is_json), [true; 3]);
+        assert_eq!(["1", "{a: 1}", "[1,]", "{}\n# note", "{}\n..."].map(is_json), [false; 5]);
+    }
 }

@@ -1,126 +1,150 @@
 //! Values that Kubernetes refuses for their type, so that the policy is never asked about them.
 //!
-//! Fields are known by name, since a pod's fields also turn up inside templates and operators'
-//! resources. A name is a key, or `parent.key`; the items of a list count as the list.
+//! Fields are known by name, since Kubernetes' own types also turn up inside operators' resources.
+//! A name is a key, or `parent.key`. The parent of an object's own fields is its kind.
 
-use serde_json::Value;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 
-#[rustfmt::skip]
-const TEXT: &[&str] = &[
-    "name", "generateName", "namespace", "image", "imagePullPolicy", "workingDir", "command", "args",
-    "env.value", "tolerations.value", "httpHeaders.value", "sysctls.value", "options.value",
-    "key", "values", "prefix", "path", "mountPath", "subPath", "serviceName", "serviceAccountName",
-    "schedulerName", "priorityClassName", "nodeName", "hostname", "queue",
-    // The operators' resources.
-    "arguments", "driverArgs", "sparkVersion", "memoryOverheadFactor", "driver.memory",
-    "executor.memory", "server.memory", "memoryOverhead", "memoryLimit", "coreRequest", "coreLimit",
-    "javaOptions", "schedule",
-];
+use k8s_openapi::api::core::v1::{
+    Affinity, Container, ContainerPort, EnvFromSource, EnvVar, Lifecycle, PodDNSConfig,
+    PodSecurityContext, PodSpec, SecurityContext, Toleration, Volume, VolumeMount,
+};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::{Value, json};
+use serde_path_to_error::Segment;
 
-#[rustfmt::skip]
-const MAPS_OF_TEXT: &[&str] = &[
-    "labels", "annotations", "matchLabels", "nodeSelector", "volumeAttributes", "data", "binaryData",
-    "sparkConf", "hadoopConf", "envVars", "serviceLabels", "serviceAnnotations",
-];
-
-#[rustfmt::skip]
-const WHOLE_NUMBERS: &[&str] = &[
-    "replicas", "containerPort", "hostPort", "runAsUser", "runAsGroup", "fsGroup", "defaultMode",
-    "items.mode", "terminationGracePeriodSeconds", "activeDeadlineSeconds", "initialDelaySeconds",
-    "periodSeconds", "timeoutSeconds", "failureThreshold", "successThreshold", "tolerationSeconds",
-    "minMember", "server.cores", "executor.instances",
-    "initialExecutors", "minExecutors", "maxExecutors", "initWorkers", "minWorkers", "maxWorkers",
-];
-
-/// Whole numbers, except in Kubeflow's API for Spark 2.
-const CORES: &[&str] = &["driver.cores", "executor.cores"];
+/// Of one field. Each takes another pass over it.
+const MOST_REFUSALS: usize = 1000;
+/// Kubeflow's API for Spark 2.
 const WITH_FRACTIONAL_CORES: &str = "sparkoperator.k8s.io/v1beta1";
 
-/// Named like a field of another type.
-const RECORDS: &[&str] = &["volumes.image"];
+type Mismatch = serde_path_to_error::Error<serde_json::Error>;
+type Check = fn(&Value) -> Option<Mismatch>;
 
 #[rustfmt::skip]
-const BOOLEANS: &[&str] = &[
-    "readOnly", "optional", "privileged", "runAsNonRoot", "allowPrivilegeEscalation",
-    "readOnlyRootFilesystem", "hostNetwork", "automountServiceAccountToken", "suspend",
-    "dynamicAllocation.enabled",
+const TYPES: &[(Check, &[&str])] = &[
+    (check::<ObjectMeta>, &["metadata"]),
+    (check::<PodSpec>, &["Pod.spec", "template.spec", "podTemplateSpec.spec"]),
+    (check::<LabelSelector>, &["spec.selector"]),
+    (check::<Vec<Container>>, &["sidecars", "initContainers"]),
+    (check::<Vec<EnvVar>>, &["env"]),
+    (check::<Vec<EnvFromSource>>, &["envFrom"]),
+    (check::<Vec<ContainerPort>>, &["ports"]),
+    (check::<Vec<Volume>>, &["volumes"]),
+    (check::<Vec<VolumeMount>>, &["volumeMounts"]),
+    (check::<Vec<Toleration>>, &["tolerations"]),
+    (check::<Affinity>, &["affinity"]),
+    (check::<Lifecycle>, &["lifecycle"]),
+    (check::<PodDNSConfig>, &["dnsConfig"]),
+    (check::<SecurityContext>, &["securityContext"]),
+    (check::<PodSecurityContext>, &["podSecurityContext"]),
+    (check::<Vec<String>>, &["arguments", "driverArgs"]),
+    (check::<String>, &[
+        "name", "namespace", "image", "imagePullPolicy", "key", "path", "serviceName", "queue",
+        "schedulerName", "priorityClassName", "sparkVersion", "memoryOverheadFactor",
+        "driver.memory", "executor.memory", "server.memory", "memoryOverhead", "memoryLimit",
+        "coreRequest", "coreLimit", "javaOptions", "schedule",
+    ]),
+    (check::<BTreeMap<String, String>>, &[
+        "labels", "annotations", "matchLabels", "nodeSelector", "data", "binaryData", "sparkConf",
+        "hadoopConf", "envVars", "serviceLabels", "serviceAnnotations",
+    ]),
+    (check::<i64>, &[
+        "replicas", "terminationGracePeriodSeconds", "activeDeadlineSeconds", "minMember",
+        "driver.cores", "executor.cores", "server.cores", "executor.instances", "initialExecutors",
+        "minExecutors", "maxExecutors", "initWorkers", "minWorkers", "maxWorkers",
+    ]),
+    (check::<bool>, &["hostNetwork", "suspend", "dynamicAllocation.enabled"]),
+    // Their keys are not fields.
+    (check::<IgnoredAny>, &["status", "requests", "limits", "minResources", "minTaskMember"]),
 ];
 
-/// Their keys are not fields.
-const UNTYPED: &[&str] =
-    &["status", "managedFields", "requests", "limits", "minResources", "minTaskMember"];
-
-#[derive(Clone, Copy)]
-enum Expected {
-    Text,
-    MapOfText,
-    WholeNumber,
-    Boolean,
-    Anything,
-    Fields,
-}
-
-impl Expected {
-    fn of(parent: &str, key: &str, cores: Self) -> Self {
-        let is_named = |name: &&str| {
-            name.strip_suffix(key)
-                .is_some_and(|start| start.is_empty() || start.strip_suffix('.') == Some(parent))
-        };
-        let tables = [
-            (RECORDS, Self::Fields),
-            (CORES, cores),
-            (TEXT, Self::Text),
-            (MAPS_OF_TEXT, Self::MapOfText),
-            (WHOLE_NUMBERS, Self::WholeNumber),
-            (BOOLEANS, Self::Boolean),
-            (UNTYPED, Self::Anything),
-        ];
-        let listed = tables.into_iter().find(|(names, _)| names.iter().any(is_named));
-        listed.map_or(Self::Fields, |(_, expected)| expected)
-    }
+fn check<T: DeserializeOwned>(value: &Value) -> Option<Mismatch> {
+    serde_path_to_error::deserialize::<_, T>(value).err()
 }
 
 /// Each refusal names the field but not its value, which may be a secret.
 pub fn refusals(object: &Value) -> Vec<String> {
     let has_fractions = object["apiVersion"] == WITH_FRACTIONAL_CORES;
-    let cores = if has_fractions { Expected::Anything } else { Expected::WholeNumber };
-    let found = within(object, "", Expected::Fields, cores);
-    found.iter().map(|refusal| refusal.trim_start_matches('.').to_owned()).collect()
+    let found = within(object, object["kind"].as_str().unwrap_or_default()).into_iter();
+    let found = found.filter(|refusal| !(has_fractions && refusal.contains(".cores is ")));
+    found.map(|refusal| refusal.trim_start_matches('.').to_owned()).collect()
 }
 
-fn within(value: &Value, key: &str, expected: Expected, cores: Expected) -> Vec<String> {
-    let needed = match (expected, value) {
-        (_, Value::Array(items)) => {
-            let of_item = |(index, item)| {
-                let found = within(item, key, expected, cores).into_iter();
-                found.map(move |refusal| format!("[{index}]{refusal}"))
+fn within(value: &Value, parent: &str) -> Vec<String> {
+    let mut found = Vec::new();
+    for (index, item) in value.as_array().into_iter().flatten().enumerate() {
+        found.extend(within(item, parent).iter().map(|refusal| format!("[{index}]{refusal}")));
+    }
+    for (key, field) in value.as_object().into_iter().flatten() {
+        let is_its = |name: &&str| name == key || name.split_once('.') == Some((parent, key));
+        let refusals = match TYPES.iter().find(|(_, names)| names.iter().any(is_its)) {
+            Some((check, _)) => refused_by(*check, field),
+            None => within(field, key),
+        };
+        found.extend(refusals.iter().map(|refusal| format!(".{key}{refusal}")));
+    }
+    found
+}
+
+/// serde stops at the first wrong value, so each is mended in a copy, to reach the next.
+fn refused_by(check: Check, field: &Value) -> Vec<String> {
+    let (mut mended, mut found) = (Cow::Borrowed(field), Vec::new());
+    for _ in 0..MOST_REFUSALS {
+        let Some(error) = check(&mended) else { break };
+        let (mut place, mut wrong) = (String::new(), mended.to_mut());
+        for segment in error.path() {
+            (place, wrong) = match segment {
+                Segment::Seq { index } => (format!("{place}[{index}]"), &mut wrong[index]),
+                Segment::Map { key } => (format!("{place}.{key}"), &mut wrong[key]),
+                _ => (place, wrong),
             };
-            return items.iter().enumerate().flat_map(of_item).collect();
         }
-        (Expected::Fields | Expected::MapOfText, Value::Object(fields)) => {
-            let mut found = Vec::new();
-            for (name, field) in fields {
-                let expected = match expected {
-                    Expected::MapOfText => Expected::Text,
-                    _ => Expected::of(key, name, cores),
-                };
-                let refusals = within(field, name, expected, cores);
-                found.extend(refusals.iter().map(|refusal| format!(".{name}{refusal}")));
-            }
-            return found;
-        }
-        (_, Value::Null) => return Vec::new(),
-        (Expected::Text, _) if !value.is_string() => "a string; put it in quotes",
-        (Expected::MapOfText, _) => "a map",
-        (Expected::WholeNumber, _) if !value.is_i64() => "a whole number, without quotes",
-        (Expected::Boolean, _) if !value.is_boolean() => "true or false, without quotes",
-        _ => return Vec::new(),
-    };
-    let actual = match value {
-        Value::Bool(_) => "a boolean",
-        Value::Number(_) => "a number",
-        Value::String(_) => "a string",
-        _ => "a map",
-    };
-    vec![format!(" is {actual}, and Kubernetes needs {needed}")]
+        let message = error.inner().to_string();
+        let expected =
+            message.rsplit_once(", expected ").filter(|_| message.starts_with("invalid "));
+        let (needed, right) = match expected.map(|(_, expected)| expected) {
+            // Only types are checked, and not the text of a date.
+            None | Some("Time") => break,
+            Some("a string") => ("a string; put it in quotes", json!("")),
+            Some("i32" | "i64") => ("a whole number, without quotes", json!(0)),
+            Some("a boolean") => ("true or false, without quotes", json!(false)),
+            Some("Quantity" | "IntOrString") => ("a number or a string", json!(0)),
+            Some("a sequence") => ("a list", json!([])),
+            Some(_) => ("a map", json!({})),
+        };
+        let actual = match std::mem::replace(wrong, right.clone()) {
+            unchanged if unchanged == right => break,
+            // Kubernetes takes it for the type's empty value.
+            Value::Null => continue,
+            Value::Bool(_) => "a boolean",
+            Value::Number(_) => "a number",
+            Value::String(_) => "a string",
+            Value::Array(_) => "a list",
+            Value::Object(_) => "a map",
+        };
+        found.push(format!("{place} is {actual}, and Kubernetes needs {needed}"));
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_wrong_value_is_named_and_a_null_is_not() {
+        let container = serde_json::json!({
+            "args": [1, null, true],
+            "livenessProbe": {"httpGet": {"port": true}},
+            "resources": {"limits": {"cpu": 1.5, "memory": null}},
+        });
+        let pod = serde_json::json!({"kind": "Pod", "spec": {"containers": [container]}});
+        let expected = [
+            "args[0] is a number, and Kubernetes needs a string; put it in quotes",
+            "args[2] is a boolean, and Kubernetes needs a string; put it in quotes",
+            "livenessProbe.httpGet.port is a boolean, and Kubernetes needs a number or a string",
+        ];
+        assert_eq!(super::refusals(&pod), expected.map(|it| format!("spec.containers[0].{it}")));
+    }
 }

@@ -1,7 +1,7 @@
 //! One object from the input, opened.
 
 use serde_json::{Value, json};
-use spark_sizing_policy::conf_namespace;
+use spark_sizing_policy::{catalogue, conf_namespace};
 
 /// The group and kind of each holder whose template the policy leaves alone, and where that is.
 const UNWATCHED_TEMPLATES: [((&str, &str), &str); 4] = [
@@ -11,29 +11,10 @@ const UNWATCHED_TEMPLATES: [((&str, &str), &str); 4] = [
     (("apps.openshift.io", "DeploymentConfig"), "/spec/template"),
 ];
 
-/// Each with its group, where that is built in.
-const CHECKED_KINDS: [(&str, Option<&str>); 10] = [
-    ("Pod", Some("")),
-    ("ConfigMap", Some("")),
-    ("StatefulSet", Some("apps")),
-    ("Deployment", Some("apps")),
-    ("DaemonSet", Some("apps")),
-    ("PodGroup", None),
-    ("SparkApplication", None),
-    ("ScheduledSparkApplication", None),
-    ("SparkConnect", None),
-    ("SparkCluster", None),
-];
-
-/// The kinds that are looked up, and are in no namespace.
-const CLUSTER_KINDS: [(&str, &str); 3] =
-    [("", "Namespace"), ("scheduling.volcano.sh", "Queue"), ("kueue.x-k8s.io", "ClusterQueue")];
-
 #[derive(Clone, Default, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub struct Identity {
     pub group: String,
     pub kind: String,
-    /// Empty for an object that is in none.
     pub namespace: String,
     pub name: String,
 }
@@ -63,9 +44,7 @@ impl Item {
 
     pub fn identity(&self) -> Identity {
         let (group, kind) = (self.group().to_owned(), self.kind().to_owned());
-        let is_namespaced = !CLUSTER_KINDS.contains(&(&group, &kind));
-        let namespace = if is_namespaced { self.namespace() } else { String::new() };
-        Identity { group, kind, namespace, name: self.name() }
+        Identity { group, kind, namespace: self.namespace(), name: self.name() }
     }
 
     /// It comes from a dump of a cluster.
@@ -129,15 +108,9 @@ impl Item {
     }
 
     pub fn namespace(&self) -> String {
-        let of_request = self
-            .request
-            .as_ref()
-            .and_then(|request| request["namespace"].as_str())
-            .map(str::to_owned);
-        let named = of_request
-            .into_iter()
-            .chain([self.text("/metadata/namespace")])
-            .find(|name| !name.is_empty());
+        let of_request = self.request.as_ref().map(|request| &request["namespace"]);
+        let names = of_request.and_then(Value::as_str).map(str::to_owned).into_iter();
+        let named = names.chain([self.text("/metadata/namespace")]).find(|name| !name.is_empty());
         named.unwrap_or_else(|| self.assumed_namespace.clone())
     }
 
@@ -151,12 +124,9 @@ impl Item {
 
     /// The pod that a stored template's controller will make when one of its pods is replaced.
     pub fn next_replica(&self) -> Option<Self> {
-        let controller = match (self.group(), self.kind()) {
-            ("apps", "Deployment") => "ReplicaSet",
-            ("apps", kind @ ("StatefulSet" | "DaemonSet")) => kind,
-            _ => return None,
-        };
-        self.pod_of("/spec/template", controller).filter(|_| self.is_stored())
+        let controller = if self.kind() == "Deployment" { "ReplicaSet" } else { self.kind() };
+        self.pod_of("/spec/template", controller)
+            .filter(|_| self.group() == "apps" && self.is_stored())
     }
 
     fn pod_of(&self, pointer: &str, owner: &str) -> Option<Self> {
@@ -180,10 +150,10 @@ pub fn is_misspelled(object: &Value) -> bool {
     let kind = object["kind"].as_str().unwrap_or_default();
     let group = api_group(object["apiVersion"].as_str().unwrap_or_default());
     // Every custom resource's group has a dot.
-    let is_near_miss = |(known, built_in): &(&str, Option<&str>)| {
-        known.eq_ignore_ascii_case(kind)
-            && (*known != kind || !(group.contains('.') || *built_in == Some(group)))
+    let is_near_miss = |(_, known): (_, &catalogue::Admitted)| {
+        known.kind.eq_ignore_ascii_case(kind)
+            && (known.kind != kind || !(group.contains('.') || known.group() == group))
     };
     !kind.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
-        || CHECKED_KINDS.iter().any(is_near_miss)
+        || catalogue::kinds().any(is_near_miss)
 }

@@ -2,41 +2,40 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::rc::Rc;
 
 use serde_json::value::RawValue;
+use serde_json::{Deserializer, Value};
 
-use super::documents::{Document, Piece, SyntaxError};
-use super::packed::{self, Packed};
+use super::spanned::{Document, Spanned, SyntaxError};
 
 pub fn read(
-    text: &Rc<String>,
+    file: &str,
     part: Range<usize>,
     reach: &dyn Fn(usize),
 ) -> Result<Vec<Document>, SyntaxError> {
     let span_of = |raw: &RawValue| {
-        let start = raw.get().as_ptr().addr() - text.as_ptr().addr();
+        let start = raw.get().as_ptr().addr() - file.as_ptr().addr();
         start..start + raw.get().len()
     };
-    let after = |start: usize| move |error| locate(&text[part.start..start], &error);
-    let piece = |raw: &RawValue| {
-        let span = span_of(raw);
-        reach(span.end);
-        let json = Packed::within(text, span.clone()).map_err(after(span.start))?;
-        Ok(Piece { span, json, is_json: true })
+    let after = |start: usize| move |error| locate(&file[part.start..start], &error);
+    // A raw value has not been checked for its depth, its numbers or its escapes.
+    let parse = |json: &str, start| serde_json::from_str::<Value>(json).map_err(after(start));
+    let spanned = |raw: &RawValue| Spanned { span: span_of(raw), copy: None, is_json: true };
+    let checked = |raw: &RawValue| {
+        reach(span_of(raw).end);
+        parse(raw.get(), span_of(raw).start).map(|_| spanned(raw))
     };
     let document = |raw: serde_json::Result<&RawValue>| {
         let raw = raw.map_err(after(part.start))?;
         let Some((list, items)) = items_of(raw) else {
-            return Ok(Document { head: piece(raw)?, items: Vec::new() });
+            return Ok(Document { head: checked(raw)?, items: Vec::new() });
         };
         let (span, list) = (span_of(raw), span_of(list));
-        let head = [&text[span.start..list.start], "[]", &text[list.end..span.end]].concat();
-        let json = Packed::new(&packed::parse(&head).map_err(after(span.start))?);
-        let items = items.into_iter().map(piece).collect::<Result<_, _>>()?;
-        Ok(Document { head: Piece { span, json, is_json: true }, items })
+        let head = [&file[span.start..list.start], "[]", &file[list.end..span.end]].concat();
+        let head = spanned(raw).with(&parse(&head, span.start)?);
+        Ok(Document { head, items: items.into_iter().map(checked).collect::<Result<_, _>>()? })
     };
-    serde_json::Deserializer::from_str(&text[part.clone()]).into_iter().map(document).collect()
+    Deserializer::from_str(&file[part.clone()]).into_iter().map(document).collect()
 }
 
 /// The document itself or its `items`, where that is an array, and what it holds.
@@ -52,5 +51,5 @@ fn locate(before: &str, error: &serde_json::Error) -> SyntaxError {
     let column = on_same_line.map_or(0, str::len) + error.column();
     let place = format!(" at line {} column {}", error.line(), error.column());
     let cause = error.to_string().replace(&place, &format!(" at column {column}"));
-    SyntaxError { line: before.matches('\n').count() + error.line(), cause }
+    SyntaxError(before.matches('\n').count() + error.line(), cause)
 }

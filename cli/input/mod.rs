@@ -1,13 +1,15 @@
 //! Reads the files and directories that the user names.
 
-pub mod decode;
 pub mod documents;
 pub mod entry;
 pub mod field_types;
 pub mod item;
 mod json;
 mod objects;
-pub mod packed;
+mod scalar;
+pub mod source;
+pub mod spanned;
+mod yaml;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -15,11 +17,13 @@ use std::rc::Rc;
 use spark_sizing_policy::conf_keys;
 use walkdir::WalkDir;
 
-use crate::problem::{Problem, shown};
+use crate::problem::Problem;
 use crate::progress::Progress;
-use crate::yaml::Repeats;
-use entry::{Entry, Source};
+use entry::Entry;
 use objects::Collector;
+pub use objects::Found;
+use source::Source;
+pub use yaml::Repeats;
 
 #[derive(Default)]
 pub struct Input {
@@ -27,13 +31,6 @@ pub struct Input {
     pub problems: Vec<Problem>,
     assumed_namespace: String,
     is_written_back: bool,
-}
-
-/// A directory or a commit also holds charts, values and other programs' confs, which are no mistake.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Found {
-    ByName,
-    AmongOthers,
 }
 
 #[derive(Clone, Copy)]
@@ -90,32 +87,34 @@ impl Input {
     }
 
     fn read_file(&mut self, path: &Path, found: Found, progress: &Progress) {
-        let name = if path == "-" { "standard input".to_owned() } else { shown(path.display()) };
-        let added = decode::read(path).and_then(|decoded| {
-            progress.start(format!("reading {name}"), decoded.text.len());
-            let source = Source { name: name.clone(), path: path.to_owned(), decoded };
-            self.add(source.into(), found, &|offset| progress.reach(offset))
+        let added = Source::read(path).map(Rc::new).and_then(|source| {
+            progress.start(format!("reading {}", source.name), source.text.len());
+            let added = self.add(&source, found, &|offset| progress.reach(offset));
+            added.map_err(|cause| source.problem(cause))
         });
-        self.problems.extend(added.err().map(|cause| Problem::new(name, cause)));
+        self.problems.extend(added.err());
     }
 
     pub fn add(
         &mut self,
-        source: Rc<Source>,
+        source: &Rc<Source>,
         found: Found,
         reach: &dyn Fn(usize),
     ) -> Result<(), String> {
-        let text = &source.decoded.text;
+        let text = &source.text;
         let format = match format_by_name(&source.path) {
-            _ if found == Found::ByName && documents::starts_as_json(text) => Format::Manifests,
+            _ if found == Found::ByName && documents::starts_with_bracket(text) => {
+                Format::Manifests
+            }
             Some(format) => format,
             None if conf_keys(text).next().is_some_and(is_spark_setting) => Format::Conf,
             None => Format::Manifests,
         };
         if self.is_written_back && matches!(format, Format::Manifests) {
-            source.decoded.exact()?;
+            source.exact()?;
         }
-        let mut collector = Collector::new(self, source.clone(), found);
+        let Self { entries, problems, assumed_namespace, .. } = self;
+        let mut collector = Collector { entries, problems, source, assumed_namespace, found };
         match format {
             Format::Manifests => {
                 let documents = documents::read(text, Repeats::LastWins, reach)?;

@@ -4,46 +4,49 @@ use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
-use super::documents::{Document, Piece};
-use super::entry::{Entry, Source};
+use super::entry::Entry;
 use super::item::{Item, is_misspelled};
-use super::packed::Packed;
-use super::{Found, Input};
+use super::source::Source;
+use super::spanned::{Document, Spanned};
 use crate::problem::Problem;
 
-pub struct Collector<'c> {
-    input: &'c mut Input,
-    source: Rc<Source>,
-    found: Found,
-    /// An offset, and the line that it is on.
-    counted: (usize, usize),
+/// A directory or a commit also holds charts, values and other programs' confs, which are no mistake.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Found {
+    ByName,
+    AmongOthers,
 }
 
-impl<'c> Collector<'c> {
-    pub fn new(input: &'c mut Input, source: Rc<Source>, found: Found) -> Self {
-        Self { input, source, found, counted: (0, 1) }
-    }
+pub struct Collector<'c> {
+    pub entries: &'c mut Vec<Entry>,
+    pub problems: &'c mut Vec<Problem>,
+    pub source: &'c Rc<Source>,
+    pub assumed_namespace: &'c str,
+    pub found: Found,
+}
 
+impl Collector<'_> {
     pub fn add_document(&mut self, place: &str, document: Document) {
-        let head = document.head.json.open();
+        let file = &self.source.text;
+        let head = document.head.open(file);
         match document.items.first() {
             None => self.add(place, head, document.head),
-            Some(first) if head.is_array() || is_list(&head, &vec![first.json.open()].into()) => {
+            Some(first) if head.is_array() || is_list(&head, &vec![first.open(file)].into()) => {
                 self.add_all(place, &head, document.items);
             }
             Some(_) => {
-                let whole = document.whole();
-                let piece = Piece { json: Packed::new(&whole), ..document.head };
-                self.add(place, whole, piece);
+                let whole = document.whole(file);
+                let spanned = document.head.with(&whole);
+                self.add(place, whole, spanned);
             }
         }
     }
 
-    fn add(&mut self, place: &str, mut document: Value, piece: Piece) {
+    fn add(&mut self, place: &str, mut document: Value, spanned: Spanned) {
         let kind = document["kind"].as_str().unwrap_or_default().to_owned();
         let inner = |items: &Value| {
             let items = items.as_array().into_iter().flatten();
-            items.map(|item| Piece { json: Packed::new(item), ..piece.clone() }).collect()
+            items.map(|item| spanned.with(item)).collect()
         };
         let cause = match &document {
             Value::Null => return,
@@ -53,12 +56,12 @@ impl<'c> Collector<'c> {
                 return self.add_all(place, list, inner(&list["items"]));
             }
             review if kind == "AdmissionReview" && is_request(&review["request"]) => {
-                return self.add_request(document["request"].take(), piece);
+                return self.add_request(document["request"].take(), spanned);
             }
             _ if kind == "AdmissionReview" => {
                 "this AdmissionReview has no request with a kind and an operation".to_owned()
             }
-            request if is_request(request) => return self.add_request(document, piece),
+            request if is_request(request) => return self.add_request(document, spanned),
             other
                 if self.found == Found::AmongOthers
                     && (kind.is_empty() || is_chart_values(other)) =>
@@ -71,54 +74,45 @@ impl<'c> Collector<'c> {
                 "Kubernetes has no kind \"{kind}\" in {}; check the spelling of both",
                 object["apiVersion"]
             ),
-            _ => return self.push(&Item::new(document, &self.input.assumed_namespace), piece),
+            _ => return self.push(&Item::new(document, self.assumed_namespace), spanned),
         };
-        self.input.problems.push(Problem::new(&self.source.name, format!("{place}: {cause}")));
+        self.problems.push(self.source.problem(format!("{place}: {cause}")));
     }
 
-    fn add_all(&mut self, place: &str, list: &Value, items: Vec<Piece>) {
+    fn add_all(&mut self, place: &str, list: &Value, items: Vec<Spanned>) {
         let kind = list["kind"].as_str().filter(|kind| *kind != "List");
-        for (index, mut piece) in items.into_iter().enumerate() {
-            let mut item = piece.json.open();
+        for (index, mut spanned) in items.into_iter().enumerate() {
+            let mut item = spanned.open(&self.source.text);
             // The API server's own lists, such as a PodList, leave the kind off their items.
             if let Some((kind, fields)) = kind.zip(item.as_object_mut()) {
                 fields.entry("apiVersion").or_insert_with(|| list["apiVersion"].clone());
                 fields.entry("kind").or_insert_with(|| kind.trim_end_matches("List").into());
-                piece.json = Packed::new(&item);
+                spanned = spanned.with(&item);
             }
-            self.add(&format!("{place}, item {}", index + 1), item, piece);
+            self.add(&format!("{place}, item {}", index + 1), item, spanned);
         }
     }
 
-    fn add_request(&mut self, mut request: Value, piece: Piece) {
+    fn add_request(&mut self, mut request: Value, spanned: Spanned) {
         let object = request["object"].take();
         if object.is_object() {
-            let piece = Piece { json: Packed::new(&object), ..piece };
-            let item = Item::new(object, &self.input.assumed_namespace);
-            self.push(&Item { request: Some(request), ..item }, piece);
+            let spanned = spanned.with(&object);
+            let item = Item::new(object, self.assumed_namespace);
+            self.push(&Item { request: Some(request), ..item }, spanned);
         }
     }
 
     pub fn add_conf(&mut self) {
-        let text = self.source.decoded.text.clone();
-        let item = Item::of_conf(&text, &self.input.assumed_namespace);
-        let json = Packed::new(&item.object);
-        self.push(&item, Piece { span: 0..text.len(), json, is_json: false });
+        let item = Item::of_conf(&self.source.text, self.assumed_namespace);
+        let whole = Spanned { span: 0..self.source.text.len(), ..Spanned::default() };
+        self.push(&item, whole.with(&item.object));
     }
 
-    fn push(&mut self, item: &Item, piece: Piece) {
-        let (offset, line) = self.counted;
-        let line = line + self.source.decoded.text[offset..piece.span.start].matches('\n').count();
-        self.counted = (piece.span.start, line);
-        self.input.entries.push(Entry {
-            identity: item.identity(),
-            source: self.source.clone(),
-            piece,
-            line,
-            request: item.request.as_ref().map(Packed::new),
-            is_conf: item.is_conf,
-            patched: None,
-        });
+    fn push(&mut self, item: &Item, object: Spanned) {
+        let previous = self.entries.last().filter(|it| Rc::ptr_eq(&it.source, self.source));
+        let (offset, line) = previous.map_or((0, 1), |it| (it.object.span.start, it.line));
+        let line = line + self.source.text[offset..object.span.start].matches('\n').count();
+        self.entries.push(Entry::new(item, self.source.clone(), object, line));
     }
 }
 

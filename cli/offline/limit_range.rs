@@ -1,5 +1,6 @@
 //! Gives a pod's manifest the defaults that the API server's LimitRanger would.
 
+use k8s_openapi::api::core::v1::{LimitRange, LimitRangeItem};
 use serde_json::{Map, Value};
 
 use super::Offline;
@@ -17,13 +18,9 @@ pub struct Defaulted {
 /// `None` where nothing changes. A stored pod, or one in a request, has had its defaults.
 pub fn apply(item: &Item, offline: &Offline) -> Option<Defaulted> {
     let is_due = (item.group(), item.kind()) == ("", "Pod") && item.is_manifest();
-    let ranges = is_due.then(|| offline.all("LimitRange", &item.namespace()));
-    let ranges = ranges.as_ref().filter(|ranges| !ranges.is_empty())?;
+    let ranges = is_due.then(|| offline.all("LimitRange", &item.namespace()))?;
+    let sides = defaults_of(ranges)?;
     let (mut pod, mut defaults, mut clauses) = (item.object.clone(), Vec::new(), Vec::new());
-    let sides = [
-        ("requests", amounts(ranges, &["defaultRequest", "default", "max", "min"])),
-        ("limits", amounts(ranges, &["default", "max"])),
-    ];
     for (list, noun) in [("containers", "container"), ("initContainers", "init container")] {
         let containers = pod.pointer_mut(&format!("/spec/{list}")).and_then(Value::as_array_mut);
         for (index, container) in containers.into_iter().flatten().enumerate() {
@@ -65,16 +62,21 @@ impl Defaulted {
     }
 }
 
-/// Each resource's default, from the first of `fields` that has one.
-fn amounts(ranges: &[Value], fields: &[&str]) -> Map<String, Value> {
-    let limits = ranges.iter().flat_map(|range| range["spec"]["limits"].as_array()).flatten();
-    let mut amounts = Map::new();
-    for limit in limits.filter(|limit| limit["type"] == "Container") {
-        for (key, amount) in fields.iter().flat_map(|field| limit[field].as_object()).flatten() {
-            amounts.entry(key).or_insert_with(|| amount.clone());
+/// A container's default requests and limits. `None` where the ranges have none.
+fn defaults_of(ranges: Vec<Value>) -> Option<[(&'static str, Map<String, Value>); 2]> {
+    let specs =
+        ranges.into_iter().filter_map(|it| serde_json::from_value::<LimitRange>(it).ok()?.spec);
+    let (mut requests, mut limits) = (Map::new(), Map::new());
+    for item in specs.flat_map(|spec| spec.limits).filter(|item| item.type_ == "Container") {
+        let LimitRangeItem { default_request, default, max, min, .. } = &item;
+        for (key, amount) in [default_request, default, max, min].into_iter().flatten().flatten() {
+            requests.entry(key).or_insert(amount.0.clone().into());
+        }
+        for (key, amount) in [default, max].into_iter().flatten().flatten() {
+            limits.entry(key).or_insert(amount.0.clone().into());
         }
     }
-    amounts
+    (!requests.is_empty()).then_some([("requests", requests), ("limits", limits)])
 }
 
 /// `None` where either is no map.

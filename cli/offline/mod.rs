@@ -4,7 +4,7 @@ pub mod limit_range;
 pub mod namespace;
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::{Value, json};
 use spark_sizing_policy::{Cluster, ConfigMapCache, Unavailable, Wanted};
@@ -16,6 +16,8 @@ use namespace::Namespaces;
 pub struct Offline<'a> {
     /// Where an object comes twice, the later one, as `kubectl apply` would leave it.
     objects: BTreeMap<&'a Identity, &'a Entry>,
+    /// By group, kind and name, for look-ups of what is in no namespace.
+    by_name: HashMap<[&'a str; 3], &'a Entry>,
     namespaces: &'a Namespaces,
     config_maps: ConfigMapCache,
     hides_quotas: Cell<bool>,
@@ -25,8 +27,10 @@ pub struct Offline<'a> {
 impl<'a> Offline<'a> {
     pub fn new(entries: &'a [Entry], namespaces: &'a Namespaces) -> Self {
         let objects = entries.iter().map(|entry| (&entry.identity, entry)).collect();
+        let key = |it: &'a Identity| [&*it.group, &it.kind, &it.name];
+        let by_name = entries.iter().map(|entry| (key(&entry.identity), entry)).collect();
         let (config_maps, hides_quotas, answers) = Default::default();
-        Self { objects, namespaces, config_maps, hides_quotas, answers }
+        Self { objects, by_name, namespaces, config_maps, hides_quotas, answers }
     }
 
     pub fn without_quotas<T>(&self, work: impl FnOnce() -> T) -> T {
@@ -47,26 +51,26 @@ impl<'a> Offline<'a> {
 
     /// `None` where neither the input nor a flag gives its labels.
     pub fn namespace(&self, name: &str) -> Option<Value> {
-        let identity =
-            Identity { kind: "Namespace".into(), name: name.into(), ..Default::default() };
-        self.namespaces.object(name, self.object(identity).as_ref())
+        self.namespaces.object(name, self.object("", "Namespace", "", name).as_ref())
     }
 
-    fn object(&self, identity: Identity) -> Option<Value> {
-        let object = self.objects.get(&identity)?.open().object;
-        self.answers.borrow_mut().insert(identity);
-        Some(object)
+    fn object(&self, group: &str, kind: &str, namespace: &str, name: &str) -> Option<Value> {
+        let entry = if namespace.is_empty() {
+            self.by_name.get(&[group, kind, name]).copied()?
+        } else {
+            let [group, kind, namespace, name] = [group, kind, namespace, name].map(str::to_owned);
+            self.objects.get(&Identity { group, kind, namespace, name })?
+        };
+        self.answers.borrow_mut().insert(entry.identity.clone());
+        Some(entry.open().object)
     }
 }
 
 impl Cluster for Offline<'_> {
     fn get(&self, wanted: &Wanted) -> Result<String, Unavailable> {
-        let [group, kind, namespace, name] =
-            [api_group(wanted.api_version), wanted.kind, wanted.namespace, wanted.name]
-                .map(str::to_owned);
         let object = match wanted.kind {
             "Namespace" => self.namespace(wanted.name),
-            _ => self.object(Identity { group, kind, namespace, name }),
+            kind => self.object(api_group(wanted.api_version), kind, wanted.namespace, wanted.name),
         };
         object.map(|object| object.to_string()).ok_or(Unavailable::NotFound)
     }

@@ -4,14 +4,12 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::LINE;
 use super::conf::{Conf, DEPLOY_MODE, MASTER, NAME};
-use super::line::Line;
+use super::line::{LINE, Line};
 use super::merge;
-use crate::input::{decode, documents};
+use crate::input::{Repeats, documents};
 use crate::offline::namespace;
 use crate::problem::Problem;
-use crate::yaml::Repeats;
 
 pub const DRIVER: &str = "driver";
 pub const EXECUTOR: &str = "executor";
@@ -161,9 +159,7 @@ fn local_path(uri: &str) -> Option<&str> {
 
 /// The first document of a template file.
 pub fn manifest(path: &str, kind: &str) -> Result<Value, Problem> {
-    let problem = |cause| Problem::new(path, cause);
-    let decoded = decode::read(Path::new(path)).map_err(problem)?;
-    let documents = documents::values(&decoded.text, Repeats::LastWins).map_err(problem)?;
+    let documents = documents::values(Path::new(path), Repeats::LastWins)?;
     let is_map = |value: &Value| value.is_object() || value.is_null();
     let is_one = |it: &Value| {
         it.is_object()
@@ -173,6 +169,9 @@ pub fn manifest(path: &str, kind: &str) -> Result<Value, Problem> {
                 .all(|place| it.pointer(place).is_none_or(is_map))
     };
     documents.into_iter().next().filter(is_one).ok_or_else(|| {
-        problem(format!("holds no {kind}; it must start with a map whose kind is {kind}"))
+        Problem::new(
+            path,
+            format!("holds no {kind}; it must start with a map whose kind is {kind}"),
+        )
     })
 }

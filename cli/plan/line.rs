@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction, Command};
 
+/// What a problem with the line itself is a problem of.
+pub const LINE: &str = "the spark-submit line";
 const OPTIONS: [&str; 31] = [
     "archives",
     "class",

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 
 use spark_sizing_policy::spark_env;
 
-use super::LINE;
 use super::conf::{Conf, DEPLOY_MODE, MASTER, NAME};
-use super::line::{Line, name_in};
-use crate::input::decode;
+use super::line::{LINE, Line, name_in};
+use crate::input::source::Source;
 use crate::problem::Problem;
 
 /// The options that beat `--conf`, wherever they stand.
@@ -74,15 +73,14 @@ pub fn conf_of(line: &Line, notes: &mut Vec<String>) -> Result<Conf, Problem> {
 }
 
 fn read(path: &Path, notes: &mut Vec<String>) -> Result<Conf, Problem> {
-    let problem = |cause| Problem::new(path.display(), cause);
-    let decoded = decode::read(path).map_err(problem)?;
-    if decoded.marked.is_some() {
+    let source = Source::read(path)?;
+    if source.marked.is_some() {
         notes.push(format!(
             "{} starts with a byte-order mark, which Spark misreads. Save it as plain UTF-8.",
             path.display()
         ));
     }
-    let conf = Conf::parse(&decoded.text).map_err(problem)?;
+    let conf = Conf::parse(&source.text).map_err(|cause| source.problem(cause))?;
     if conf.0.is_empty() {
         notes.push(format!("No line of {} sets a spark.* key.", path.display()));
     }
@@ -121,7 +119,6 @@ impl Environment {
         let Some(path) = self.file("spark-env.sh").filter(|_| !is_loaded) else {
             return Ok(self.get(name).map(|value| Ok(value.to_owned())));
         };
-        let script = decode::read(&path).map_err(|cause| Problem::new(path.display(), cause))?;
-        Ok(spark_env(&script.text, &self.variables, name))
+        Ok(spark_env(&Source::read(&path)?.text, &self.variables, name))
     }
 }

@@ -20,11 +20,8 @@ use crate::problem::Problem;
 use crate::progress::Progress;
 use emit::{Emit, Wishes};
 use job::Job;
-use line::Line;
+use line::{LINE, Line};
 use review::{Reviewed, Reviewer};
-
-/// What a problem with the line itself is a problem of.
-const LINE: &str = "the spark-submit line";
 
 #[derive(Args)]
 pub struct Plan {

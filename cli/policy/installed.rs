@@ -1,30 +1,13 @@
 //! One policy resource: its settings, and the objects that are sent to it.
 
 use serde_json::{Value, json};
+use spark_sizing_policy::catalogue::{self, Patched};
 use spark_sizing_policy::{Policy, conf_entries};
 
 use super::selector::Selector;
 use crate::input::item::Item;
 use crate::offline::Offline;
 use crate::offline::namespace::NAME_LABEL;
-
-const PATCHED_KINDS: [(&str, &str); 6] = [
-    ("", "Pod"),
-    ("apps", "StatefulSet"),
-    ("apps", "Deployment"),
-    ("apps", "DaemonSet"),
-    ("scheduling.volcano.sh", "PodGroup"),
-    ("scheduling.x-k8s.io", "PodGroup"),
-];
-
-/// Patched only with `repairConf`.
-const REPAIRED_KINDS: [(&str, &str); 5] = [
-    ("", "ConfigMap"),
-    ("sparkoperator.k8s.io", "SparkApplication"),
-    ("sparkoperator.k8s.io", "ScheduledSparkApplication"),
-    ("sparkoperator.k8s.io", "SparkConnect"),
-    ("spark.apache.org", "SparkApplication"),
-];
 
 pub struct Installed {
     pub policy: Policy,
@@ -78,15 +61,16 @@ impl Installed {
             object_selector: selector("objectSelector")?,
             ..Self::new(&spec["settings"]).map_err(at("settings"))?
         };
-        let would_be_denied = |kinds: &[(&str, &str)]| {
-            !policy.is_mutating && kinds.iter().any(|(group, kind)| policy.covers(group, kind))
+        let would_be_denied = |patched| {
+            let mut kinds = catalogue::kinds().filter(|(_, kind)| kind.patched == patched);
+            !policy.is_mutating && kinds.any(|(_, it)| policy.covers(it.group(), it.kind))
         };
-        if policy.policy.mutates() && would_be_denied(&PATCHED_KINDS) {
+        if policy.policy.mutates() && would_be_denied(Patched::Always) {
             return Err(format!(
                 "spec.mutating of {name}: Kubewarden would deny every fix; set it to true, or settings.mutate to false"
             ));
         }
-        if policy.policy.repairs_conf() && would_be_denied(&REPAIRED_KINDS) {
+        if policy.policy.repairs_conf() && would_be_denied(Patched::Repairs) {
             return Err(format!(
                 "spec.mutating of {name}: Kubewarden would deny every repair; set it to true, or repairConf to false at the top level and in every profile"
             ));
@@ -95,15 +79,18 @@ impl Installed {
     }
 
     pub fn covers(&self, group: &str, kind: &str) -> bool {
-        let resource = format!("{}s", kind.to_lowercase());
+        let mut kinds =
+            catalogue::kinds().map(|(_, it)| it).filter(|it| !it.resource.contains('/'));
+        let Some(known) = kinds.find(|it| it.kind == kind && it.group() == group) else {
+            return false;
+        };
         let lists = |rule: &Value, key, name: &str| {
             rule[key].as_array().is_some_and(|names| {
                 names.iter().any(|listed| listed == name || listed == "*" || listed == "*/*")
             })
         };
-        self.rules
-            .iter()
-            .any(|rule| lists(rule, "apiGroups", group) && lists(rule, "resources", &resource))
+        let covers = |it| lists(it, "apiGroups", group) && lists(it, "resources", known.resource);
+        self.rules.iter().any(covers)
     }
 
     fn may_select_a_pod_of(&self, conf: &str) -> bool {

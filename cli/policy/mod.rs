@@ -3,24 +3,18 @@
 mod installed;
 mod selector;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use spark_sizing_policy::Policy;
+use spark_sizing_policy::{Policy, catalogue};
 
 use crate::input::entry::Entry;
-use crate::input::item::Item;
-use crate::input::{decode, documents};
+use crate::input::item::{Item, api_group};
+use crate::input::{Repeats, documents};
 use crate::offline::Offline;
 use crate::problem::{Problem, shown};
-use crate::yaml::Repeats;
 use installed::Installed;
-
-/// Each switch under `capacity`, with the kinds that answer it.
-const CAPACITY: [(&str, [(&str, &str); 2]); 2] = [
-    ("queues", [("scheduling.volcano.sh", "Queue"), ("kueue.x-k8s.io", "ClusterQueue")]),
-    ("quotas", [("", "ResourceQuota"), ("", "LimitRange")]),
-];
 
 const DROPPED_LABELS: &str = ". Its namespaceSelector.matchLabels counts here, but Kubewarden \
     drops it and judges those namespaces too: write it as matchExpressions";
@@ -34,10 +28,10 @@ pub struct Policies {
 impl Policies {
     /// The default settings, with each kind of capacity on that `entries` can answer.
     pub fn defaults(entries: &[Entry]) -> Self {
-        let is_given =
-            |(group, kind): &(&str, &str)| entries.iter().any(|entry| entry.is(group, kind));
-        let answered = CAPACITY.iter().filter(|(_, kinds)| kinds.iter().any(is_given));
-        let capacity: Vec<_> = answered.map(|(switch, _)| *switch).collect();
+        let given = catalogue::lookups()
+            .map(|(_, kind)| kind)
+            .filter(|it| entries.iter().any(|entry| entry.is(api_group(it.api_version), it.kind)));
+        let capacity: BTreeSet<_> = given.filter_map(capacity_switch).collect();
         let switches: Value = capacity.iter().map(|switch| (*switch, true)).collect();
         let settings = json!({"capacity": switches});
         let more: Vec<_> = capacity.iter().map(|it| format!("capacity.{it}: true")).collect();
@@ -52,9 +46,7 @@ impl Policies {
 
     /// Every policy in the file must be valid, as any one could stop a PolicyServer from starting.
     pub fn load(path: &Path) -> Result<Self, Problem> {
-        let installed = decode::read(path)
-            .and_then(|decoded| documents::values(&decoded.text, Repeats::Refused))
-            .and_then(|documents| installed_by(&documents))
+        let installed = installed_by(&documents::values(path, Repeats::Refused)?)
             .map_err(|cause| Problem::new(path.display(), cause))?;
         let mut description = shown(path.display());
         if installed.iter().any(|it| it.has_dropped_labels) {
@@ -81,6 +73,13 @@ impl Policies {
         selected.sort_by_key(|installed| !installed.is_mutating);
         Some(selected.into_iter().map(|installed| &installed.policy).collect())
     }
+}
+
+/// The switch under `capacity` that objects of this kind answer.
+fn capacity_switch(looked_up: &catalogue::LookedUp) -> Option<&'static str> {
+    // A LocalQueue only points to the queue that has the room.
+    let is_queue = looked_up.kind.ends_with("Queue") && looked_up.kind != "LocalQueue";
+    is_queue.then_some("queues").or(looked_up.is_listed.then_some("quotas"))
 }
 
 fn installed_by(documents: &[Value]) -> Result<Vec<Installed>, String> {

@@ -7,9 +7,9 @@ use std::io::{Result, Write};
 use spark_sizing_policy::{Filled, Finding, Status};
 use tabular::{Row, Table};
 
+use super::amounts::Pods;
 use super::text::{self, BOLD, CONFS, DIM};
 use super::{Application, Checked, Report, Restart, counted};
-use crate::check::applications::Pods;
 
 /// One namespace's share of the report.
 #[derive(Default)]
@@ -73,7 +73,7 @@ fn write_jobs(out: &mut impl Write, jobs: &[&Application], report: &Report) -> R
         return Ok(());
     }
     for job in jobs {
-        let [start, peak] = match &job.extent {
+        let [start, peak] = match &job.size {
             Some(it) => [pods(&it.start), it.peak.as_ref().map_or("unbounded".to_owned(), pods)],
             None => ["unknown"; 2].map(str::to_owned),
         };

@@ -1,4 +1,4 @@
-//! The report for programs. docs/reports.md describes its fields, which later releases only add to.
+//! The report for programs. docs/cli.md describes its fields, which later releases only add to.
 
 use std::io::{Result, Write};
 
@@ -7,9 +7,8 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 use spark_sizing_policy::{Finding, Reservation, Resources, Status, Total};
 
+use super::amounts::{Growth, Pods};
 use super::{Application, Checked, Namespace, Report, Restart, action};
-use crate::check::applications::Pods;
-use crate::check::totals::Growth;
 use crate::problem::Problem;
 
 /// An array whose items are made one at a time, as a cluster's would not fit in memory at once.
@@ -107,14 +106,15 @@ pub fn pods(pods: &Pods) -> Value {
     json
 }
 
-fn namespace(Namespace { name, verdicts, added, with_room, withheld }: &Namespace) -> Value {
+fn namespace(namespace @ Namespace { name, added, with_room, withheld, .. }: &Namespace) -> Value {
+    let [passed, fixed, warned, denied] = namespace.counts();
     let Growth { requests: added, limits } = added;
     json!({
         "namespace": name,
-        "passed": verdicts.passed,
-        "fixed": verdicts.fixed,
-        "warned": verdicts.warned,
-        "denied": verdicts.denied,
+        "passed": passed,
+        "fixed": fixed,
+        "warned": warned,
+        "denied": denied,
         "addedCpu": added.cpu(),
         "addedMemory": added.memory(),
         "addedMillicores": added.millicores(),
@@ -126,14 +126,14 @@ fn namespace(Namespace { name, verdicts, added, with_room, withheld }: &Namespac
 }
 
 fn application(application: &Application) -> Value {
-    let extent = application.extent.as_ref();
+    let size = application.size.as_ref();
     json!({
         "namespace": application.namespace,
         "name": application.name,
         "verdict": application.status,
         "objects": application.members.len(),
-        "start": extent.map(|extent| pods(&extent.start)),
-        "peak": extent.and_then(|extent| extent.peak.as_ref()).map(pods),
+        "start": size.map(|size| pods(&size.start)),
+        "peak": size.and_then(|size| size.peak.as_ref()).map(pods),
     })
 }
 

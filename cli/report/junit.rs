@@ -26,7 +26,7 @@ pub fn write(
         case.set_classname(text(file));
         suites.entry(file).or_insert_with(|| TestSuite::new(text(file))).add_test_case(case);
     }
-    let mut junit = quick_junit::Report::new(crate::NAME);
+    let mut junit = quick_junit::Report::new(crate::command::NAME);
     junit.add_test_suites(suites.into_values());
     junit.serialize(out).map_err(Error::other)
 }

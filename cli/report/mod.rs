@@ -1,19 +1,21 @@
 //! What `check` has found, ready for any format.
 
+pub mod amounts;
 pub mod brief;
+pub mod job_keys;
 pub mod json;
 pub mod junit;
 mod lines;
 pub mod sarif;
 pub mod text;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use spark_sizing_policy::{Filled, Finding, Reservation, Status, Term};
 
-use crate::check::applications::{Extent, Ties};
-use crate::check::restarts::Consequence;
-use crate::check::totals::{Growth, Replicas};
+use amounts::{Growth, JobSize, Replicas};
+use job_keys::JobKeys;
 
 #[derive(Default)]
 pub struct Report {
@@ -52,8 +54,8 @@ pub struct Checked {
     pub with_room: Option<Vec<Growth>>,
     pub replicas: Replicas,
     pub filled: Vec<Filled>,
-    pub extent: Option<Extent>,
-    pub ties: Ties,
+    pub size: Option<JobSize>,
+    pub keys: JobKeys,
     /// Its place among the report's applications.
     pub application: usize,
     pub restart: Option<Box<Consequence>>,
@@ -76,9 +78,15 @@ pub struct Application {
     /// The gravest of its objects'.
     pub status: Status,
     /// `None` where a size is unknown.
-    pub extent: Option<Extent>,
+    pub size: Option<JobSize>,
     /// Places among the report's objects.
     pub members: Vec<usize>,
+}
+
+/// A denial or a change, and the findings behind it.
+pub struct Consequence {
+    pub status: Status,
+    pub findings: Vec<Finding>,
 }
 
 /// A running workload whose next pods would be denied or changed.
@@ -99,7 +107,7 @@ impl Report {
 pub struct Namespace {
     /// `None` for the confs.
     pub name: Option<String>,
-    pub verdicts: Verdicts,
+    pub verdicts: BTreeMap<Status, usize>,
     pub added: Growth,
     /// What would be added if its quotas had room.
     pub with_room: Growth,
@@ -107,22 +115,11 @@ pub struct Namespace {
     pub withheld: usize,
 }
 
-#[derive(Default)]
-pub struct Verdicts {
-    pub passed: usize,
-    pub fixed: usize,
-    pub warned: usize,
-    pub denied: usize,
-}
-
-impl Verdicts {
-    pub fn count(&mut self, status: Status) {
-        *match status {
-            Status::Passed => &mut self.passed,
-            Status::Fixed => &mut self.fixed,
-            Status::Warned => &mut self.warned,
-            _ => &mut self.denied,
-        } += 1;
+impl Namespace {
+    /// How many objects are passed, fixed, warned and denied.
+    pub fn counts(&self) -> [usize; 4] {
+        [Status::Passed, Status::Fixed, Status::Warned, Status::Denied]
+            .map(|status| self.verdicts.get(&status).copied().unwrap_or(0))
     }
 }
 

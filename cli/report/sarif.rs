@@ -29,7 +29,7 @@ pub fn write(
     let with_findings = report.objects.iter().filter(|object| !object.findings.is_empty());
     let results = with_findings.flat_map(|it| results(it, &input.entries[it.index], fails));
     let driver = ToolComponent::builder()
-        .name(crate::NAME)
+        .name(crate::command::NAME)
         .version(env!("CARGO_PKG_VERSION"))
         .rules(rules().map(descriptor).collect::<Vec<_>>());
     let invocation = Invocation::builder()

@@ -6,8 +6,8 @@ use anstyle::{AnsiColor, Style};
 use spark_sizing_policy::{Finding, Reservation, Status, Term};
 use tabular::{Row, Table};
 
+use super::amounts::Growth;
 use super::{Checked, Namespace, Report, action};
-use crate::check::totals::Growth;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -49,10 +49,9 @@ pub fn write_summary(out: &mut impl Write, report: &Report) -> Result<()> {
     ];
     let mut table = Table::new(&format!("{{:<}}{}", "  {:>}".repeat(names.len() - 1)))
         .with_row(headings(&names));
-    for Namespace { name, verdicts, added, withheld, .. } in &report.namespaces {
+    for namespace @ Namespace { name, added, withheld, .. } in &report.namespaces {
         let row = Row::new().with_cell(name.as_deref().unwrap_or(CONFS));
-        let counts = [verdicts.passed, verdicts.fixed, verdicts.warned, verdicts.denied];
-        let row = counts.into_iter().fold(row, Row::with_cell);
+        let row = namespace.counts().into_iter().fold(row, Row::with_cell);
         let amounts =
             [&added.requests, &added.limits].into_iter().flat_map(|it| [it.cpu(), it.memory()]);
         table.add_row(amounts.fold(row, Row::with_cell).with_cell(withheld));

@@ -2,17 +2,16 @@
 
 mod declaration;
 mod pod_group;
+mod support;
 mod task_groups;
 
-use clap::{Args, ValueEnum};
-use spark_sizing_policy::{Total, Verdict};
+use clap::ValueEnum;
 
 use super::job::Job;
-use super::review::{Reviewed, Reviewer, repaired};
+use super::review::{Reviewer, repaired};
 use crate::problem::Problem;
-
-const RESERVE: &str = "spark-sizing/reserve-max-executors";
-const SCHEDULER: &str = "spark.kubernetes.scheduler.name";
+pub use support::Wishes;
+use support::{Made, without_groups};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Emit {
@@ -25,19 +24,6 @@ pub enum Emit {
     /// The merged conf, with every repair made
     Conf,
 }
-
-#[derive(Args)]
-pub struct Wishes {
-    /// With --emit volcano or yunikorn, hold room for a dynamic job's maximum
-    #[arg(long, requires = "emit")]
-    reserve_max: bool,
-    /// With --emit volcano, the PodGroup's queue
-    #[arg(long, requires = "emit", value_name = "NAME")]
-    queue: Option<String>,
-}
-
-/// The review, and the text unless the job's size is unknown.
-type Made = Result<(Reviewed, Option<String>), Problem>;
 
 impl Emit {
     pub fn make(self, job: Job, wishes: &Wishes, reviewer: &mut Reviewer) -> Made {
@@ -55,14 +41,6 @@ impl Emit {
     }
 }
 
-impl Wishes {
-    /// What a scheduler that holds room is to hold.
-    fn held(&self, verdict: &Verdict) -> Option<Total> {
-        let reservation = verdict.reservation()?;
-        Some(reservation.at_maximum.filter(|_| self.reserve_max).unwrap_or(reservation.plain))
-    }
-}
-
 fn conf(given: &Job, wishes: &Wishes, reviewer: &mut Reviewer) -> Made {
     let verdict = reviewer.verdict(&without_groups(given), true)?;
     let mut job = given.clone();
@@ -77,33 +55,4 @@ fn conf(given: &Job, wishes: &Wishes, reviewer: &mut Reviewer) -> Made {
         .push("Pass it as --properties-file, in place of --conf and the sizing options.".into());
     let (text, group) = (job.conf.to_string(), job.volcano_group()?);
     Ok((reviewer.review(job, group)?, Some(text)))
-}
-
-/// The job before any scheduler has counted it, when every repair still has room.
-fn without_groups(job: &Job) -> Job {
-    let mut job = job.clone();
-    let marks =
-        [".pod.featureSteps", "/pod-group", "/group-name", "/task-groups", "/task-group-name"];
-    job.conf.0.retain(|key, _| !marks.iter().any(|mark| key.ends_with(mark)));
-    job
-}
-
-/// Sets what the line lacks for the emitted text to take effect, and says so.
-fn require(job: &mut Job, key: &str, value: &str) {
-    if job.conf.get(key) != Some(value) {
-        job.conf.set(key, value);
-        job.notes.push(format!("Add to the line: --conf {key}={value}"));
-    }
-}
-
-/// The review alone, which says which size could not be read.
-fn unsized_job(job: Job, reviewer: &mut Reviewer) -> Made {
-    let reviewed = reviewer.review(job, None)?;
-    match reviewed.findings.first() {
-        _ if reviewed.status() == spark_sizing_policy::Status::Denied => Ok((reviewed, None)),
-        finding => {
-            let cause = finding.map(|it| format!(": {}", it.message())).unwrap_or_default();
-            Err(Problem::new("--emit", format!("the job's size is unknown{cause}")))
-        }
-    }
 }

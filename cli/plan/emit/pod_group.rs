@@ -5,7 +5,8 @@ use std::path::Path;
 use serde_json::{Value, json};
 use spark_sizing_policy::{Total, Verdict};
 
-use super::{Made, RESERVE, SCHEDULER, Wishes, declaration, require, unsized_job, without_groups};
+use super::declaration;
+use super::support::{Made, RESERVE, SCHEDULER, Wishes, require, unsized_job, without_groups};
 use crate::plan::job::{
     self, DRIVER, EXECUTOR, Job, VOLCANO_API, VOLCANO_STEP, VOLCANO_TEMPLATE, mark_key, steps_key,
 };
@@ -44,7 +45,7 @@ pub fn for_volcano(mut job: Job, wishes: &Wishes, reviewer: &mut Reviewer) -> Ma
     if job.conf.is_client_mode() {
         // Spark makes a group only along with a driver's pod.
         name(&mut group, &mut job, "annotation", VOLCANO_GROUP);
-        return Ok((reviewer.review(job, Some(group.clone()))?, Some(text(&group)?)));
+        return Ok((reviewer.review(job, Some(group.clone()))?, Some(yaml::to_string(&group))));
     }
     for role in [DRIVER, EXECUTOR] {
         if !job.has_volcano_step(role) {
@@ -57,7 +58,7 @@ pub fn for_volcano(mut job: Job, wishes: &Wishes, reviewer: &mut Reviewer) -> Ma
         require(&mut job, VOLCANO_TEMPLATE, "FILE");
     }
     let made = job.volcano_group_from(group.clone());
-    Ok((reviewer.review(job, Some(made))?, Some(text(&group)?)))
+    Ok((reviewer.review(job, Some(made))?, Some(yaml::to_string(&group))))
 }
 
 pub fn for_coscheduling(mut job: Job, reviewer: &mut Reviewer) -> Made {
@@ -71,7 +72,7 @@ pub fn for_coscheduling(mut job: Job, reviewer: &mut Reviewer) -> Made {
     if !size(&mut group, &job, reviewer, |verdict| verdict.size().start)? {
         return unsized_job(job, reviewer);
     }
-    Ok((reviewer.review(job, Some(group.clone()))?, Some(text(&group)?)))
+    Ok((reviewer.review(job, Some(group.clone()))?, Some(yaml::to_string(&group))))
 }
 
 /// False where the job's size is unknown.
@@ -113,8 +114,4 @@ fn as_label(name: &str) -> String {
     let mut label = words.collect::<Vec<_>>().join("-").to_ascii_lowercase();
     label.truncate(LONGEST_LABEL);
     if label.is_empty() { "spark" } else { label.trim_end_matches('-') }.to_owned()
-}
-
-fn text(group: &Value) -> Result<String, Problem> {
-    yaml::to_string(group).map_err(|error| Problem::new("output", error))
 }

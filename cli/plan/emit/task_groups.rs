@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use spark_sizing_policy::{Resources, Verdict};
 
-use super::{Made, RESERVE, SCHEDULER, Wishes, require, unsized_job, without_groups};
+use super::support::{Made, RESERVE, SCHEDULER, Wishes, require, unsized_job, without_groups};
 use crate::plan::job::{DRIVER, Job, mark_key};
 use crate::plan::review::Reviewer;
 
