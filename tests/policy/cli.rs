@@ -216,11 +216,11 @@ fn each_shipped_policy_is_a_valid_policy_file() {
 #[rstest]
 #[case::bare(
     "headroom: {factr: 1}",
-    "headroom.factr: unknown key; allowed: factor, nonJvmFactor, minimum"
+    "headroom.factr: unknown field `factr`, expected one of `factor`, `nonJvmFactor`, `minimum`"
 )]
 #[case::second_resource(
     "kind: ClusterAdmissionPolicy\n---\nkind: AdmissionPolicy\nmetadata: {name: b}\nspec: {settings: {mutate: 2}}",
-    "spec.settings of \"b\": mutate: must be true or false, not 2"
+    "spec.settings of \"b\": mutate: invalid type: integer `2`, expected a boolean"
 )]
 #[case::misspelled_section(
     "kind: AdmissionPolicy\nmetadata: {name: a}\nspec: {setting: {}}",

@@ -109,6 +109,14 @@ fn every_row_of_a_sum_has_a_value() {
 }
 
 #[test]
+fn a_total_is_not_repeated_in_its_source() {
+    let report = check("--output json in.yaml", &[("in.yaml", yaml(&[group(DYNAMIC)]))]).json();
+    let terms = report["objects"][0]["sum"].as_array().unwrap();
+    let total = terms.iter().find(|term| term["term"] == "total").unwrap();
+    assert!(total["from"].as_str().unwrap().starts_with("for the driver and "), "{total}");
+}
+
+#[test]
 fn a_sum_shows_what_the_policy_added() {
     let thin = executor("1", "10g", ["1", "10250Mi"], ["", "10250Mi"]);
     let files =

@@ -121,9 +121,17 @@ fn every_rule_is_explained() {
 }
 
 #[rstest]
-fn completions_know_the_flags_and_the_rules(#[values("bash", "zsh", "fish")] shell: &str) {
+fn completions_know_the_flags(#[values("bash", "zsh", "fish")] shell: &str) {
     let script = run_in(&repository(""), &["completions", shell]).stdout;
     assert!(["in-place", "reserve-max", "sarif"].iter().all(|word| script.contains(word)));
+}
+
+/// clap completes no positional argument in fish.
+#[rstest]
+fn completions_know_the_rules(#[values("bash", "zsh")] shell: &str) {
+    let script = run_in(&repository(""), &["completions", shell]).stdout;
+    let ids: Vec<_> = rules().map(|rule| rule.id()).collect();
+    assert!(ids.contains(&"ceiling") && script.contains(&ids.join(" ")), "{script}");
 }
 
 #[rstest]
