@@ -47,9 +47,7 @@ def test_the_documented_dump_answers_every_look_up(namespace, tmp_path):
                     "metadata"
                 ]["uid"]
             api.create(resource)
-    (script,) = re.findall(
-        r"```sh\n(kinds=.*?)```", (ROOT / "docs/reports.md").read_text(), re.DOTALL
-    )
+    (script,) = re.findall(r"```sh\n(kinds=.*?)```", (ROOT / "docs/cli.md").read_text(), re.DOTALL)
     env = clean_environment({"KUBECONFIG": str(api.kubeconfig), "HOME": str(tmp_path)})
 
     run(["bash", "-euc", f"cd {tmp_path}; {script.partition('spark-sizing check')[0]}"], env=env)

@@ -1,4 +1,4 @@
-//! What docs/workloads.md promises of a patch: it writes only the policy's fields, and records them.
+//! What docs/fixes.md promises of a patch: it writes only the policy's fields, and records them.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,4 +1,4 @@
-//! What docs/repairs.md promises of a repair: only these settings change, and a file only grows.
+//! What docs/fixes.md promises of a repair: only these settings change, and a file only grows.
 
 use serde_json::Value;
 
