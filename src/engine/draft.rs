@@ -7,17 +7,11 @@ use std::borrow::Cow;
 
 use super::read::{ObjectReader, SizeFingerprint};
 use super::request::Object;
-use crate::kubernetes::authorship::Name;
-use crate::kubernetes::document::{Address, Document, Edit};
-use crate::kubernetes::json::Node;
-use crate::kubernetes::resources::Dimension;
-use crate::model::annotations;
-use crate::model::field::{Change, Field};
-use crate::model::filled::{Entry, Filled};
-use crate::model::target::PatchTarget;
-use crate::model::workload::{WorkerHistory, Workload};
-use crate::workload::context::Read;
-use crate::workload::read_error::ReadError;
+use crate::kubernetes::{Address, Dimension, Document, Edit, Name, Node};
+use crate::model::{
+    Change, Entry, Field, Filled, PatchTarget, WorkerHistory, Workload, annotations,
+};
+use crate::workload::{Read, ReadError};
 
 /// A field that has been set, perhaps back to the request's value.
 #[derive(Clone)]

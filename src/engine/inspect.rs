@@ -6,12 +6,9 @@ use super::read::ObjectReader;
 use super::request::{Object, Request};
 use super::{admit, word};
 use crate::integrations::built_in::submission;
-use crate::kubernetes::document::Document;
-use crate::model::filled::Entry;
-use crate::model::workload::Workload;
-use crate::workload::catalogue::ObjectKind;
-use crate::workload::read_error::ReadError;
-use crate::workload::request_context::RequestContext;
+use crate::kubernetes::Document;
+use crate::model::{Entry, Workload};
+use crate::workload::{ObjectKind, ReadError, RequestContext};
 
 /// The object as it is read, with no fix and no old object.
 pub(crate) fn as_it_stands(request: &Request, context: &RequestContext) -> Vec<Workload> {

@@ -1,9 +1,8 @@
 //! Lets every rule judge a workload, and says what becomes of each finding.
 
-use crate::model::finding::{Finding, Severity};
-use crate::model::workload::{Lifecycle, Workload};
+use crate::model::{Finding, Lifecycle, Severity, Workload};
 use crate::rules;
-use crate::rules::support::rule::{Rule, Trigger};
+use crate::rules::support::{Rule, Trigger};
 use crate::settings::{Action, Settings};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

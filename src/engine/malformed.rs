@@ -4,12 +4,11 @@ use super::fix::unenforced;
 use super::judge;
 use super::outcome::Outcome;
 use super::request::Request;
-use crate::kubernetes::json::Node;
-use crate::model::workload::Workload;
+use crate::kubernetes::Node;
+use crate::model::Workload;
 use crate::reading::Notes;
-use crate::rules::support::rule::Trigger;
-use crate::workload::catalogue::ObjectKind;
-use crate::workload::request_context::RequestContext;
+use crate::rules::support::Trigger;
+use crate::workload::{ObjectKind, RequestContext};
 
 pub(crate) fn review<'a>(
     kind: &ObjectKind,

@@ -21,13 +21,10 @@ pub(crate) mod request;
 pub(crate) mod word;
 mod write;
 
-use crate::kubernetes::cluster::Cluster;
-use crate::kubernetes::document::Document;
-use crate::model::target::Patching;
-use crate::model::workload::Workload;
-use crate::rules::support::rule::Trigger;
-use crate::workload::read_error::ReadError;
-use crate::workload::request_context::RequestContext;
+use crate::kubernetes::{Cluster, Document};
+use crate::model::{Patching, Workload};
+use crate::rules::support::Trigger;
+use crate::workload::{ReadError, RequestContext};
 use crate::{integrations, rules};
 use compare::kept::Unfilled;
 use compare::stored::Stored;

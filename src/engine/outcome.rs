@@ -1,8 +1,8 @@
 //! What the policy makes of one request.
 
 use super::judge::RuleResult;
-use crate::kubernetes::json::Node;
-use crate::model::workload::Workload;
+use crate::kubernetes::Node;
+use crate::model::Workload;
 
 /// The default is that of anything that is not Spark's: accepted, untouched, in silence.
 #[derive(Debug, Default)]

@@ -1,15 +1,12 @@
 //! Has a kind read one part of an object, as often as the flow needs it.
 
 use super::request::{Object, Request};
-use crate::kubernetes::authorship::Sender;
-use crate::kubernetes::lookup::Lookups;
-use crate::model::workload::Workload;
+use crate::kubernetes::{Lookups, Sender};
+use crate::model::Workload;
 use crate::settings::Settings;
-use crate::workload::capacity;
-use crate::workload::catalogue::ObjectKind;
-use crate::workload::context::{Purpose, Read, ReadContext};
-use crate::workload::read_error::ReadError;
-use crate::workload::request_context::RequestContext;
+use crate::workload::{
+    ObjectKind, Purpose, Read, ReadContext, ReadError, RequestContext, capacity,
+};
 
 pub(crate) struct ObjectReader<'r> {
     pub kind: &'static ObjectKind,

@@ -5,11 +5,8 @@ use std::borrow::Cow;
 use json_slots::{Members, Slot, Target};
 
 use crate::integrations;
-use crate::kubernetes::authorship::Sender;
-use crate::kubernetes::document::Document;
-use crate::kubernetes::json::{Entries, Text};
-use crate::kubernetes::view::PodObject;
-use crate::workload::catalogue::ObjectKind;
+use crate::kubernetes::{Document, Entries, PodObject, Sender, Text};
+use crate::workload::ObjectKind;
 
 pub(crate) enum Object<'a> {
     Json(&'a str),

@@ -4,12 +4,10 @@ use serde::Serialize;
 
 use super::judge::{self, Disposition, RuleResult};
 use super::outcome::Outcome;
-use crate::kubernetes::json::{Entries, Node};
-use crate::kubernetes::lookup::{Kind, LookupError};
-use crate::model::field::Change;
-use crate::model::finding::{Finding, Remedy};
+use crate::kubernetes::{Entries, Kind, LookupError, Node};
+use crate::model::{Change, Finding, Remedy};
 use crate::settings::Origin;
-use crate::workload::request_context::RequestContext;
+use crate::workload::RequestContext;
 use crate::{limits, rules, text};
 
 const BAD_REQUEST: u16 = 400;

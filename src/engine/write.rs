@@ -3,10 +3,8 @@
 use super::draft::Draft;
 use super::judge::{Disposition, RuleResult};
 use super::word;
-use crate::kubernetes::json::Node;
-use crate::model::annotations;
-use crate::model::target::Patching;
-use crate::model::workload::{Lifecycle, Workload};
+use crate::kubernetes::Node;
+use crate::model::{Lifecycle, Patching, Workload, annotations};
 
 /// `None` where there is nothing to write.
 pub(super) fn patched<'a>(

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use wapc_guest::host_call;
 
-use crate::kubernetes::cluster::{Cluster, Permission, Unavailable, Wanted};
+use crate::kubernetes::{Cluster, Permission, Unavailable, Wanted};
 
 pub(super) struct Host;
 

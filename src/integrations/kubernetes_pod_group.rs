@@ -1,13 +1,13 @@
 //! Kubernetes' own PodGroup, which has a number of members and no resources.
 
-use crate::kubernetes::json::{Entries, records};
-use crate::kubernetes::view::Metadata;
-use crate::model::gang::Gang;
-use crate::model::workload::{Told, Workload};
-use crate::workload::catalogue::{Admitted, CREATE, Integration, ObjectKind, Patched};
-use crate::workload::context::{Read, ReadContext};
-use crate::workload::group_source::{GroupOwner, GroupSource};
+use crate::kubernetes::json::records;
+use crate::kubernetes::{Entries, Metadata};
+use crate::model::{Gang, Told, Workload};
+use crate::workload::catalogue::CREATE;
 use crate::workload::read_error::parse;
+use crate::workload::{
+    Admitted, GroupOwner, GroupSource, Integration, ObjectKind, Patched, Read, ReadContext,
+};
 
 pub(super) static INTEGRATION: Integration =
     Integration { name: "kubernetes-podgroup", kinds: &[&KIND], ..Integration::EMPTY };

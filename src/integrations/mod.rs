@@ -9,8 +9,7 @@ mod kueue;
 pub(crate) mod volcano;
 mod yunikorn;
 
-use crate::workload::catalogue::{Integration, ObjectKind};
-use crate::workload::peers::Peers;
+use crate::workload::{Integration, ObjectKind, Peers};
 
 /// Coscheduling answers to any scheduler's name, so it comes after the other schedulers.
 pub(crate) static ALL: &[&Integration] = &[

@@ -18,3 +18,22 @@ pub(crate) mod rest_of_pod;
 pub(crate) mod rollout;
 pub(crate) mod unknowns;
 pub(crate) mod view;
+
+pub(crate) use authorship::{Applier, Name, Sender};
+pub(crate) use cluster::{Cluster, Permission, Unavailable, Wanted};
+pub(crate) use config_keys::{ConfigKeys, Search};
+pub(crate) use document::{Address, Document, Edit, Slot, Step};
+pub(crate) use embedded::Place;
+pub(crate) use env::{Env, Variable};
+pub(crate) use footprint::{Claim, Footprint};
+pub(crate) use json::{Entries, List, Node, Text};
+pub(crate) use lookup::{Fetched, Kind, LookupError, Lookups};
+pub(crate) use mounts::{File, InitWrites};
+pub(crate) use resources::{ByDimension, Dimension, Excess, Maxima, Resources};
+pub(crate) use rest_of_pod::RestOfPod;
+pub(crate) use rollout::Rollout;
+pub(crate) use unknowns::Unknowns;
+pub(crate) use view::{
+    ConfigMap, Container, EnvVar, Metadata, Mount, PodObject, PodSpec, Requirements, Selector,
+    Volume,
+};

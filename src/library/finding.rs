@@ -4,8 +4,7 @@ use serde::Serialize;
 
 use crate::engine::judge::{Disposition, RuleResult};
 use crate::limits;
-use crate::model::field::Change;
-use crate::model::finding::Remedy;
+use crate::model::{Change, Remedy};
 
 /// The gravest thing that a policy does with an object.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize)]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::kubernetes::cluster::Cluster;
+use crate::kubernetes::Cluster;
 use crate::settings::AllSettings;
 use crate::{engine, rules};
 

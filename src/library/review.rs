@@ -9,14 +9,11 @@ use super::verdict::Verdict;
 use crate::engine::outcome::Outcome;
 use crate::engine::request::Request;
 use crate::engine::{self, inspect};
-use crate::kubernetes::cluster::Cluster;
-use crate::kubernetes::json;
-use crate::kubernetes::resources::ByDimension;
-use crate::kubernetes::view::PodObject;
+use crate::kubernetes::{ByDimension, Cluster, PodObject, json};
 use crate::model::conf_place::PROPERTIES;
 use crate::settings::Origin;
-use crate::spark::reader::Version;
-use crate::workload::request_context::{Local, RequestContext};
+use crate::spark::Version;
+use crate::workload::{Local, RequestContext};
 
 impl Policy {
     /// Reviews one AdmissionRequest, given as JSON. Text that is no request is not Spark's.

@@ -1,7 +1,7 @@
 //! The rules, and their manual.
 
 use crate::rules::MANUALS;
-use crate::rules::support::rule::Manual;
+use crate::rules::support::Manual;
 use crate::settings::Action;
 
 /// Every rule, in the order that fixes apply and findings are reported.

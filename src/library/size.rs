@@ -5,12 +5,9 @@ use std::fmt;
 use super::resources::Resources;
 use super::verdict::Verdict;
 use crate::integrations::volcano;
-use crate::model::pod::Pod;
-use crate::model::queueing::{Queueing, Stage};
-use crate::model::total;
-use crate::model::workload::{Count, PodSet, Workload};
+use crate::model::{Count, Pod, PodSet, Queueing, Stage, Workload, total};
 use crate::rules::support::reservation;
-use crate::spark::role::Role;
+use crate::spark::Role;
 
 impl Verdict {
     /// The pods that the object is, holds or leads to, as the fixes leave them.

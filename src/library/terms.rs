@@ -2,16 +2,13 @@
 
 use serde::Serialize;
 
-use crate::kubernetes::resources::{Dimension, Resources};
-use crate::model::charge::Charge;
-use crate::model::pod::Pod;
-use crate::model::workload::Workload;
+use crate::kubernetes::{Dimension, Resources};
+use crate::model::{Charge, Pod, Workload};
 use crate::reading::{Reading, Source};
 use crate::rules::support::reservation;
 use crate::settings::Settings;
 use crate::spark::overhead::FORMULA;
-use crate::spark::role::Role;
-use crate::spark::role_pod::RolePod;
+use crate::spark::{Role, RolePod};
 use crate::units::Mebibytes;
 use crate::workload::planned;
 use crate::{limits, text};

@@ -1,10 +1,6 @@
 //! Users' text, read and shown as the policy does it.
 
-use crate::kubernetes::env::Env;
-use crate::kubernetes::json::{List, Text};
-use crate::kubernetes::lookup::Lookups;
-use crate::kubernetes::unknowns::Unknowns;
-use crate::kubernetes::view::{Container, EnvVar, PodObject};
+use crate::kubernetes::{Container, Env, EnvVar, List, Lookups, PodObject, Text, Unknowns};
 use crate::properties;
 use crate::shell::Variables;
 use crate::spark::launch;

@@ -4,11 +4,8 @@ use super::finding::{Filled, Finding, Status};
 use super::resources::Resources;
 use super::terms::{self, Term};
 use crate::engine::judge::{self, Disposition, RuleResult};
-use crate::kubernetes::footprint::Claim;
-use crate::kubernetes::resources::{self, ByDimension, Dimension};
-use crate::model::filled::Entry;
-use crate::model::pod::Pod;
-use crate::model::workload::Workload;
+use crate::kubernetes::{ByDimension, Claim, Dimension, resources};
+use crate::model::{Entry, Pod, Workload};
 use crate::settings::{Origin, Settings};
 use crate::{limits, text};
 

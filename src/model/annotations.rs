@@ -1,10 +1,8 @@
 //! The policy's annotations, and the label that gives Spark's version.
 
-use crate::kubernetes::view::Metadata;
+use crate::kubernetes::Metadata;
 use crate::reading::{ConfValue, Notes, Source};
-use crate::spark::conf::Conf;
-use crate::spark::reader::Version;
-use crate::spark::role::Role;
+use crate::spark::{Conf, Role, Version};
 
 pub(crate) const PREFIX: &str = "spark-sizing/";
 pub(crate) const CONF: &str = "spark-sizing/conf";

@@ -1,8 +1,6 @@
 //! The most that a job's queue and namespace could ever give it.
 
-use crate::kubernetes::footprint::Claim;
-use crate::kubernetes::lookup::{Kind, LookupError};
-use crate::kubernetes::resources::{ByDimension, Dimension, Maxima};
+use crate::kubernetes::{ByDimension, Claim, Dimension, Kind, LookupError, Maxima};
 use crate::units::Quantity;
 
 /// It is empty unless the settings ask for it.

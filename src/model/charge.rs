@@ -6,7 +6,7 @@ use super::membership::{QueueMembership, QueueName};
 use super::pod::Pod;
 use super::typed_count::TypedCount;
 use super::workload::Workload;
-use crate::spark::role::Role;
+use crate::spark::Role;
 
 /// The object from which a queue counts.
 #[derive(Clone, Copy, Debug, PartialEq)]

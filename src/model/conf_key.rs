@@ -1,7 +1,7 @@
 //! The Spark settings that a repair may write.
 
-use crate::spark::allocation::{CORE, INSTANCES, Keys, STREAMING};
-use crate::spark::role::Role;
+use crate::spark::allocation::{CORE, INSTANCES, STREAMING};
+use crate::spark::{Keys, Role};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum ConfKey {

@@ -2,8 +2,8 @@
 
 use super::conf_key::ConfKey;
 use super::field::Field;
-use crate::kubernetes::document::{Address, Slot, Step};
-use crate::spark::role::Role;
+use crate::kubernetes::{Address, Slot, Step};
+use crate::spark::Role;
 
 pub(crate) const PROPERTIES: &str = "spark.properties";
 

@@ -2,8 +2,8 @@
 
 use super::pod::Pod;
 use super::workload::{Count, Workload};
-use crate::kubernetes::resources::{Maxima, Resources};
-use crate::spark::role::Role;
+use crate::kubernetes::{Maxima, Resources};
+use crate::spark::Role;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Demand {

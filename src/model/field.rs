@@ -3,8 +3,7 @@
 use std::fmt;
 
 use super::conf_key::ConfKey;
-use crate::kubernetes::embedded::Place;
-use crate::kubernetes::resources::Dimension;
+use crate::kubernetes::{Dimension, Place};
 use crate::spark::worker::{CORES_VARIABLE, POOL_VARIABLE};
 use crate::text;
 use crate::units::Quantity;

@@ -11,8 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::annotations;
 use super::field::Field;
-use crate::kubernetes::json::{Entries, Node, Text};
-use crate::kubernetes::view::Metadata;
+use crate::kubernetes::{Entries, Metadata, Node, Text};
 use crate::limits;
 
 const VERSION: u32 = 1;

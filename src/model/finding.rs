@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::field::Change;
-use crate::spark::role::Role;
+use crate::spark::Role;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Remedy {

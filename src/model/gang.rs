@@ -1,6 +1,6 @@
 //! Pods that a scheduler admits together.
 
-use crate::spark::role::Role;
+use crate::spark::Role;
 
 /// Pods that are admitted together, and that no object sizes.
 #[derive(Clone, Debug, PartialEq)]

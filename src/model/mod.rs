@@ -21,3 +21,24 @@ pub(crate) mod task_groups;
 pub(crate) mod total;
 pub(crate) mod typed_count;
 pub(crate) mod workload;
+
+pub(crate) use capacity::{Allowed, Capacity, FailedLookup, LimitRange, QueueBound, Quota, Scope};
+pub(crate) use charge::{Charge, CountedFrom};
+pub(crate) use conf_key::ConfKey;
+pub(crate) use conf_place::ConfPlace;
+pub(crate) use demand::Demand;
+pub(crate) use field::{Change, Field};
+pub(crate) use filled::{Entry, Filled};
+pub(crate) use finding::{Finding, Remedy, Severity};
+pub(crate) use gang::Gang;
+pub(crate) use membership::{QueueMembership, QueueName};
+pub(crate) use pod::{Amount, Plan, Pod, PodContext, RequestAndLimit};
+pub(crate) use queueing::{Group, GroupSizeSource, Minimums, Queueing, Stage};
+pub(crate) use scheduler::{GroupApi, Mark, PodMarks, Queue, Scheduler};
+pub(crate) use target::{Basis, OrphanedValues, PatchTarget, Patching};
+pub(crate) use task_groups::{TaskGroup, TaskGroups, Whereabouts};
+pub(crate) use total::Total;
+pub(crate) use typed_count::{TypedCount, TypedPod};
+pub(crate) use workload::{
+    Count, Job, Lifecycle, LikelyWorker, PodSet, Remarks, Told, Update, WorkerHistory, Workload,
+};

@@ -6,16 +6,10 @@
 use super::field::{Change, Field};
 use super::membership::QueueMembership;
 use super::scheduler::Scheduler;
-use crate::kubernetes::footprint::Claim;
-use crate::kubernetes::resources::{ByDimension, Dimension, Resources};
-use crate::kubernetes::rest_of_pod::RestOfPod;
+use crate::kubernetes::{ByDimension, Claim, Dimension, Resources, RestOfPod};
 use crate::reading::ConfValue;
-use crate::spark::headroom::Headroom;
-use crate::spark::process::{IgnoredConf, Process};
-use crate::spark::role::{Launcher, Role};
-use crate::spark::role_pod::RolePod;
-use crate::spark::scratch::Scratch;
 use crate::spark::startup::SMALLEST_HEAP;
+use crate::spark::{Headroom, IgnoredConf, Launcher, Process, Role, RolePod, Scratch};
 use crate::units::{Mebibytes, Quantity};
 
 /// A request or a limit. Equal by value: `4Gi` is `4096Mi`.

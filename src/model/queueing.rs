@@ -2,9 +2,8 @@
 
 use super::scheduler::Scheduler;
 use crate::cause::Cause;
-use crate::kubernetes::lookup::Kind;
-use crate::kubernetes::resources::Resources;
-use crate::spark::role::Role;
+use crate::kubernetes::{Kind, Resources};
+use crate::spark::Role;
 
 /// What a group waits for before it starts.
 #[derive(Clone, Debug, Default, PartialEq)]

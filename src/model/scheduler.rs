@@ -3,9 +3,8 @@
 use super::capacity::{FailedLookup, QueueBound};
 use super::gang::Gang;
 use super::task_groups::TaskGroups;
-use crate::kubernetes::lookup::{Kind, Lookups};
-use crate::kubernetes::view::{Metadata, PodObject};
-use crate::spark::conf::Conf;
+use crate::kubernetes::{Kind, Lookups, Metadata, PodObject};
+use crate::spark::Conf;
 
 #[derive(Debug)]
 pub(crate) struct Scheduler {

@@ -3,8 +3,7 @@
 use super::conf_place::ConfPlace;
 use super::field::Field;
 use super::{annotations, task_groups};
-use crate::kubernetes::document::{Address, Slot, Step};
-use crate::kubernetes::view::Metadata;
+use crate::kubernetes::{Address, Metadata, Slot, Step};
 use crate::spark::worker::DAEMON_VARIABLE;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,8 +1,7 @@
 //! YuniKorn's task groups: the placeholder pods that hold a job's room until its own pods come.
 
 use super::field::{Change, Field};
-use crate::kubernetes::embedded::Place;
-use crate::kubernetes::resources::Resources;
+use crate::kubernetes::{Place, Resources};
 use crate::units::Quantity;
 
 /// On the driver's pod, which is the first that YuniKorn sees of a job, and the only one it asks.

@@ -3,9 +3,8 @@
 use std::fmt;
 
 use super::workload::{Count, Workload};
-use crate::kubernetes::resources::Resources;
-use crate::spark::allocation::Allocation;
-use crate::spark::role::Role;
+use crate::kubernetes::Resources;
+use crate::spark::{Allocation, Role};
 use crate::units::Quantity;
 
 /// `driver + N x executor`.

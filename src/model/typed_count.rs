@@ -1,9 +1,8 @@
 //! What a queue reads in the typed fields of an application.
 
 use super::capacity::Capacity;
-use crate::kubernetes::resources::{Dimension, Resources};
-use crate::kubernetes::rest_of_pod::RestOfPod;
-use crate::spark::role::Role;
+use crate::kubernetes::{Dimension, Resources, RestOfPod};
+use crate::spark::Role;
 use crate::units::Quantity;
 
 /// What a queue reads in the typed fields of an application.

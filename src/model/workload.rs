@@ -12,10 +12,10 @@ use super::queueing::{Group, Queueing};
 use super::target::PatchTarget;
 use super::task_groups::TaskGroups;
 use super::typed_count::TypedCount;
-use crate::kubernetes::resources::{ByDimension, Resources};
+use crate::kubernetes::{ByDimension, Resources};
 use crate::reading::{ConfValue, Fault, Notes, Source, Stated};
-use crate::spark::allocation::{Allocation, Keys, STREAMING};
-use crate::spark::role::{Launcher, Role};
+use crate::spark::allocation::STREAMING;
+use crate::spark::{Allocation, Keys, Launcher, Role};
 use crate::units::{Mebibytes, Quantity};
 
 #[derive(Clone, Debug)]

@@ -1,6 +1,5 @@
-use super::support::rule::{Manual, Rule, Trigger};
-use crate::model::finding::Finding;
-use crate::model::workload::{Count, Workload};
+use super::support::{Manual, Rule, Trigger};
+use crate::model::{Count, Finding, Workload};
 use crate::settings::{Action, Settings};
 
 pub(crate) static RULE: Rule = Rule {

@@ -1,15 +1,11 @@
 pub(super) mod growth;
 
 use super::support::findings::is_no_worse;
-use super::support::repair;
-use super::support::rule::{Manual, Rule};
-use crate::kubernetes::resources::{Excess, Maxima, Resources};
-use crate::model::finding::{Finding, Severity};
-use crate::model::pod::Pod;
-use crate::model::workload::Workload;
+use super::support::{Manual, Rule, repair};
+use crate::kubernetes::{Excess, Maxima, Resources};
+use crate::model::{Finding, Pod, Severity, Workload};
 use crate::settings::{Action, Settings};
-use crate::spark::allocation::Allocation;
-use crate::spark::role::Role;
+use crate::spark::{Allocation, Role};
 use crate::units::Quantity;
 
 pub(crate) static RULE: Rule = Rule {

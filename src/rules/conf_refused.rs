@@ -1,10 +1,9 @@
 use super::support::findings::of_fault;
-use super::support::rule::{Manual, Rule};
-use crate::model::finding::Finding;
-use crate::model::workload::Workload;
+use super::support::{Manual, Rule};
+use crate::model::{Finding, Workload};
 use crate::settings::{Action, Settings};
-use crate::spark::role::{Launcher, Role};
 use crate::spark::startup::SMALLEST_HEAP;
+use crate::spark::{Launcher, Role};
 use crate::units::Mebibytes;
 
 pub(crate) static RULE: Rule =

@@ -1,7 +1,5 @@
-use super::support::reservation;
-use super::support::rule::{Manual, Rule};
-use crate::model::finding::Finding;
-use crate::model::workload::Workload;
+use super::support::{Manual, Rule, reservation};
+use crate::model::{Finding, Workload};
 use crate::settings::{Action, Reserve, Settings};
 use crate::text;
 

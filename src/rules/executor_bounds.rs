@@ -1,9 +1,8 @@
 use super::support::findings::is_only_declared;
-use super::support::rule::{Manual, Rule};
-use crate::model::finding::Finding;
-use crate::model::workload::Workload;
+use super::support::{Manual, Rule};
+use crate::model::{Finding, Workload};
 use crate::settings::{Action, Settings};
-use crate::spark::allocation::Allocation;
+use crate::spark::Allocation;
 
 pub(crate) static RULE: Rule = Rule {
     id: "executor-bounds",

@@ -1,7 +1,5 @@
-use super::support::rule::{Manual, Rule};
-use super::support::workers;
-use crate::model::finding::Finding;
-use crate::model::workload::Workload;
+use super::support::{Manual, Rule, workers};
+use crate::model::{Finding, Workload};
 use crate::reading::Reading;
 use crate::settings::{Action, Settings};
 

@@ -1,9 +1,7 @@
-use super::support::rule::{Manual, Rule};
-use crate::model::finding::Finding;
-use crate::model::queueing::Group;
-use crate::model::workload::Workload;
+use super::support::{Manual, Rule};
+use crate::model::{Finding, Group, Workload};
 use crate::settings::{Action, Settings};
-use crate::spark::role::Role;
+use crate::spark::Role;
 
 pub(crate) static RULE: Rule =
     Rule { id: "gang-deadlock", default: Action::Deny, check, ..Rule::PLAIN };

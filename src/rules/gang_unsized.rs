@@ -1,10 +1,6 @@
-use super::support::reservation;
-use super::support::rule::{Manual, Rule};
+use super::support::{Manual, Rule, reservation};
 use crate::cause::Blindness;
-use crate::model::annotations;
-use crate::model::finding::Finding;
-use crate::model::queueing::{Group, GroupSizeSource, Stage};
-use crate::model::workload::Workload;
+use crate::model::{Finding, Group, GroupSizeSource, Stage, Workload, annotations};
 use crate::settings::{Action, Settings};
 use crate::spark::startup::SMALLEST_HEAP;
 

@@ -1,11 +1,8 @@
-use super::support::rule::{Manual, Rule};
-use crate::kubernetes::resources::Dimension;
-use crate::model::field::{Change, Field};
-use crate::model::finding::{Finding, Severity};
-use crate::model::pod::Pod;
-use crate::model::workload::Workload;
+use super::support::{Manual, Rule};
+use crate::kubernetes::Dimension;
+use crate::model::{Change, Field, Finding, Pod, Severity, Workload};
 use crate::settings::{Action, Settings};
-use crate::spark::role::Launcher;
+use crate::spark::Launcher;
 
 pub(crate) static RULE: Rule = Rule {
     id: "limit-below-request",

@@ -1,20 +1,14 @@
 use super::ceiling::growth;
 use super::support::findings::{change, raising_requests};
 use super::support::need::{self, breaks_ceiling};
-use super::support::repair;
-use super::support::rule::{Manual, Rule};
 use super::support::workers::{self, is_pool_at_floor};
-use crate::kubernetes::resources::Dimension;
-use crate::model::conf_key::ConfKey;
-use crate::model::field::{Change, Field};
-use crate::model::finding::{Finding, Severity};
-use crate::model::pod::Pod;
-use crate::model::workload::Workload;
+use super::support::{Manual, Rule, repair};
+use crate::kubernetes::Dimension;
+use crate::model::{Change, ConfKey, Field, Finding, Pod, Severity, Workload};
 use crate::settings::{Action, Settings};
 use crate::spark::reader::LARGEST_INT;
-use crate::spark::role::{Launcher, Role};
-use crate::spark::role_pod::RolePod;
-use crate::spark::scratch::{LOCAL_DIRS_ON_TMPFS, Scratch};
+use crate::spark::scratch::LOCAL_DIRS_ON_TMPFS;
+use crate::spark::{Launcher, Role, RolePod, Scratch};
 use crate::text;
 use crate::units::{Mebibytes, Quantity};
 

@@ -1,15 +1,11 @@
 use super::support::findings::{self, is_no_worse};
-use super::support::need;
-use super::support::rule::{Manual, Rule};
 use super::support::workers::is_pool_at_floor;
-use crate::kubernetes::resources::Dimension;
-use crate::model::field::Field;
-use crate::model::finding::Finding;
-use crate::model::pod::Pod;
-use crate::model::workload::Workload;
+use super::support::{Manual, Rule, need};
+use crate::kubernetes::Dimension;
+use crate::model::{Field, Finding, Pod, Workload};
 use crate::reading::Source;
 use crate::settings::{Action, Settings};
-use crate::spark::role::{Launcher, Role};
+use crate::spark::{Launcher, Role};
 use crate::text;
 use crate::units::Quantity;
 

@@ -1,14 +1,9 @@
 use super::support::findings::change;
-use super::support::rule::{Manual, Rule};
-use super::support::{need, repair, workers};
-use crate::kubernetes::resources::Dimension;
-use crate::model::conf_key::ConfKey;
-use crate::model::field::Field;
-use crate::model::finding::Finding;
-use crate::model::pod::Pod;
-use crate::model::workload::Workload;
+use super::support::{Manual, Rule, need, repair, workers};
+use crate::kubernetes::Dimension;
+use crate::model::{ConfKey, Field, Finding, Pod, Workload};
 use crate::settings::{Action, Settings};
-use crate::spark::role::Launcher;
+use crate::spark::Launcher;
 use crate::units::Quantity;
 
 pub(crate) static RULE: Rule =

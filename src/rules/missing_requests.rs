@@ -1,11 +1,7 @@
 use super::support::findings::{change, raising_requests};
-use super::support::need;
-use super::support::rule::{Manual, Rule};
-use crate::kubernetes::resources::Dimension;
-use crate::model::field::Field;
-use crate::model::finding::Finding;
-use crate::model::pod::Pod;
-use crate::model::workload::Workload;
+use super::support::{Manual, Rule, need};
+use crate::kubernetes::Dimension;
+use crate::model::{Field, Finding, Pod, Workload};
 use crate::reading::{ConfValue, Reading, Source};
 use crate::settings::{Action, Settings};
 use crate::text;

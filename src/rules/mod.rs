@@ -32,8 +32,8 @@ mod worker_env;
 mod worker_unsized;
 
 use crate::settings::{Action, RuleOption, Settings};
-use crate::workload::request_context::RuleNeeds;
-use support::rule::{Manual, Rule};
+use crate::workload::RuleNeeds;
+use support::{Manual, Rule};
 
 /// In the order that fixes apply and findings are reported.
 pub(crate) const MANUALS: &[&Manual] = &[

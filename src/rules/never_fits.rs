@@ -4,11 +4,9 @@ mod nodes;
 mod queue;
 mod unstated;
 
-use super::support::rule::{Manual, Rule};
-use crate::kubernetes::lookup::LookupError;
-use crate::model::capacity::FailedLookup;
-use crate::model::finding::Finding;
-use crate::model::workload::Workload;
+use super::support::{Manual, Rule};
+use crate::kubernetes::LookupError;
+use crate::model::{FailedLookup, Finding, Workload};
 use crate::settings::{Action, Settings};
 
 pub(crate) static RULE: Rule =

@@ -1,14 +1,11 @@
 use super::missing_requests;
 use super::support::findings::{change, is_no_worse};
-use super::support::rule::{Manual, Rule};
 use super::support::workers::is_pool_at_floor;
-use crate::kubernetes::resources::Dimension;
-use crate::model::field::Field;
-use crate::model::finding::Finding;
-use crate::model::pod::Pod;
-use crate::model::workload::Workload;
+use super::support::{Manual, Rule};
+use crate::kubernetes::Dimension;
+use crate::model::{Field, Finding, Pod, Workload};
 use crate::settings::{Action, Settings};
-use crate::spark::role::Launcher;
+use crate::spark::Launcher;
 use crate::text;
 use crate::units::{Quantity, Ratio};
 

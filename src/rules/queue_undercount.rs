@@ -1,13 +1,10 @@
 mod application;
 mod shortfall;
 
-use super::support::rule::{Manual, Rule};
-use crate::model::charge::{Charge, CountedFrom};
-use crate::model::demand::Demand;
-use crate::model::finding::Finding;
-use crate::model::workload::Workload;
+use super::support::{Manual, Rule};
+use crate::model::{Charge, CountedFrom, Demand, Finding, Workload};
 use crate::settings::{Action, Settings};
-use crate::spark::role::Role;
+use crate::spark::Role;
 use shortfall::{real_demand, shortfall};
 
 pub(crate) static RULE: Rule =

@@ -1,10 +1,7 @@
-use super::support::rule::{Manual, Rule};
-use super::support::{repair, reservation};
-use crate::model::annotations;
-use crate::model::conf_place::ConfPlace;
-use crate::model::finding::{Finding, Severity};
-use crate::model::queueing::{Group, GroupSizeSource, Stage};
-use crate::model::workload::Workload;
+use super::support::{Manual, Rule, repair, reservation};
+use crate::model::{
+    ConfPlace, Finding, Group, GroupSizeSource, Severity, Stage, Workload, annotations,
+};
 use crate::settings::{Action, Settings};
 use crate::text;
 use crate::units::Quantity;

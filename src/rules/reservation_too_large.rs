@@ -1,9 +1,6 @@
-use super::support::rule::{Manual, Rule};
-use crate::kubernetes::resources::Resources;
-use crate::model::finding::Finding;
-use crate::model::pod::Pod;
-use crate::model::queueing::{GroupSizeSource, Stage};
-use crate::model::workload::Workload;
+use super::support::{Manual, Rule};
+use crate::kubernetes::Resources;
+use crate::model::{Finding, GroupSizeSource, Pod, Stage, Workload};
 use crate::settings::{Action, Settings};
 use crate::text;
 

@@ -1,11 +1,7 @@
 use super::support::findings::change;
-use super::support::reservation;
-use super::support::rule::{Manual, Rule};
+use super::support::{Manual, Rule, reservation};
 use crate::limits;
-use crate::model::field::{Change, Field};
-use crate::model::finding::Finding;
-use crate::model::queueing::{Group, GroupSizeSource};
-use crate::model::workload::Workload;
+use crate::model::{Change, Field, Finding, Group, GroupSizeSource, Workload};
 use crate::settings::{Action, Settings};
 use crate::units::Quantity;
 

@@ -1,7 +1,5 @@
-use super::support::rule::{Manual, Rule};
-use crate::model::annotations;
-use crate::model::finding::Finding;
-use crate::model::workload::Workload;
+use super::support::{Manual, Rule};
+use crate::model::{Finding, Workload, annotations};
 use crate::settings::{Action, Settings};
 use crate::text;
 

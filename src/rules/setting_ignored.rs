@@ -1,7 +1,6 @@
 use super::support::findings::of_fault;
-use super::support::rule::{Manual, Rule};
-use crate::model::finding::Finding;
-use crate::model::workload::Workload;
+use super::support::{Manual, Rule};
+use crate::model::{Finding, Workload};
 use crate::settings::{Action, Settings};
 
 pub(crate) static RULE: Rule =

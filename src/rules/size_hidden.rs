@@ -1,7 +1,6 @@
-use super::support::rule::{Manual, Rule};
+use super::support::{Manual, Rule};
 use crate::cause::Blindness;
-use crate::model::finding::Finding;
-use crate::model::workload::Workload;
+use crate::model::{Finding, Workload};
 use crate::reading::Hidden;
 use crate::settings::{Action, Settings};
 use crate::{limits, text};

@@ -1,9 +1,7 @@
 use super::support::findings::of_fault;
-use super::support::reservation;
-use super::support::rule::{Manual, Rule};
+use super::support::{Manual, Rule, reservation};
 use crate::limits;
-use crate::model::finding::Finding;
-use crate::model::workload::Workload;
+use crate::model::{Finding, Workload};
 use crate::settings::{Action, Settings};
 use crate::units::Quantity;
 

@@ -1,14 +1,10 @@
 mod members;
 mod mismatches;
 
-use super::support::rule::{Manual, Rule};
-use crate::model::field::Change;
-use crate::model::finding::Finding;
-use crate::model::pod::Pod;
-use crate::model::task_groups::Whereabouts;
-use crate::model::workload::Workload;
+use super::support::{Manual, Rule};
+use crate::model::{Change, Finding, Pod, Whereabouts, Workload};
 use crate::settings::{Action, Settings};
-use crate::spark::role::Role;
+use crate::spark::Role;
 
 pub(crate) static RULE: Rule =
     Rule { id: "task-group-mismatch", default: Action::Warn, check, has_fix: true, ..Rule::PLAIN };

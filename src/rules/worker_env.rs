@@ -1,15 +1,12 @@
 use super::support::findings::change;
-use super::support::rule::{Manual, Rule};
 use super::support::workers::{self, capacity};
-use crate::kubernetes::resources::{ByDimension, Dimension};
-use crate::model::field::{Change, Field};
-use crate::model::finding::Finding;
-use crate::model::pod::Pod;
-use crate::model::workload::Workload;
+use super::support::{Manual, Rule};
+use crate::kubernetes::{ByDimension, Dimension};
+use crate::model::{Change, Field, Finding, Pod, Workload};
 use crate::reading::{ConfValue, Source};
 use crate::settings::{Action, Settings};
+use crate::spark::Worker;
 use crate::spark::reader::LARGEST_INT;
-use crate::spark::worker::Worker;
 use crate::text;
 use crate::units::{Mebibytes, Quantity};
 

@@ -1,12 +1,10 @@
 use super::support::findings::{change, raising_requests};
-use super::support::rule::{Manual, Rule};
 use super::support::workers::{self, capacity};
-use crate::kubernetes::resources::Dimension;
-use crate::model::field::{Change, Field};
-use crate::model::finding::Finding;
-use crate::model::workload::Workload;
+use super::support::{Manual, Rule};
+use crate::kubernetes::Dimension;
+use crate::model::{Change, Field, Finding, Workload};
 use crate::settings::{Action, Settings};
-use crate::spark::worker::Worker;
+use crate::spark::Worker;
 use crate::units::Quantity;
 
 pub(crate) static RULE: Rule =

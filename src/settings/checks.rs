@@ -2,8 +2,7 @@
 
 use serde_json::value::RawValue;
 
-use crate::kubernetes::json::{self, Entries, Text};
-use crate::kubernetes::resources::Maxima;
+use crate::kubernetes::{Entries, Maxima, Text, json};
 use crate::spark::reader::LARGEST_INT;
 use crate::units::{Quantity, Ratio};
 use crate::{limits, text};

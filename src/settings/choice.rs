@@ -7,7 +7,7 @@ use wildmatch::WildMatch;
 use super::fields::Settings;
 use super::layers::{self, RuleOption};
 use super::profile::{self, Profile};
-use crate::kubernetes::lookup::LookupError;
+use crate::kubernetes::LookupError;
 
 pub(crate) type Labels = Vec<(String, String)>;
 

@@ -11,9 +11,9 @@ use super::values::{
     Account, AnnotationKey, Cores, Cpu, Executors, Factor, MaxRatio, Memory, MemoryOrZero,
     NodeShape, OtherResources, Pool,
 };
-use crate::kubernetes::resources::Maxima;
+use crate::kubernetes::Maxima;
 use crate::model::annotations;
-use crate::spark::headroom::Headroom;
+use crate::spark::Headroom;
 use crate::units::Mebibytes;
 
 /// What a policy may do is granted to all of it, so no profile can set these.

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::checks::at_most;
 use super::fields::{Action, Settings};
-use crate::kubernetes::json::Node;
+use crate::kubernetes::Node;
 use crate::{limits, text};
 
 /// A rule, as far as the settings need to know it.

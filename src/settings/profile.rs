@@ -9,7 +9,7 @@ use super::checks::{at_most, is_metadata_key};
 use super::fields::{RawJson, Settings, TOP_LEVEL_ONLY};
 use super::layers::{self, RuleOption, at};
 use super::values::{LabelValue, Pattern, ProfileName};
-use crate::kubernetes::json::Node;
+use crate::kubernetes::{Entries, Node};
 use crate::{limits, text};
 
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq)]
@@ -71,9 +71,9 @@ impl Profile {
 
 /// The JSON that `json` starts with, for a profile to go over.
 pub(super) fn without_profiles(json: &str) -> Result<Node<'_>, String> {
-    let mut top_level: Node = layers::read(json)?;
-    top_level.entries().into_iter().for_each(|entries| entries.set("profiles", None));
-    Ok(top_level)
+    let mut top_level: Entries<Node> = layers::read(json)?;
+    top_level.set("profiles", None);
+    Ok(Node::Object(top_level))
 }
 
 /// The top level and every profile, with each merged result found valid, as a server starts.

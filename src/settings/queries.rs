@@ -2,10 +2,9 @@
 
 use super::fields::{Action, Settings};
 use super::values::{Cpu, Memory, OtherResources};
-use crate::kubernetes::json::Entries;
-use crate::kubernetes::resources::{ByDimension, Dimension, Maxima};
+use crate::kubernetes::{ByDimension, Dimension, Entries, Maxima};
 use crate::model::annotations;
-use crate::spark::headroom::Headroom;
+use crate::spark::Headroom;
 use crate::units::{Mebibytes, Ratio};
 
 impl Settings {

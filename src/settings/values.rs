@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::checks;
-use crate::kubernetes::resources::Maxima;
+use crate::kubernetes::Maxima;
 use crate::limits;
 use crate::spark::reader::LARGEST_INT;
 use crate::units::{Quantity, Ratio};

@@ -1,7 +1,7 @@
 //! A script's positional parameters: `$0`, `$1`, `$@` and the commands that change them.
 
+use crate::kubernetes::Unknowns;
 use crate::kubernetes::env::REFERENCE_BYTES;
-use crate::kubernetes::unknowns::Unknowns;
 
 /// Stands between the words of `"$@"`. No argument can hold it.
 pub(super) const WORD_BREAK: char = '\0';

@@ -6,7 +6,7 @@ use std::str::Chars;
 use super::arguments::{self, Arguments, WORD_BREAK};
 use super::variables::Variables;
 use crate::cause::Cause;
-use crate::kubernetes::unknowns::Unknowns;
+use crate::kubernetes::Unknowns;
 use crate::limits;
 use crate::reading::Source;
 

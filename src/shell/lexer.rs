@@ -7,7 +7,7 @@ use std::str::Chars;
 use super::arguments::{Arguments, WORD_BREAK};
 use super::expansion::Expander;
 use super::variables::Variables;
-use crate::kubernetes::unknowns::Unknowns;
+use crate::kubernetes::Unknowns;
 use crate::limits;
 
 /// How a command is joined to the next.

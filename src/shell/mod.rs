@@ -13,8 +13,7 @@ mod switch_user;
 mod variables;
 
 use crate::cause::Cause;
-use crate::kubernetes::env::Env;
-use crate::kubernetes::unknowns::{self, Unknowns};
+use crate::kubernetes::{Env, Unknowns, unknowns};
 use crate::limits;
 use crate::reading::Source;
 use arguments::Arguments;

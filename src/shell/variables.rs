@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::cause::Cause;
-use crate::kubernetes::env::{Env, Variable};
-use crate::kubernetes::unknowns::Unknowns;
+use crate::kubernetes::{Env, Unknowns, Variable};
 use crate::reading::Source;
 
 /// What it costs to copy one variable, beyond its text.

@@ -7,10 +7,8 @@ use super::conf_files::{
 use super::launch;
 use super::process::IgnoredConf;
 use crate::cause::Cause;
-use crate::kubernetes::env::Env;
-use crate::kubernetes::lookup::Lookups;
-use crate::kubernetes::mounts::{self, File, InitWrites, within};
-use crate::kubernetes::view::{Mount, Selector};
+use crate::kubernetes::mounts::{self, within};
+use crate::kubernetes::{Env, File, InitWrites, Lookups, Mount, Selector};
 use crate::reading::{Notes, Source};
 use crate::shell::{Variables, file_name};
 use crate::{limits, text};

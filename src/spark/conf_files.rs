@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::kubernetes::config_keys::{ConfigKeys, Search};
+use crate::kubernetes::{ConfigKeys, Search};
 use crate::limits;
 
 pub(super) const SPARK_ENV: &str = "spark-env.sh";

@@ -1,8 +1,7 @@
 //! A `java` command that runs one of Spark's classes with none of Spark's scripts.
 
 use crate::cause::Cause;
-use crate::kubernetes::env::Variable;
-use crate::kubernetes::unknowns;
+use crate::kubernetes::{Variable, unknowns};
 use crate::reading::Source;
 use crate::shell::Variables;
 

@@ -3,8 +3,7 @@
 use super::program::Program;
 use super::worker::{CORES_VARIABLE, DAEMON_VARIABLE, POOL_VARIABLE};
 use crate::cause::Cause;
-use crate::kubernetes::env::Env;
-use crate::kubernetes::mounts;
+use crate::kubernetes::{Env, mounts};
 use crate::shell::{self, Start, Variables};
 use crate::{limits, text};
 

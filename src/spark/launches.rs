@@ -4,7 +4,7 @@ use super::launch::{self, Launch, mounted_script, obscure};
 use super::role::Role;
 use super::submit;
 use crate::cause::Cause;
-use crate::kubernetes::env::Env;
+use crate::kubernetes::Env;
 use crate::limits;
 
 /// The commands that start one role.

@@ -24,3 +24,18 @@ pub(crate) mod startup;
 pub(crate) mod submission;
 pub(crate) mod submit;
 pub(crate) mod worker;
+
+pub(crate) use allocation::{Allocation, Keys};
+pub(crate) use application::{Application, Declaration};
+pub(crate) use conf::Conf;
+pub(crate) use daemon::Daemon;
+pub(crate) use headroom::Headroom;
+pub(crate) use launch::Launch;
+pub(crate) use process::{IgnoredConf, Process};
+pub(crate) use program::Program;
+pub(crate) use reader::{ConfParser, MemorySyntax, Version};
+pub(crate) use role::{Launcher, Role};
+pub(crate) use role_pod::{Additions, RolePod};
+pub(crate) use scratch::Scratch;
+pub(crate) use submit::Submitted;
+pub(crate) use worker::Worker;

@@ -8,8 +8,7 @@ use super::role::Role;
 use super::submit::{self, DRIVER_MEMORY};
 use super::worker::{DAEMON_VARIABLE, POOL_VARIABLE};
 use crate::cause::Cause;
-use crate::kubernetes::env::Env;
-use crate::kubernetes::resources::Dimension;
+use crate::kubernetes::{Dimension, Env};
 use crate::reading::{Fault, Notes};
 
 struct Candidate<'l, 'a, T> {

@@ -4,7 +4,7 @@ use super::headroom::Headroom;
 use super::role::Role;
 use super::scratch::Scratch;
 use super::worker::Worker;
-use crate::kubernetes::resources::Dimension;
+use crate::kubernetes::Dimension;
 use crate::reading::Reading;
 use crate::units::{Mebibytes, Quantity};
 

@@ -6,7 +6,7 @@ use super::reader::{ConfParser, MemorySyntax, Version};
 use super::role::Role;
 use super::scratch::{Scratch, add_tmpfs_volumes};
 use super::submission::{Language, Mode, Submission};
-use crate::kubernetes::rest_of_pod::RestOfPod;
+use crate::kubernetes::RestOfPod;
 use crate::reading::{ConfValue, Notes, Reading};
 use crate::text;
 use crate::units::{Mebibytes, Quantity};

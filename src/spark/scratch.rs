@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::conf::Conf;
 use super::role::Role;
-use crate::kubernetes::view::{Container, Mount, PodSpec, Volume};
+use crate::kubernetes::{Container, Mount, PodSpec, Volume};
 use crate::reading::Notes;
 use crate::text;
 use crate::units::{Mebibytes, Quantity};

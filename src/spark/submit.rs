@@ -5,7 +5,7 @@ use super::conf::{self, Conf};
 use super::launch::Launch;
 use super::program::{Program, SHELL_SCRIPTS, THRIFT_SCRIPT};
 use crate::cause::Cause;
-use crate::kubernetes::unknowns::{self, Unknowns};
+use crate::kubernetes::{Unknowns, unknowns};
 use crate::reading::Source;
 use crate::shell::{Variables, file_name};
 

@@ -2,20 +2,11 @@
 
 use super::peers::{Operator, Sources};
 use super::planned::{InlineTemplate, JobSpec, note_template_file};
-use crate::kubernetes::json::{self, Entries};
-use crate::kubernetes::lookup::LookupError;
-use crate::kubernetes::view::Metadata;
-use crate::kubernetes::{requests, rollout};
-use crate::model::pod::Pod;
-use crate::model::queueing::{Queueing, Stage};
-use crate::model::workload::Workload;
+use crate::kubernetes::{Entries, LookupError, Metadata, json, requests, rollout};
+use crate::model::{Pod, Queueing, Stage, Workload};
 use crate::reading::{ConfValue, Notes, Reading, Source};
 use crate::settings::Settings;
-use crate::spark::conf::Conf;
-use crate::spark::reader::{ConfParser, Version};
-use crate::spark::role::{Launcher, Role};
-use crate::spark::role_pod::Additions;
-use crate::spark::scratch;
+use crate::spark::{Additions, Conf, ConfParser, Launcher, Role, Version, scratch};
 
 /// `batch_scheduler` is the one that the operator's own fields name, if any.
 pub(crate) fn workload_of(

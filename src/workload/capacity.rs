@@ -1,16 +1,15 @@
 //! Looks up what a workload's queue and namespace could ever give it.
 
-use crate::kubernetes::footprint::Claim;
-use crate::kubernetes::json::{Entries, List, Text, records};
-use crate::kubernetes::lookup::{Fetched, Kind, LookupError, Lookups, parsed};
-use crate::kubernetes::resources::{ByDimension, Maxima};
-use crate::kubernetes::view::Metadata;
-use crate::model::capacity::{
-    Allowed, Capacity, FailedLookup, LimitRange, QueueBound, Quota, Scope,
+use crate::kubernetes::json::records;
+use crate::kubernetes::lookup::parsed;
+use crate::kubernetes::{
+    ByDimension, Claim, Entries, Fetched, Kind, List, LookupError, Lookups, Maxima, Metadata, Text,
 };
-use crate::model::workload::Workload;
+use crate::model::{
+    Allowed, Capacity, FailedLookup, LimitRange, QueueBound, Quota, Scope, Workload,
+};
 use crate::settings::Settings;
-use crate::spark::role::Role;
+use crate::spark::Role;
 use crate::{limits, text};
 
 pub(crate) const QUOTA: Kind = Kind { api_version: "v1", kind: "ResourceQuota" };

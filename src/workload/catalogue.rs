@@ -2,11 +2,9 @@
 
 use super::context::{Read, ReadContext};
 use super::peers::{Operator, Peers};
-use crate::kubernetes::json::Node;
-use crate::kubernetes::lookup::{Kind, api_group};
-use crate::kubernetes::view::PodObject;
-use crate::model::scheduler::Scheduler;
-use crate::model::target::OrphanedValues;
+use crate::kubernetes::lookup::api_group;
+use crate::kubernetes::{Kind, Node, PodObject};
+use crate::model::{OrphanedValues, Scheduler};
 
 /// A program whose objects the policy judges or reads.
 pub(crate) struct Integration {

@@ -3,9 +3,8 @@
 use super::peers::{Peers, Sources};
 use super::read_error::ReadError;
 use super::request_context::RequestContext;
-use crate::kubernetes::authorship::Sender;
-use crate::kubernetes::lookup::Lookups;
-use crate::model::workload::Workload;
+use crate::kubernetes::{Lookups, Sender};
+use crate::model::Workload;
 use crate::settings::Settings;
 
 /// `None` for an object that is not Spark's.

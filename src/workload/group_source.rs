@@ -2,15 +2,11 @@
 
 use super::peers::{Operator, Peers, Sources};
 use super::planned::{JobSpec, note_template_file};
-use crate::kubernetes::lookup::{Kind, LookupError, api_group};
-use crate::kubernetes::view::Metadata;
-use crate::model::annotations;
-use crate::model::queueing::{GroupSizeSource, Queueing, Stage};
-use crate::model::scheduler::Scheduler;
-use crate::model::workload::{Told, Workload};
+use crate::kubernetes::lookup::api_group;
+use crate::kubernetes::{Kind, LookupError, Metadata};
+use crate::model::{GroupSizeSource, Queueing, Scheduler, Stage, Told, Workload, annotations};
 use crate::reading::Notes;
-use crate::spark::reader::ConfParser;
-use crate::spark::role::Role;
+use crate::spark::{ConfParser, Role};
 use crate::text;
 
 /// Why a group is taken for Spark's.

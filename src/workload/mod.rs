@@ -13,3 +13,16 @@ pub(crate) mod read_error;
 pub(crate) mod request_context;
 pub(crate) mod signs;
 pub(crate) mod template_resources;
+
+pub(crate) use catalogue::{
+    Admitted, Condition, Integration, LookedUp, LookupPurpose, ObjectKind, Patched,
+};
+pub(crate) use context::{Purpose, Read, ReadContext};
+pub(crate) use group_source::{GroupOwner, GroupSource};
+pub(crate) use peers::{Operator, OperatorApplication, Peers, Sources};
+pub(crate) use planned::{DriverBuilder, InlineTemplate, JobSpec};
+pub(crate) use pod_group::PodGroup;
+pub(crate) use pod_spec::recognise::Recognised;
+pub(crate) use pod_spec::{Holder, SparkPodSpec};
+pub(crate) use read_error::ReadError;
+pub(crate) use request_context::{Local, RequestContext, RuleNeeds};

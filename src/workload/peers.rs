@@ -1,15 +1,9 @@
 //! The schedulers and operators, as the shared readers see them. No reader names one.
 
-use crate::kubernetes::lookup::{Kind, LookupError, Lookups};
-use crate::kubernetes::view::{Metadata, PodObject};
-use crate::model::membership::{QueueMembership, QueueName};
-use crate::model::scheduler::{PodMarks, Scheduler};
-use crate::model::task_groups::TaskGroups;
-use crate::model::workload::Workload;
+use crate::kubernetes::{Kind, LookupError, Lookups, Metadata, PodObject};
+use crate::model::{PodMarks, QueueMembership, QueueName, Scheduler, TaskGroups, Workload};
 use crate::settings::Settings;
-use crate::spark::conf::Conf;
-use crate::spark::reader::Version;
-use crate::spark::role::Launcher;
+use crate::spark::{Conf, Launcher, Version};
 
 /// An operator whose applications can own a PodGroup.
 pub(crate) struct Operator {

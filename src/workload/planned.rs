@@ -3,22 +3,18 @@
 use super::peers::Peers;
 use super::template_resources;
 use crate::cause::Cause;
-use crate::kubernetes::json::{Entries, Text};
-use crate::kubernetes::resources::Dimension;
-use crate::kubernetes::view::{Container, Metadata, PodObject};
-use crate::model::pod::{Amount, Plan, Pod, PodContext, RequestAndLimit};
-use crate::model::scheduler::{PodMarks, Scheduler};
+use crate::kubernetes::{Container, Dimension, Entries, Metadata, PodObject, Text};
 use crate::model::task_groups::JOINED_BY;
-use crate::model::workload::{Count, Job, PodSet, Remarks, Workload};
+use crate::model::{
+    Amount, Count, Job, Plan, Pod, PodContext, PodMarks, PodSet, Remarks, RequestAndLimit,
+    Scheduler, Workload,
+};
 use crate::reading::{Notes, Reading};
-use crate::spark::application::{Application, Declaration, is_non_jvm};
-use crate::spark::conf::Conf;
-use crate::spark::process::Process;
-use crate::spark::reader::{ConfParser, MemorySyntax, Version};
-use crate::spark::role::{Launcher, Role};
-use crate::spark::role_pod::RolePod;
-use crate::spark::scratch::{self, Scratch};
-use crate::spark::{allocation, ignored_settings, startup};
+use crate::spark::application::is_non_jvm;
+use crate::spark::{
+    Application, Conf, ConfParser, Declaration, Launcher, MemorySyntax, Process, Role, RolePod,
+    Scratch, Version, allocation, ignored_settings, scratch, startup,
+};
 use crate::text;
 use crate::units::Quantity;
 

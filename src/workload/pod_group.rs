@@ -5,16 +5,14 @@ use super::context::{Purpose, Read, ReadContext};
 use super::group_source::{GroupOwner, GroupSource};
 use super::peers::Peers;
 use super::read_error::parse;
-use crate::kubernetes::json::{self, Entries, Node, Text, records};
-use crate::kubernetes::requests;
-use crate::kubernetes::view::Metadata;
-use crate::model::membership::QueueName;
-use crate::model::queueing::{Group, GroupSizeSource, Minimums, Stage};
-use crate::model::scheduler::Scheduler;
-use crate::model::target::{Basis, PatchTarget, Patching};
-use crate::model::workload::{Lifecycle, Workload};
+use crate::kubernetes::json::{self, records};
+use crate::kubernetes::{Entries, Metadata, Node, Text, requests};
+use crate::model::{
+    Basis, Group, GroupSizeSource, Lifecycle, Minimums, PatchTarget, Patching, QueueName,
+    Scheduler, Stage, Workload,
+};
 use crate::reading::{ConfValue, Notes, Source};
-use crate::spark::reader::{ConfParser, Version};
+use crate::spark::{ConfParser, Version};
 
 pub(crate) const fn kind(admitted: Admitted, read: fn(&str, &ReadContext) -> Read) -> ObjectKind {
     ObjectKind {

@@ -5,15 +5,11 @@ use std::cell::OnceCell;
 use super::capacity;
 use super::peers::Peers;
 use super::read_error::ReadError;
-use crate::kubernetes::authorship::Sender;
-use crate::kubernetes::cluster::Cluster;
-use crate::kubernetes::json::{Entries, records};
-use crate::kubernetes::lookup::{self, Kind, LookupError, Lookups};
-use crate::kubernetes::view::PodObject;
-use crate::model::capacity::{Capacity, QueueBound};
-use crate::model::workload::Workload;
+use crate::kubernetes::json::records;
+use crate::kubernetes::{Cluster, Entries, Kind, LookupError, Lookups, PodObject, Sender, lookup};
+use crate::model::{Capacity, QueueBound, Workload};
 use crate::settings::{Choice, Labels, Namespace, Origin, RuleOption, Settings};
-use crate::spark::reader::Version;
+use crate::spark::Version;
 
 records! {
     struct NamespaceView<'a> {

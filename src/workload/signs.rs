@@ -2,7 +2,7 @@
 //! both follow from this table.
 
 use super::catalogue::Condition;
-use crate::kubernetes::view::Container;
+use crate::kubernetes::Container;
 use crate::model::annotations::{CONF, FILLED, ROLE};
 use crate::spark::conf_dir::RADANALYTICS_LABEL;
 

@@ -1,11 +1,9 @@
 //! What becomes of the resources that a pod template gives Spark's own container.
 
-use crate::kubernetes::resources::Dimension;
-use crate::kubernetes::view::Container;
-use crate::model::field::Field;
-use crate::model::pod::Pod;
+use crate::kubernetes::{Container, Dimension};
+use crate::model::{Field, Pod};
 use crate::reading::Fault;
-use crate::spark::role::Launcher;
+use crate::spark::Launcher;
 use crate::text;
 use crate::units::Quantity;
 

@@ -2,13 +2,11 @@
 
 use crate::engine::draft::Draft;
 use crate::engine::read::SizeFingerprint;
-use crate::kubernetes::resources::{ByDimension, Dimension};
-use crate::model::field::Field;
-use crate::model::pod::Pod;
-use crate::model::workload::{WorkerHistory, Workload};
-use crate::spark::role::Role;
+use crate::kubernetes::{ByDimension, Dimension};
+use crate::model::{Field, Pod, WorkerHistory, Workload};
+use crate::spark::Role;
 use crate::units::Mebibytes;
-use crate::workload::read_error::ReadError;
+use crate::workload::ReadError;
 
 /// `stored` is how `old` reads.
 pub(crate) fn of_worker(

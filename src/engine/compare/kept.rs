@@ -5,14 +5,10 @@ use super::stored::Stored;
 use crate::cause::Blindness;
 use crate::engine::draft::Draft;
 use crate::engine::read::ObjectReader;
-use crate::kubernetes::resources::Dimension;
-use crate::model::field::Field;
-use crate::model::filled::{Entry, Filled};
-use crate::model::pod::Pod;
-use crate::model::queueing::Group;
-use crate::model::workload::Workload;
+use crate::kubernetes::Dimension;
+use crate::model::{Entry, Field, Filled, Group, Pod, Workload};
 use crate::rules::support::reservation;
-use crate::workload::read_error::ReadError;
+use crate::workload::ReadError;
 
 /// Which values stay, besides those that are counted.
 #[derive(Clone, Copy, PartialEq)]

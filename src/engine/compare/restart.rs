@@ -9,12 +9,10 @@ use crate::engine::draft::Draft;
 use crate::engine::fix::{self, fitting};
 use crate::engine::judge::{self, RuleResult};
 use crate::engine::outcome::Outcome;
-use crate::model::field::Change;
-use crate::model::filled::Filled;
-use crate::model::workload::{Count, Lifecycle, Workload};
-use crate::rules::support::rule::{Rule, Trigger};
+use crate::model::{Change, Count, Filled, Lifecycle, Workload};
+use crate::rules::support::{Rule, Trigger};
 use crate::settings::Settings;
-use crate::workload::read_error::ReadError;
+use crate::workload::ReadError;
 
 /// The answer with the old object's values carried over, and those values.
 pub(crate) struct Carried<'a> {

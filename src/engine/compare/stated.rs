@@ -1,9 +1,8 @@
 //! A value that a manifest states is that person's, even where it equals what was filled.
 
 use crate::engine::draft::Draft;
-use crate::kubernetes::authorship::{self, Applier, Sender};
-use crate::kubernetes::json::Node;
-use crate::model::filled::{Entry, Filled};
+use crate::kubernetes::{Applier, Node, Sender, authorship};
+use crate::model::{Entry, Filled};
 
 /// Strikes the stated values from the draft's record.
 ///

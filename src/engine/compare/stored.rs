@@ -1,7 +1,7 @@
 //! The old object of an update.
 
 use crate::engine::draft::Draft;
-use crate::model::workload::Workload;
+use crate::model::Workload;
 
 /// The old object of an update.
 pub(crate) struct Stored<'o, 'r> {

@@ -5,12 +5,10 @@ use crate::engine::draft::Draft;
 use crate::engine::fix;
 use crate::engine::judge::{self, Disposition, RuleResult};
 use crate::engine::read::ObjectReader;
-use crate::kubernetes::document::Document;
-use crate::model::annotations;
-use crate::model::finding::Finding;
-use crate::model::workload::Workload;
-use crate::rules::support::rule::Trigger;
-use crate::workload::read_error::ReadError;
+use crate::kubernetes::Document;
+use crate::model::{Finding, Workload, annotations};
+use crate::rules::support::Trigger;
+use crate::workload::ReadError;
 use crate::{rules, text};
 
 /// An edit that the policy did not see, as during an outage, can undo a fix and leave its record.

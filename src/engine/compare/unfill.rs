@@ -7,11 +7,10 @@ use crate::engine::draft::Draft;
 use crate::engine::fix;
 use crate::engine::judge::{Disposition, RuleResult};
 use crate::engine::read::ObjectReader;
-use crate::model::field::Field;
-use crate::model::finding::{Finding, Remedy, Severity};
+use crate::model::{Field, Finding, Remedy, Severity};
 use crate::rules::size_hidden;
 use crate::text;
-use crate::workload::read_error::ReadError;
+use crate::workload::ReadError;
 
 /// Leaves in the draft only the filled values that cannot be derived again.
 pub(crate) fn unfill(

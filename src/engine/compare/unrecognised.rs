@@ -9,13 +9,9 @@ use super::carry::carry_over;
 use super::{kept, restart, stated};
 use crate::engine::draft::Draft;
 use crate::engine::read::ObjectReader;
-use crate::kubernetes::document::Document;
-use crate::kubernetes::json::Node;
-use crate::kubernetes::resources::Dimension;
-use crate::model::annotations;
-use crate::model::field::Field;
-use crate::model::workload::Workload;
-use crate::workload::read_error::ReadError;
+use crate::kubernetes::{Dimension, Document, Node};
+use crate::model::{Field, Workload, annotations};
+use crate::workload::ReadError;
 
 pub(crate) fn patch<'a>(
     new: &'a str,

@@ -5,14 +5,11 @@ pub(crate) mod unenforced;
 
 use super::draft::Draft;
 use super::judge::{self, Disposition, RuleResult, on};
-use crate::model::field::Change;
-use crate::model::finding::Severity;
-use crate::model::target::Patching;
-use crate::model::workload::Workload;
+use crate::model::{Change, Patching, Severity, Workload};
 use crate::rules;
-use crate::rules::support::rule::{Rule, Trigger};
+use crate::rules::support::{Rule, Trigger};
 use crate::settings::{Action, Settings};
-use crate::workload::read_error::ReadError;
+use crate::workload::ReadError;
 use fitting::Fitter;
 
 /// A fix can reveal a size, as when the downward API reads a limit that was just filled.

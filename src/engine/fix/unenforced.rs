@@ -6,13 +6,10 @@
 use crate::engine::draft::Draft;
 use crate::engine::fix;
 use crate::engine::judge::{self, Disposition, RuleResult};
-use crate::model::field::{Change, Field};
-use crate::model::finding::Remedy;
-use crate::model::target::Patching;
-use crate::model::workload::Workload;
-use crate::rules::support::rule::{Rule, Trigger};
+use crate::model::{Change, Field, Patching, Remedy, Workload};
+use crate::rules::support::{Rule, Trigger};
 use crate::settings::Settings;
-use crate::workload::read_error::ReadError;
+use crate::workload::ReadError;
 
 /// `followed` are the fields whose filled values have come out, to be derived again.
 pub(crate) fn keep_up_and_judge(

@@ -1,22 +1,18 @@
 //! The Apache operator's SparkApplication.
 
 use crate::integrations::yunikorn::task_groups;
-use crate::kubernetes::json::{self, Entries, Text, records};
-use crate::kubernetes::lookup::Kind;
-use crate::kubernetes::view::{Metadata, PodObject};
-use crate::model::conf_place::ConfPlace;
-use crate::model::target::PatchTarget;
-use crate::model::workload::Workload;
+use crate::kubernetes::json::{self, records};
+use crate::kubernetes::{Entries, Kind, Metadata, PodObject, Text};
+use crate::model::{ConfPlace, PatchTarget, Workload};
 use crate::reading::{ConfValue, Notes, Source};
-use crate::spark::application::{DEPLOY_MODE, Declaration, RESOURCE_TYPE};
-use crate::spark::conf::Conf;
-use crate::spark::reader::Version;
-use crate::spark::role::{Launcher, Role};
+use crate::spark::application::{DEPLOY_MODE, RESOURCE_TYPE};
+use crate::spark::{Conf, Declaration, Launcher, Role, Version};
 use crate::workload::application::{additions, conf_from, is_spec_edited, workload_of};
-use crate::workload::catalogue::{Admitted, CREATE_AND_UPDATE, ObjectKind, Patched};
-use crate::workload::peers::{Operator, OperatorApplication, Sources};
-use crate::workload::planned::{DriverBuilder, InlineTemplate, JobSpec};
-use crate::workload::read_error::ReadError;
+use crate::workload::catalogue::CREATE_AND_UPDATE;
+use crate::workload::{
+    Admitted, DriverBuilder, InlineTemplate, JobSpec, ObjectKind, Operator, OperatorApplication,
+    Patched, ReadError, Sources,
+};
 
 pub(crate) const OPERATOR: Operator = Operator {
     kind: Kind { api_version: "spark.apache.org/v1", kind: "SparkApplication" },

@@ -1,20 +1,16 @@
 //! The Apache operator's SparkCluster: a master's template and a worker's.
 
-use crate::kubernetes::document::Step;
-use crate::kubernetes::json::{Entries, records};
-use crate::kubernetes::view::{Container, Metadata, PodObject, PodSpec};
-use crate::model::filled::Filled;
-use crate::model::target::{PatchTarget, Patching};
-use crate::model::workload::{Count, Workload};
+use crate::kubernetes::json::records;
+use crate::kubernetes::{Container, Entries, Metadata, PodObject, PodSpec, Step};
+use crate::model::{Count, Filled, PatchTarget, Patching, Workload};
 use crate::reading::Fault;
-use crate::spark::reader::Version;
-use crate::spark::role::Role;
+use crate::spark::{Role, Version};
 use crate::workload::application::conf_from;
-use crate::workload::catalogue::{Admitted, CREATE_AND_UPDATE, ObjectKind, Patched};
-use crate::workload::context::{Read, ReadContext};
-use crate::workload::pod_spec::recognise::Recognised;
-use crate::workload::pod_spec::{Holder, SparkPodSpec};
+use crate::workload::catalogue::CREATE_AND_UPDATE;
 use crate::workload::read_error::parse;
+use crate::workload::{
+    Admitted, Holder, ObjectKind, Patched, Read, ReadContext, Recognised, SparkPodSpec,
+};
 
 const ADMITTED: Admitted = Admitted {
     policy: "apache-cluster",

@@ -3,7 +3,7 @@
 mod application;
 mod cluster;
 
-use crate::workload::catalogue::{Integration, LookedUp};
+use crate::workload::{Integration, LookedUp};
 
 pub(super) static INTEGRATION: Integration = Integration {
     name: "apache",

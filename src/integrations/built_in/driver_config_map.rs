@@ -2,26 +2,22 @@
 
 use super::joined_group::{self, GROUP_SIZE};
 use crate::integrations::yunikorn::task_groups;
-use crate::kubernetes::lookup::{Kind, LookupError, parsed};
-use crate::kubernetes::view::{ConfigMap, PodObject};
+use crate::kubernetes::lookup::parsed;
+use crate::kubernetes::{ConfigMap, Kind, LookupError, PodObject};
 use crate::limits;
-use crate::model::conf_place::{ConfPlace, PROPERTIES};
-use crate::model::queueing::{Queueing, Stage};
-use crate::model::target::PatchTarget;
-use crate::model::workload::Workload;
+use crate::model::conf_place::PROPERTIES;
+use crate::model::{ConfPlace, PatchTarget, Queueing, Stage, Workload};
 use crate::reading::{Notes, Source};
 use crate::spark::application::DEPLOY_MODE;
-use crate::spark::conf::Conf;
-use crate::spark::reader::{ConfParser, Version};
-use crate::spark::role::Role;
+use crate::spark::{Conf, ConfParser, Role, Version};
 use crate::workload::application::{add_memory_limits, additions};
-use crate::workload::catalogue::{Admitted, CREATE, Condition, ObjectKind, Patched};
-use crate::workload::context::{Read, ReadContext};
-use crate::workload::peers::{Operator, Peers, Sources};
-use crate::workload::planned::{self, DriverBuilder, InlineTemplate, JobSpec};
+use crate::workload::catalogue::CREATE;
 use crate::workload::pod_group::queue_of;
 use crate::workload::read_error::parse;
-use crate::workload::request_context::Local;
+use crate::workload::{
+    Admitted, Condition, DriverBuilder, InlineTemplate, JobSpec, Local, ObjectKind, Operator,
+    Patched, Peers, Read, ReadContext, Sources, planned,
+};
 
 pub(super) const ADMITTED: Admitted = Admitted {
     policy: "built-in",

@@ -1,13 +1,10 @@
 //! The PodGroup that a submitted driver has joined.
 
 use crate::cause::Cause;
-use crate::kubernetes::lookup::{LookupError, parsed};
-use crate::model::queueing::{GroupSizeSource, Queueing, Stage};
-use crate::model::scheduler::Scheduler;
-use crate::model::workload::Workload;
-use crate::workload::group_source::{GroupOwner, GroupSource};
-use crate::workload::peers::Sources;
-use crate::workload::pod_group::PodGroup;
+use crate::kubernetes::LookupError;
+use crate::kubernetes::lookup::parsed;
+use crate::model::{GroupSizeSource, Queueing, Scheduler, Stage, Workload};
+use crate::workload::{GroupOwner, GroupSource, PodGroup, Sources};
 
 pub(super) const GROUP_SIZE: &str = "the PodGroup's size";
 

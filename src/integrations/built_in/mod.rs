@@ -8,9 +8,8 @@ mod pod_resize;
 pub(crate) mod submission;
 mod template;
 
-use crate::kubernetes::lookup::Kind;
-use crate::workload::capacity;
-use crate::workload::catalogue::{Integration, LookedUp, LookupPurpose};
+use crate::kubernetes::Kind;
+use crate::workload::{Integration, LookedUp, LookupPurpose, capacity};
 
 pub(super) static INTEGRATION: Integration = Integration {
     name: "built-in",

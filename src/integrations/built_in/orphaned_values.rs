@@ -1,13 +1,9 @@
 //! Where the filled values are in a template that is no longer recognised as Spark's.
 
-use crate::kubernetes::document::Step;
-use crate::kubernetes::json;
-use crate::kubernetes::view::{Container, PodObject};
-use crate::model::field::Field;
-use crate::model::filled::{Entry, Filled};
-use crate::model::target::{OrphanedValues, PatchTarget, Patching};
+use crate::kubernetes::{Container, PodObject, Step, json};
+use crate::model::{Entry, Field, Filled, OrphanedValues, PatchTarget, Patching};
 use crate::reading::Notes;
-use crate::workload::peers::Peers;
+use crate::workload::Peers;
 use crate::workload::pod_spec::recognise;
 
 /// `None` where the old template has no filled value, or the new one lacks its container.

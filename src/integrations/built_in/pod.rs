@@ -1,15 +1,14 @@
 //! A Pod, as it is created.
 
 use crate::integrations::yunikorn::task_groups;
-use crate::kubernetes::view::PodObject;
-use crate::model::target::{PatchTarget, Patching};
-use crate::spark::role::Role;
+use crate::kubernetes::PodObject;
+use crate::model::{PatchTarget, Patching};
+use crate::spark::Role;
 use crate::workload::application::add_memory_limits;
-use crate::workload::catalogue::{Admitted, CREATE, ObjectKind, Patched};
-use crate::workload::context::{Read, ReadContext};
-use crate::workload::pod_spec::{self, Holder, recognise};
+use crate::workload::catalogue::CREATE;
+use crate::workload::pod_spec::{self, recognise};
 use crate::workload::read_error::parse;
-use crate::workload::signs;
+use crate::workload::{Admitted, Holder, ObjectKind, Patched, Read, ReadContext, signs};
 
 /// The controllers that replace a pod from a stored template.
 const REPLICATORS: [&str; 5] =

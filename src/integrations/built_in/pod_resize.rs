@@ -1,13 +1,10 @@
 //! A running Pod's resources, changed in place through `pods/resize`.
 
 use super::pod;
-use crate::kubernetes::view::PodObject;
-use crate::model::target::{PatchTarget, Patching};
-use crate::model::workload::{Update, Workload};
-use crate::workload::catalogue::{Admitted, ObjectKind};
-use crate::workload::context::{Read, ReadContext};
-use crate::workload::pod_spec::{self, Holder};
+use crate::kubernetes::PodObject;
+use crate::model::{PatchTarget, Patching, Update, Workload};
 use crate::workload::read_error::parse;
+use crate::workload::{Admitted, Holder, ObjectKind, Read, ReadContext, pod_spec};
 
 const ADMITTED: Admitted =
     Admitted { resource: "pods/resize", operations: &["UPDATE"], ..pod::ADMITTED };

@@ -1,11 +1,10 @@
 //! A job that has not been submitted: its driver's ConfigMap, with the files that a cluster never sees.
 
 use super::driver_config_map;
-use crate::model::conf_place::ConfPlace;
-use crate::spark::role::Role;
-use crate::workload::catalogue::ObjectKind;
-use crate::workload::context::{Read, ReadContext};
+use crate::model::ConfPlace;
+use crate::spark::Role;
 use crate::workload::read_error::parse;
+use crate::workload::{ObjectKind, Read, ReadContext};
 
 /// No request names it, so it is not among the listed kinds.
 pub(crate) static KIND: ObjectKind = ObjectKind::new(driver_config_map::ADMITTED, read);

@@ -2,16 +2,12 @@
 
 use super::orphaned_values::{self, TEMPLATE};
 use super::pod;
-use crate::kubernetes::json;
-use crate::kubernetes::rollout::{self, Rollout};
-use crate::kubernetes::view::PodObject;
-use crate::model::annotations;
-use crate::model::target::{PatchTarget, Patching};
-use crate::model::workload::{Count, Workload};
-use crate::workload::catalogue::{Admitted, CREATE_AND_UPDATE, ObjectKind};
-use crate::workload::context::{Read, ReadContext};
-use crate::workload::pod_spec::{self, Holder, recognise};
+use crate::kubernetes::{PodObject, Rollout, json, rollout};
+use crate::model::{Count, PatchTarget, Patching, Workload, annotations};
+use crate::workload::catalogue::CREATE_AND_UPDATE;
+use crate::workload::pod_spec::{self, recognise};
 use crate::workload::read_error::parse;
+use crate::workload::{Admitted, Holder, ObjectKind, Read, ReadContext};
 
 /// A queue counts its template once, and then lets nobody change it.
 pub(super) static STATEFUL_SET: ObjectKind = holder::<true>("StatefulSet", "statefulsets");

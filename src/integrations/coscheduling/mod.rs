@@ -1,11 +1,9 @@
 //! The coscheduling plugin checks that a PodGroup's `minResources` is free, and holds none of it.
 
-use crate::kubernetes::lookup::Kind;
-use crate::model::scheduler::{GroupApi, Mark, Queue, Scheduler};
-use crate::workload::catalogue::{
-    Admitted, CREATE_AND_UPDATE, Condition, Integration, LookedUp, ObjectKind, Patched,
-};
-use crate::workload::pod_group;
+use crate::kubernetes::Kind;
+use crate::model::{GroupApi, Mark, Queue, Scheduler};
+use crate::workload::catalogue::CREATE_AND_UPDATE;
+use crate::workload::{Admitted, Condition, Integration, LookedUp, ObjectKind, Patched, pod_group};
 
 pub(crate) const GROUP: Kind =
     Kind { api_version: "scheduling.x-k8s.io/v1alpha1", kind: "PodGroup" };

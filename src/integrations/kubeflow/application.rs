@@ -2,17 +2,17 @@
 
 use super::job;
 use super::spec::{Origin, Spec};
-use crate::kubernetes::json::{self, Entries, records};
-use crate::kubernetes::lookup::{Kind, parsed};
-use crate::kubernetes::view::Metadata;
-use crate::model::queueing::{Group, GroupSizeSource, Queueing, Stage};
-use crate::spark::role::Launcher;
+use crate::kubernetes::json::{self, records};
+use crate::kubernetes::lookup::parsed;
+use crate::kubernetes::{Entries, Kind, Metadata};
+use crate::model::{Group, GroupSizeSource, Queueing, Stage};
+use crate::spark::Launcher;
 use crate::workload::application::is_spec_edited;
-use crate::workload::catalogue::{Admitted, CREATE_AND_UPDATE, ObjectKind, Patched};
-use crate::workload::context::{Read, ReadContext};
-use crate::workload::peers::{Operator, OperatorApplication, Sources};
-use crate::workload::pod_group::PodGroup;
-use crate::workload::read_error::ReadError;
+use crate::workload::catalogue::CREATE_AND_UPDATE;
+use crate::workload::{
+    Admitted, ObjectKind, Operator, OperatorApplication, Patched, PodGroup, Read, ReadContext,
+    ReadError, Sources,
+};
 
 pub(crate) const OPERATOR: Operator = Operator {
     kind: Kind { api_version: "sparkoperator.k8s.io/v1beta2", kind: "SparkApplication" },

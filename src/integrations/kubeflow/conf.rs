@@ -1,17 +1,16 @@
 //! The conf that the operator submits for a spec.
 
 use super::spec::{Origin, RoleSpec, Spec};
-use crate::kubernetes::json::{Entries, Text};
+use crate::kubernetes::{Entries, Text};
 use crate::limits;
-use crate::model::conf_key::ConfKey;
+use crate::model::ConfKey;
 use crate::reading::{ConfValue, Fault, Source};
 use crate::spark::allocation::{
     ENABLED, INITIAL_EXECUTORS, INSTANCES, MAX_EXECUTORS, MIN_EXECUTORS,
 };
 use crate::spark::application::{DEPLOY_MODE, DRIVER_MASTER, MASTER, RESOURCE_TYPE};
-use crate::spark::conf::Conf;
-use crate::spark::role::Role;
 use crate::spark::scratch::LOCAL_DIR_PREFIX;
+use crate::spark::{Conf, Role};
 use crate::units::{Quantity, spark_size};
 use crate::workload::application::conf_from;
 

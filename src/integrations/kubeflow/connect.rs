@@ -2,27 +2,19 @@
 
 use super::conf::{is_maximum_typed, set_dynamic_allocation, typed};
 use super::spec::{container_name, template};
-use crate::kubernetes::document::Step;
-use crate::kubernetes::json::{Entries, List, Text, records};
-use crate::kubernetes::view::{Container, Metadata, PodObject};
-use crate::model::conf_key::ConfKey;
-use crate::model::conf_place::ConfPlace;
-use crate::model::filled::Filled;
-use crate::model::target::{PatchTarget, Patching};
-use crate::model::workload::Workload;
+use crate::kubernetes::json::records;
+use crate::kubernetes::{Container, Entries, List, Metadata, PodObject, Step, Text};
+use crate::model::{ConfKey, ConfPlace, Filled, PatchTarget, Patching, Workload};
 use crate::reading::{ConfValue, Fault, Notes, Reading, Source};
 use crate::spark::allocation::INSTANCES;
 use crate::spark::application::{DEPLOY_MODE, MASTER};
-use crate::spark::conf::Conf;
-use crate::spark::reader::Version;
-use crate::spark::role::Role;
+use crate::spark::{Conf, Role, Version};
 use crate::workload::application::{additions, conf_from, is_spec_edited, workload_of};
-use crate::workload::catalogue::{Admitted, CREATE_AND_UPDATE, ObjectKind, Patched};
-use crate::workload::context::{Read, ReadContext};
-use crate::workload::planned::JobSpec;
-use crate::workload::pod_spec::recognise::Recognised;
-use crate::workload::pod_spec::{Holder, SparkPodSpec};
+use crate::workload::catalogue::CREATE_AND_UPDATE;
 use crate::workload::read_error::parse;
+use crate::workload::{
+    Admitted, Holder, JobSpec, ObjectKind, Patched, Read, ReadContext, Recognised, SparkPodSpec,
+};
 
 const SERVER_CORES: &str = "spark.driver.cores";
 const SERVER_REQUEST: &str = "spark.kubernetes.driver.request.cores";

@@ -4,24 +4,14 @@ use super::spec::{Origin, Spec, template};
 use super::{conf, kueue, webhook, yunikorn};
 use crate::integrations::volcano;
 use crate::integrations::yunikorn::{SCHEDULER as YUNIKORN, task_groups};
-use crate::kubernetes::requests;
-use crate::kubernetes::resources::Resources;
-use crate::kubernetes::view::Metadata;
-use crate::model::conf_key::ConfKey;
-use crate::model::conf_place::ConfPlace;
-use crate::model::membership::QueueName;
-use crate::model::target::PatchTarget;
+use crate::kubernetes::{Metadata, Resources, requests};
 use crate::model::task_groups::DEFINED_BY;
-use crate::model::workload::Workload;
+use crate::model::{ConfKey, ConfPlace, PatchTarget, QueueName, Workload};
 use crate::reading::Notes;
-use crate::spark::application::Declaration;
-use crate::spark::conf::Conf;
-use crate::spark::reader::Version;
-use crate::spark::role::{Launcher, Role};
+use crate::spark::{Conf, Declaration, Launcher, Role, Version};
 use crate::workload::application::workload_of;
-use crate::workload::peers::{OperatorApplication, Sources};
-use crate::workload::planned::{DriverBuilder, JobSpec};
 use crate::workload::pod_group::queue_or_default;
+use crate::workload::{DriverBuilder, JobSpec, OperatorApplication, Sources};
 
 pub(crate) fn read(
     spec: &Spec,

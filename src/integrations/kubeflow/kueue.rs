@@ -2,13 +2,11 @@
 
 use super::spec::Spec;
 use super::webhook;
-use crate::kubernetes::json::Text;
-use crate::kubernetes::requests;
-use crate::model::typed_count::{TypedCount, TypedPod};
+use crate::kubernetes::{Text, requests};
+use crate::model::{TypedCount, TypedPod};
 use crate::reading::{ConfValue, Notes, Source};
 use crate::spark::allocation::INSTANCES;
-use crate::spark::conf::Conf;
-use crate::spark::role::Role;
+use crate::spark::{Conf, Role};
 use crate::units::Quantity;
 
 /// `conf` is what the operator will submit.

@@ -10,7 +10,7 @@ mod spec;
 mod webhook;
 mod yunikorn;
 
-use crate::workload::catalogue::{Integration, LookedUp};
+use crate::workload::{Integration, LookedUp};
 
 pub(super) static INTEGRATION: Integration = Integration {
     name: "kubeflow",

@@ -2,13 +2,12 @@
 
 use super::job;
 use super::spec::{Origin, Spec};
-use crate::kubernetes::json::{Entries, records};
-use crate::kubernetes::view::Metadata;
-use crate::model::target::PatchTarget;
-use crate::model::workload::Workload;
-use crate::workload::catalogue::{Admitted, CREATE_AND_UPDATE, ObjectKind, Patched};
-use crate::workload::context::{Read, ReadContext};
+use crate::kubernetes::json::records;
+use crate::kubernetes::{Entries, Metadata};
+use crate::model::{PatchTarget, Workload};
+use crate::workload::catalogue::CREATE_AND_UPDATE;
 use crate::workload::read_error::parse;
+use crate::workload::{Admitted, ObjectKind, Patched, Read, ReadContext};
 
 const ADMITTED: Admitted = Admitted {
     policy: "kubeflow-schedule",

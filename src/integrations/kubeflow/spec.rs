@@ -1,9 +1,9 @@
 //! The fields of a SparkApplication's spec that bear on its pods.
 
-use crate::kubernetes::json::{Entries, List, Text, records};
-use crate::kubernetes::view::{Container, Mount, PodObject, Volume};
-use crate::spark::role::Role;
-use crate::workload::planned::InlineTemplate;
+use crate::kubernetes::json::records;
+use crate::kubernetes::{Container, Entries, List, Mount, PodObject, Text, Volume};
+use crate::spark::Role;
+use crate::workload::InlineTemplate;
 
 records! {
     pub(crate) struct Spec<'a> {

@@ -3,14 +3,11 @@
 use std::collections::HashSet;
 
 use super::spec::{Origin, RoleSpec, Spec, container_name, template};
-use crate::kubernetes::requests;
-use crate::kubernetes::view::{Container, Mount};
-use crate::model::workload::Workload;
+use crate::kubernetes::{Container, Mount, requests};
+use crate::model::Workload;
 use crate::reading::{ConfValue, Fault, Notes, Reading, Source, Stated};
-use crate::spark::conf::Conf;
-use crate::spark::role::Role;
-use crate::spark::role_pod::Additions;
 use crate::spark::scratch::{self, LOCAL_DIR_PREFIX};
+use crate::spark::{Additions, Conf, Role};
 use crate::text;
 use crate::units::{Quantity, spark_size};
 use crate::workload::application;

@@ -1,15 +1,11 @@
 //! The task groups that the operator writes under `batchScheduler: yunikorn`, from its typed fields.
 
 use super::spec::Spec;
-use crate::kubernetes::json::Text;
-use crate::kubernetes::resources::Resources;
-use crate::model::task_groups::{TaskGroup, TaskGroups, Whereabouts};
-use crate::model::workload::Workload;
+use crate::kubernetes::{Resources, Text};
+use crate::model::{TaskGroup, TaskGroups, Whereabouts, Workload};
 use crate::reading::Source;
 use crate::spark::allocation::INSTANCES;
-use crate::spark::conf::Conf;
-use crate::spark::headroom::Headroom;
-use crate::spark::role::Role;
+use crate::spark::{Conf, Headroom, Role};
 use crate::units::{Mebibytes, Quantity};
 
 /// Replaces any groups that a person wrote, as the operator does. `conf` is what it will submit.

@@ -2,10 +2,9 @@
 
 mod quota;
 
-use crate::kubernetes::view::Metadata;
-use crate::model::gang::Gang;
-use crate::model::scheduler::{PodMarks, Queue, Scheduler};
-use crate::workload::catalogue::Integration;
+use crate::kubernetes::Metadata;
+use crate::model::{Gang, PodMarks, Queue, Scheduler};
+use crate::workload::Integration;
 
 pub(crate) const QUEUE_LABEL: &str = "kueue.x-k8s.io/queue-name";
 const SUSPENDING_PARENT: &str = "kueue.x-k8s.io/pod-suspending-parent";

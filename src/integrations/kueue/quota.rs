@@ -1,11 +1,11 @@
 //! The most that the ClusterQueue behind a LocalQueue can ever give.
 
-use crate::kubernetes::json::{List, Text, records};
-use crate::kubernetes::lookup::{Fetched, Kind, LookupError, Lookups, parsed};
-use crate::kubernetes::resources::Maxima;
-use crate::model::capacity::{FailedLookup, QueueBound};
+use crate::kubernetes::json::records;
+use crate::kubernetes::lookup::parsed;
+use crate::kubernetes::{Fetched, Kind, List, LookupError, Lookups, Maxima, Text};
+use crate::model::{FailedLookup, QueueBound};
 use crate::units::Quantity;
-use crate::workload::catalogue::{LookedUp, LookupPurpose};
+use crate::workload::{LookedUp, LookupPurpose};
 use crate::{limits, text};
 
 /// The newest first.

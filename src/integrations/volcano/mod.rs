@@ -1,17 +1,14 @@
 //! Volcano lets a PodGroup into its queue once `minResources` is free, and holds that room.
 
-use crate::kubernetes::json::{Entries, records};
-use crate::kubernetes::lookup::{Kind, Lookups, parsed};
-use crate::kubernetes::resources::Maxima;
-use crate::model::capacity::{FailedLookup, QueueBound};
-use crate::model::scheduler::{GroupApi, Mark, Queue, Scheduler};
-use crate::spark::conf::Conf;
+use crate::kubernetes::json::records;
+use crate::kubernetes::lookup::parsed;
+use crate::kubernetes::{Entries, Kind, Lookups, Maxima};
+use crate::model::{FailedLookup, GroupApi, Mark, Queue, QueueBound, Scheduler};
+use crate::spark::Conf;
 use crate::text;
 use crate::units::Quantity;
-use crate::workload::catalogue::{
-    Admitted, CREATE_AND_UPDATE, Condition, Integration, LookedUp, ObjectKind, Patched,
-};
-use crate::workload::pod_group;
+use crate::workload::catalogue::CREATE_AND_UPDATE;
+use crate::workload::{Admitted, Condition, Integration, LookedUp, ObjectKind, Patched, pod_group};
 
 pub(crate) const GROUP: Kind =
     Kind { api_version: "scheduling.volcano.sh/v1beta1", kind: "PodGroup" };

@@ -3,10 +3,10 @@
 
 pub(crate) mod task_groups;
 
-use crate::kubernetes::view::{Container, PodObject};
-use crate::model::scheduler::Scheduler;
+use crate::kubernetes::{Container, PodObject};
+use crate::model::Scheduler;
 use crate::model::task_groups::JOINED_BY;
-use crate::workload::catalogue::Integration;
+use crate::workload::Integration;
 
 pub(super) static INTEGRATION: Integration =
     Integration { name: "yunikorn", scheduler: Some(&SCHEDULER), ..Integration::EMPTY };

@@ -1,21 +1,14 @@
 //! Reads a job's YuniKorn task groups from each object that shows them.
 
-use crate::kubernetes::embedded;
-use crate::kubernetes::json::{self, Entries, Node, Text};
-use crate::kubernetes::resources::Resources;
-use crate::kubernetes::view::Metadata;
+use crate::kubernetes::{Entries, Metadata, Node, Resources, Text, embedded, json};
 use crate::limits;
 use crate::model::field::{MEMBERS, RESOURCES};
-use crate::model::task_groups::{
-    DEFINED_BY, DEFINED_IN_CONF, JOINED_BY, TaskGroup, TaskGroups, Whereabouts,
-};
-use crate::model::workload::Workload;
+use crate::model::task_groups::{DEFINED_BY, DEFINED_IN_CONF, JOINED_BY};
+use crate::model::{TaskGroup, TaskGroups, Whereabouts, Workload};
 use crate::reading::Notes;
-use crate::spark::reader::ConfParser;
-use crate::spark::role::Role;
+use crate::spark::{ConfParser, Role};
 use crate::units::Quantity;
-use crate::workload::peers::{Peers, Sources};
-use crate::workload::planned::{InlineTemplate, JobSpec};
+use crate::workload::{InlineTemplate, JobSpec, Peers, Sources};
 
 /// `None` where the driver defines no group, and no pod names one.
 pub(super) fn read(driver: &Metadata, is_named: bool) -> Option<Box<TaskGroups>> {

@@ -1,11 +1,7 @@
 //! Whether a repair that makes a job larger keeps it within its ceilings and its group.
 
 use super::{RULE, most_executors};
-use crate::model::conf_place::ConfPlace;
-use crate::model::field::Change;
-use crate::model::pod::Pod;
-use crate::model::queueing::Stage;
-use crate::model::workload::Workload;
+use crate::model::{Change, ConfPlace, Pod, Stage, Workload};
 use crate::rules::support::reservation;
 use crate::settings::{Action, Settings};
 

@@ -1,8 +1,8 @@
 //! Holds some pods against one bound, and finds the most of them that would fit.
 
-use crate::kubernetes::resources::{Excess, Maxima, spelled};
-use crate::model::demand::Demand;
-use crate::model::finding::Finding;
+use crate::kubernetes::resources::spelled;
+use crate::kubernetes::{Excess, Maxima};
+use crate::model::{Demand, Finding};
 use crate::text;
 use crate::units::Quantity;
 

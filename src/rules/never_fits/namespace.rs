@@ -2,11 +2,8 @@
 
 use super::bound::{self, figures};
 use super::unstated::{self, final_limit};
-use crate::kubernetes::resources::{Dimension, Resources};
-use crate::model::capacity::{Capacity, LimitRange};
-use crate::model::finding::Finding;
-use crate::model::pod::Pod;
-use crate::model::workload::Workload;
+use crate::kubernetes::{Dimension, Resources};
+use crate::model::{Capacity, Finding, LimitRange, Pod, Workload};
 use crate::units::Quantity;
 
 pub(super) fn misfits(workload: &Workload) -> Vec<Finding> {

@@ -1,9 +1,8 @@
 //! A pod against the shapes in `capacity.nodes`.
 
 use super::bound::figures;
-use crate::kubernetes::resources::{Maxima, Resources};
-use crate::model::finding::Finding;
-use crate::model::pod::Pod;
+use crate::kubernetes::{Maxima, Resources};
+use crate::model::{Finding, Pod};
 use crate::units::Quantity;
 
 /// Every node has these, so a shape that leaves one out does not bound it.

@@ -1,14 +1,8 @@
 //! What a queue must admit at once, against the most that it can ever give.
 
 use super::bound::{self, figures};
-use crate::kubernetes::resources::{Dimension, Resources};
-use crate::model::capacity::QueueBound;
-use crate::model::charge::Charge;
-use crate::model::demand::Demand;
-use crate::model::finding::Finding;
-use crate::model::pod::Pod;
-use crate::model::queueing::Stage;
-use crate::model::workload::Workload;
+use crate::kubernetes::{Dimension, Resources};
+use crate::model::{Charge, Demand, Finding, Pod, QueueBound, Stage, Workload};
 use crate::rules::reservation_too_small;
 use crate::rules::support::reservation;
 use crate::settings::{Action, Settings};

@@ -1,11 +1,8 @@
 //! A request or a limit that a namespace demands, and a pod lacks.
 
-use crate::kubernetes::resources::Dimension;
-use crate::model::capacity::{Capacity, LimitRange, Quota};
-use crate::model::field::Field;
-use crate::model::finding::Finding;
-use crate::model::pod::{Pod, RequestAndLimit};
-use crate::spark::role::Launcher;
+use crate::kubernetes::Dimension;
+use crate::model::{Capacity, Field, Finding, LimitRange, Pod, Quota, RequestAndLimit};
+use crate::spark::Launcher;
 use crate::units::Quantity;
 
 /// A quota refuses a container that does not state what it bounds.

@@ -1,14 +1,8 @@
 //! An application that is counted from its typed fields, and the fields that bring that count right.
 
 use super::shortfall::{real_demand, shortfall};
-use crate::kubernetes::resources::{Dimension, Resources};
-use crate::model::charge::Charge;
-use crate::model::conf_key::ConfKey;
-use crate::model::field::{Change, Field};
-use crate::model::finding::Finding;
-use crate::model::pod::Pod;
-use crate::model::typed_count::TypedCount;
-use crate::model::workload::Workload;
+use crate::kubernetes::{Dimension, Resources};
+use crate::model::{Change, Charge, ConfKey, Field, Finding, Pod, TypedCount, Workload};
 use crate::units::Quantity;
 
 pub(super) fn undercount(workload: &Workload, charge: &Charge) -> Option<Finding> {

@@ -1,11 +1,7 @@
 //! What a job really takes, against what its queue counts.
 
-use crate::kubernetes::resources::Resources;
-use crate::model::charge::Charge;
-use crate::model::demand::Demand;
-use crate::model::finding::Finding;
-use crate::model::pod::Pod;
-use crate::model::workload::Workload;
+use crate::kubernetes::Resources;
+use crate::model::{Charge, Demand, Finding, Pod, Workload};
 
 /// The whole job. A client-mode driver is the pod that is observed.
 pub(crate) fn real_demand(workload: &Workload) -> Option<Demand> {

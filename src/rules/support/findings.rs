@@ -1,11 +1,7 @@
 //! Findings and changes that several rules make alike.
 
-use crate::kubernetes::embedded::Place;
-use crate::kubernetes::resources::Dimension;
-use crate::model::field::{Change, Field};
-use crate::model::finding::Finding;
-use crate::model::pod::Pod;
-use crate::model::workload::Workload;
+use crate::kubernetes::{Dimension, Place};
+use crate::model::{Change, Field, Finding, Pod, Workload};
 use crate::reading::{ConfValue, Fault};
 use crate::units::Quantity;
 

@@ -1,12 +1,11 @@
 //! The memory that a container needs, and what bounds it.
 
-use crate::kubernetes::resources::Dimension;
-use crate::model::pod::Pod;
+use crate::kubernetes::Dimension;
+use crate::model::Pod;
 use crate::settings::Settings;
-use crate::spark::process::Process;
 use crate::spark::reader::LARGEST_INT;
-use crate::spark::role::Role;
 use crate::spark::startup::SMALLEST_HEAP;
+use crate::spark::{Process, Role};
 use crate::text;
 use crate::units::{Mebibytes, Quantity};
 

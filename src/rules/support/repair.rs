@@ -1,13 +1,9 @@
 //! The fixes that write a Spark setting, and when they are safe.
 
-use crate::model::conf_key::ConfKey;
-use crate::model::field::{Change, Field};
-use crate::model::finding::{Finding, Severity};
-use crate::model::workload::Workload;
+use crate::model::{Change, ConfKey, Field, Finding, Severity, Workload};
 use crate::settings::Settings;
-use crate::spark::allocation::Allocation;
 use crate::spark::reader::LARGEST_INT;
-use crate::spark::role::Role;
+use crate::spark::{Allocation, Role};
 
 /// The change, where the settings allow repairs and this object can take it.
 pub(crate) fn change(

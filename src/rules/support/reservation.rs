@@ -1,11 +1,8 @@
 //! How much of a job its queue is to hold.
 
-use crate::model::queueing::Queueing;
-use crate::model::total::Total;
-use crate::model::workload::Workload;
+use crate::model::{Queueing, Total, Workload};
 use crate::settings::{Reserve, Settings};
-use crate::spark::allocation::Allocation;
-use crate::spark::role::Role;
+use crate::spark::{Allocation, Role};
 
 /// Whether a dynamic application here has room held for its maximum.
 pub(crate) fn reserves_maximum(queueing: &Queueing, settings: &Settings) -> bool {

@@ -1,8 +1,7 @@
 //! What a rule is.
 
 use super::findings;
-use crate::model::finding::Finding;
-use crate::model::workload::Workload;
+use crate::model::{Finding, Workload};
 use crate::settings::{Action, Settings};
 
 #[derive(Debug)]

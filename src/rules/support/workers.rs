@@ -1,12 +1,9 @@
 //! What the rules on a standalone worker share.
 
-use crate::kubernetes::resources::Dimension;
-use crate::model::field::Change;
-use crate::model::finding::Finding;
-use crate::model::pod::Pod;
-use crate::model::workload::{WorkerHistory, Workload};
+use crate::kubernetes::Dimension;
+use crate::model::{Change, Finding, Pod, WorkerHistory, Workload};
 use crate::settings::Settings;
-use crate::spark::role::Role;
+use crate::spark::Role;
 use crate::units::Quantity;
 
 pub(crate) fn worker(workload: &Workload) -> Option<&Pod> {

@@ -1,12 +1,10 @@
 //! The pods that join a job's task groups, and how many of them a group is to wait for.
 
-use crate::kubernetes::resources::Resources;
-use crate::model::pod::Pod;
-use crate::model::task_groups::TaskGroups;
-use crate::model::workload::Workload;
+use crate::kubernetes::Resources;
+use crate::model::{Pod, TaskGroups, Workload};
 use crate::rules::ceiling;
 use crate::settings::{Action, Reserve, Settings};
-use crate::spark::role::{Launcher, Role};
+use crate::spark::{Launcher, Role};
 
 pub(super) struct Member {
     pub role: Role,

@@ -1,10 +1,9 @@
 //! Holds each task group against its members.
 
 use super::members::{Member, Members};
-use crate::kubernetes::resources::Resources;
-use crate::model::field::{Change, Field};
-use crate::model::finding::Finding;
-use crate::model::task_groups::{DEFINED_BY, TaskGroup, TaskGroups};
+use crate::kubernetes::Resources;
+use crate::model::task_groups::DEFINED_BY;
+use crate::model::{Change, Field, Finding, TaskGroup, TaskGroups};
 use crate::rules::support::findings::change;
 use crate::spark::reader::LARGEST_INT;
 use crate::text;

@@ -1,12 +1,7 @@
 //! Reads the Spark container's request and limit.
 
-use crate::kubernetes::json::Entries;
-use crate::kubernetes::requests;
-use crate::kubernetes::resources::Dimension;
-use crate::kubernetes::view::{Container, PodObject, Requirements};
-use crate::model::field::Field;
-use crate::model::filled::Filled;
-use crate::model::pod::{Amount, RequestAndLimit};
+use crate::kubernetes::{Container, Dimension, Entries, PodObject, Requirements, requests};
+use crate::model::{Amount, Field, Filled, RequestAndLimit};
 use crate::reading::Notes;
 use crate::text;
 use crate::units::Quantity;

@@ -2,9 +2,7 @@
 
 use crate::model::annotations;
 use crate::shell::file_name;
-use crate::spark::launch::Launch;
-use crate::spark::program::Program;
-use crate::spark::submit::Submitted;
+use crate::spark::{Launch, Program, Submitted};
 
 /// Any client of Spark may set `SPARK_HOME` or a master's URL, but only a daemon needs these.
 const DAEMON_VARIABLES: [&str; 4] =

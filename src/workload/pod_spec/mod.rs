@@ -8,28 +8,17 @@ mod weak_signs;
 use super::context::{Read, ReadContext};
 use super::peers::Peers;
 use super::planned::JobSpec;
-use crate::kubernetes::document::Step;
-use crate::kubernetes::env::Env;
-use crate::kubernetes::lookup::Lookups;
-use crate::kubernetes::requests;
-use crate::kubernetes::resources::Dimension;
-use crate::kubernetes::unknowns::Unknowns;
-use crate::kubernetes::view::{Container, PodObject};
-use crate::model::annotations;
-use crate::model::field::Field;
-use crate::model::filled::Filled;
-use crate::model::pod::{Pod, PodContext};
-use crate::model::scheduler::{PodMarks, Scheduler};
-use crate::model::target::PatchTarget;
+use crate::kubernetes::{Container, Dimension, Env, Lookups, PodObject, Step, Unknowns, requests};
 use crate::model::task_groups::JOINED_BY;
-use crate::model::workload::{Count, Lifecycle, PodSet, Remarks, Workload};
+use crate::model::{
+    Count, Field, Filled, Lifecycle, PatchTarget, Pod, PodContext, PodMarks, PodSet, Remarks,
+    Scheduler, Workload, annotations,
+};
 use crate::reading::Notes;
-use crate::spark::conf::Conf;
-use crate::spark::daemon::Daemon;
-use crate::spark::process::{IgnoredConf, Process};
-use crate::spark::reader::{ConfParser, Version};
-use crate::spark::role::{Launcher, Role};
-use crate::spark::{driver, multiple_launches, scratch, startup};
+use crate::spark::{
+    Conf, ConfParser, Daemon, IgnoredConf, Launcher, Process, Role, Version, driver,
+    multiple_launches, scratch, startup,
+};
 use crate::units::Mebibytes;
 use recognise::Recognised;
 

@@ -2,16 +2,11 @@
 
 use super::commands;
 use crate::cause::Cause;
-use crate::kubernetes::env::Env;
-use crate::kubernetes::json::Node;
-use crate::kubernetes::lookup::Lookups;
-use crate::kubernetes::unknowns::Unknowns;
-use crate::kubernetes::view::{Container, Metadata, PodObject};
+use crate::kubernetes::{Container, Env, Lookups, Metadata, Node, PodObject, Unknowns};
 use crate::model::annotations;
 use crate::reading::Notes;
 use crate::spark::application::DEPLOY_MODE;
-use crate::spark::launch;
-use crate::spark::role::Role;
+use crate::spark::{Role, launch};
 use crate::text;
 use crate::workload::signs::{self, SPARK_ROLE_LABEL};
 

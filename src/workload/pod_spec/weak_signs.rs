@@ -1,8 +1,8 @@
 //! Finds a container that looks like a worker, in a pod where nothing proves a role.
 
 use super::commands::{image_name, names_spark};
-use crate::kubernetes::view::{Container, PodObject};
-use crate::model::workload::LikelyWorker;
+use crate::kubernetes::{Container, PodObject};
+use crate::model::LikelyWorker;
 use crate::shell::file_name;
 use crate::spark::worker::{CORES_VARIABLE, POOL_VARIABLE};
 use crate::text;

@@ -1,12 +1,9 @@
 //! The pods that a fix to an object would change, and those that they would replace.
 
 use crate::engine::draft::Draft;
-use crate::kubernetes::footprint::Footprint;
-use crate::kubernetes::json;
-use crate::kubernetes::rollout::Rollout;
-use crate::model::pod::Pod;
-use crate::model::workload::Workload;
-use crate::rules::support::fit::affected::Affected;
+use crate::kubernetes::{Footprint, Rollout, json};
+use crate::model::{Pod, Workload};
+use crate::rules::support::Affected;
 
 pub(crate) fn by_fix(draft: &mut Draft, workload: &Workload, pod: &Pod) -> Affected {
     let root = workload.target.as_ref().map(|target| target.root).unwrap_or_default();

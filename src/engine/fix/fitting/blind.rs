@@ -1,13 +1,8 @@
 //! What may be written where the namespace's bounds cannot be read.
 
-use crate::kubernetes::footprint::Claim;
-use crate::kubernetes::resources::{ByDimension, Dimension};
-use crate::model::capacity::{Capacity, FailedLookup};
-use crate::model::field::{Change, Field};
-use crate::model::finding::Remedy;
-use crate::model::pod::Pod;
-use crate::model::workload::Workload;
-use crate::rules::support::fit::affected::Affected;
+use crate::kubernetes::{ByDimension, Claim, Dimension};
+use crate::model::{Capacity, Change, FailedLookup, Field, Pod, Remedy, Workload};
+use crate::rules::support::Affected;
 
 /// Names what these changes would have to be checked against, if that could not be read.
 ///

@@ -1,18 +1,13 @@
 //! Whether a job's larger reservation fits its queue, and its larger overhead its namespace.
 
 use crate::engine::draft::Draft;
-use crate::kubernetes::footprint::Footprint;
-use crate::kubernetes::resources::Dimension;
-use crate::model::conf_key::ConfKey;
-use crate::model::field::{Change, Field};
-use crate::model::queueing::Group;
-use crate::model::workload::{Count, Lifecycle, PodSet, Workload};
+use crate::kubernetes::{Dimension, Footprint};
+use crate::model::{Change, ConfKey, Count, Field, Group, Lifecycle, PodSet, Workload};
 use crate::rules;
-use crate::rules::support::fit;
-use crate::rules::support::fit::affected::{Affected, Objection};
+use crate::rules::support::{Affected, Objection, fit};
 use crate::settings::Settings;
 use crate::units::{Mebibytes, Quantity};
-use crate::workload::read_error::ReadError;
+use crate::workload::ReadError;
 
 pub(crate) fn objection(
     draft: &Draft,

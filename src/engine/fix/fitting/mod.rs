@@ -6,17 +6,11 @@ mod job;
 
 use crate::engine::draft::Draft;
 use crate::engine::judge::{Disposition, RuleResult};
-use crate::kubernetes::resources::Dimension;
-use crate::model::capacity::Capacity;
-use crate::model::field::Change;
-use crate::model::finding::{Finding, Remedy};
-use crate::model::pod::Pod;
-use crate::model::target::Patching;
-use crate::model::workload::Workload;
-use crate::rules::support::fit::affected::{Affected, Objection};
-use crate::rules::support::fit::{self, Fitted};
+use crate::kubernetes::Dimension;
+use crate::model::{Capacity, Change, Finding, Patching, Pod, Remedy, Workload};
+use crate::rules::support::{Affected, Fitted, Objection, fit};
 use crate::settings::Settings;
-use crate::workload::read_error::ReadError;
+use crate::workload::ReadError;
 
 const MAKE_ROOM: &str = "Make Spark smaller, or raise that.";
 

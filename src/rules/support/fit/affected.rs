@@ -1,6 +1,6 @@
 //! The pods that a fix changes, and why a namespace would refuse them.
 
-use crate::kubernetes::footprint::Footprint;
+use crate::kubernetes::Footprint;
 
 /// The pods that a fix changes, as they are without it.
 #[derive(Default)]

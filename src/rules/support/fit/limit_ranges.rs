@@ -1,9 +1,8 @@
 //! LimitRanger's checks, and the least that gets a filled container through them.
 
 use super::affected::Objection;
-use crate::kubernetes::footprint::{Claim, Footprint};
-use crate::kubernetes::resources::Dimension;
-use crate::model::capacity::{Allowed, Capacity, LimitRange};
+use crate::kubernetes::{Claim, Dimension, Footprint};
+use crate::model::{Allowed, Capacity, LimitRange};
 use crate::units::Quantity;
 
 /// The pod with its main container's request raised to any minimum, and with a limit where the

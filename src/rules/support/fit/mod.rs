@@ -5,10 +5,8 @@ mod limit_ranges;
 mod quotas;
 
 use super::findings::change;
-use crate::kubernetes::footprint::Claim;
-use crate::kubernetes::resources::{ByDimension, Dimension};
-use crate::model::capacity::Capacity;
-use crate::model::field::{Change, Field};
+use crate::kubernetes::{ByDimension, Claim, Dimension};
+use crate::model::{Capacity, Change, Field};
 use crate::units::Quantity;
 use affected::{Affected, Objection};
 

@@ -1,10 +1,8 @@
 //! Whether what is left of each ResourceQuota holds the pods once they are fixed.
 
 use super::affected::{Affected, Objection};
-use crate::kubernetes::footprint::Footprint;
-use crate::kubernetes::resources::{ByDimension, Dimension};
-use crate::model::capacity::{Capacity, Quota, Scope};
-use crate::model::field::Field;
+use crate::kubernetes::{ByDimension, Dimension, Footprint};
+use crate::model::{Capacity, Field, Quota, Scope};
 use crate::units::Quantity;
 
 /// For the quotas that count the pod with or without the fix.
