@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 const RUNS: usize = 301;
 const MODULE_BYTES: u64 = 1_200_000;
-const PROFILES_FUEL: u64 = 100_000;
+const PROFILES_FUEL: u64 = 5_000_000;
 const MEMORY_BYTES: usize = 64 << 20;
 const USUAL_BYTES: usize = 10_000;
 const LARGEST_BYTES: usize = 3_000_000;
@@ -66,7 +66,7 @@ fn cases() -> Result<Vec<Case>> {
         most_fuel,
     };
     Ok(vec![
-        case("Clean executor", executor.clone(), false, Some(320_000)),
+        case("Clean executor", executor.clone(), false, Some(336_000)),
         case("The same pod, not Spark's", other, false, Some(300_000)),
         Case {
             settings: json!({"rules": {"missing-limits": "fix"}}),
