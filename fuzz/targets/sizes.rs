@@ -3,7 +3,7 @@
 
 // The library does not export these, and they use nothing else in it.
 #[allow(dead_code, unused_imports)]
-#[path = "../../src/sizing/units/mod.rs"]
+#[path = "../../src/units/mod.rs"]
 mod units;
 
 use units::Quantity;
