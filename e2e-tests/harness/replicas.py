@@ -7,10 +7,11 @@ still judges each pod and charges it. What it charged is given back when the pod
 import time
 import uuid
 from collections import Counter
+from collections.abc import Callable
 from decimal import Decimal
 
 from harness import Json
-from harness.api import Api, ApiError
+from harness.api import Api, ApiError, Stored
 from harness.manifests import manifest, owner_reference, with_metadata
 from harness.resources import amounts
 
@@ -32,6 +33,17 @@ def pod_of(workload: Json) -> Json:
     return with_metadata(
         pod, **template["metadata"], ownerReferences=[owner | {"controller": True}]
     )
+
+
+def despite_lag(send: Callable[[], Stored]) -> Stored:
+    for seconds in SECONDS_BEFORE_RETRIES:
+        try:
+            return send()
+        except ApiError as error:
+            if "exceeded quota" not in str(error):
+                raise
+        time.sleep(seconds)
+    return send()
 
 
 class Replicas:
@@ -67,21 +79,11 @@ class Replicas:
         self._remove(len(self.charges))
 
     def _create(self, pod: Json) -> Json:
-        created = self._create_with_retries(pod)
+        created = despite_lag(lambda: self.api.create(pod)).object
         before, quotas = self.used, self.api.list("ResourceQuota")
         self.used = {it["metadata"]["name"]: amounts(it["status"]["used"]) for it in quotas}
         self.charges.append({name: self.used[name] - before[name] for name in before})
         return created
-
-    def _create_with_retries(self, pod: Json) -> Json:
-        for seconds in SECONDS_BEFORE_RETRIES:
-            try:
-                return self.api.create(pod).object
-            except ApiError as error:
-                if "exceeded quota" not in str(error):
-                    raise
-            time.sleep(seconds)
-        return self.api.create(pod).object
 
     def _remove(self, count: int) -> None:
         """Admission reads only a quota's status, so the oldest pods need not really go."""

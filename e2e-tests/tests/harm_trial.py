@@ -20,12 +20,12 @@ from random_workloads import (
 from harness.api import ApiError
 from harness.hosting import new_namespace
 from harness.manifests import manifest, rules_in, with_metadata
-from harness.replicas import Replicas, pod_of
+from harness.replicas import Replicas, despite_lag, pod_of
 from harness.sights import BLIND, PRESETS, SIGHTED, View
 from harness.sizes import edited, sizes_of
 
-# A remedy may uncover another finding, and one with no figure is followed by halving.
-ROUNDS_OF_ADVICE = 6
+# Findings are put right one at a time, and advice with no figure is followed by halving.
+ROUNDS_OF_ADVICE = 12
 # The API server takes defaults from several LimitRanges in a random order, the rarest 1 time in 8.
 TRIES_OF_EACH_ORDER = 3
 TRIES_TO_TRUST_A_CASE = 50
@@ -262,7 +262,7 @@ class Run:
 
     def send(self, resource, view, *, dry_run):
         send = self.api.update if self.stored else self.api.create
-        return send(labelled(resource, view), dry_run=dry_run)
+        return despite_lag(lambda: send(labelled(resource, view), dry_run=dry_run))
 
     def submit(self, resource, view):
         """False if the policy refused it, with a remedy that works."""

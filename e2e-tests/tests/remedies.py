@@ -28,23 +28,17 @@ def denying_rules(denial):
 
 
 def changes_for(denial, sizes, *, alternative, has_room):
-    """Follows each finding's first advice, or else its last: what comes after "or" or "Else"."""
-    changes = {}
+    """Follows the first finding's first advice, or else its last: what comes after "or"."""
     findings = re.split(RULE, denial)[2::2]
     if not findings:
         raise UnclearAdviceError(denial)
-    for finding in findings:
-        # The last sentence may only say why a larger size is not advised.
-        finding = finding.partition(" Raised, ")[0].replace(", if that fits. Else: ", ", or ")
-        problem, _, advice = finding.strip().removesuffix(".").rpartition(". ")
-        choices = advice.split(", or ")
-        if has_room:
-            choices = [
-                it for it in choices if not re.fullmatch(FOR_AN_ADMINISTRATOR, it)
-            ] or choices
-        # Where two findings name one size, the first is followed.
-        changes = _follow(choices[-1 if alternative else 0], problem, sizes) | changes
-    return changes
+    # The last sentence may only say why a larger size is not advised.
+    finding = findings[0].partition(" Raised, ")[0].replace(", if that fits. Else: ", ", or ")
+    problem, _, advice = finding.strip().removesuffix(".").rpartition(". ")
+    choices = advice.split(", or ")
+    if has_room:
+        choices = [it for it in choices if not re.fullmatch(FOR_AN_ADMINISTRATOR, it)] or choices
+    return _follow(choices[-1 if alternative else 0], problem, sizes)
 
 
 def _follow(advice, problem, sizes):
