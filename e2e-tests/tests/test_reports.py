@@ -55,7 +55,7 @@ def test_the_documented_dump_answers_every_look_up(namespace, tmp_path):
     run(["bash", "-euc", f"cd {tmp_path}; {script.partition('spark-sizing check')[0]}"], env=env)
 
     dump = tmp_path / "cluster.json"
-    done = spark_sizing("check", "--output=json", dump)
+    done = spark_sizing("check", "--output=json", "--policy", ROOT / "policy.yaml", dump)
     ours = [it for it in json.loads(done.stdout)["objects"] if it["namespace"] == api.namespace]
     assert {it["kind"]: it["findings"] for it in ours} == {
         "SparkApplication": [],
