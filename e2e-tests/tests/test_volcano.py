@@ -125,17 +125,20 @@ def test_under_the_guarantee_an_unsized_neighbour_is_refused(volcano, attempt):
     assert job.pods("driver") == []
 
 
-@pytest.mark.parametrize(
-    ("profile", "group"),
-    [(None, pod_group("job", minResources={"cpu": "13"})), ("default", None)],
-    ids=["sized-by-hand", "sized-by-the-policy"],
-)
-def test_a_group_over_the_capability_waits_in_an_empty_queue(volcano, submit, profile, group):
-    job = submit(profile, volcano.queue(cpu=8), SIX, group=group)
+def test_a_group_over_the_capability_waits_in_an_empty_queue(volcano, submit):
+    job = submit(
+        None, volcano.queue(cpu=8), SIX, group=pod_group("job", minResources={"cpu": "13"})
+    )
 
     assert not started(volcano, job)
     (stored,) = job.api.list("PodGroup")
     assert stored["status"]["phase"] == "Pending"
+
+
+def test_so_the_policy_does_not_raise_one_that_far_and_its_job_runs(volcano, submit):
+    job = submit("default", volcano.queue(cpu=8), SIX)
+
+    assert executors(volcano, job, asks_for=6) == 3
 
 
 def test_with_capacity_it_is_refused_and_the_size_that_is_advised_runs(volcano, attempt, submit):
