@@ -4,6 +4,7 @@ The real ones make 20 requests a second, and report a refusal only as an event. 
 still judges each pod and charges it. What it charged is given back when the pod is replaced.
 """
 
+import re
 import time
 import uuid
 from collections import Counter
@@ -36,11 +37,12 @@ def pod_of(workload: Json) -> Json:
 
 
 def despite_lag(send: Callable[[], Stored]) -> Stored:
+    """Tries again, as a controller would, after a quota's refusal or a webhook's timeout."""
     for seconds in SECONDS_BEFORE_RETRIES:
         try:
             return send()
         except ApiError as error:
-            if "exceeded quota" not in str(error):
+            if not re.search("exceeded quota|failed calling webhook", str(error)):
                 raise
         time.sleep(seconds)
     return send()
@@ -65,7 +67,7 @@ class Replicas:
         pod = with_metadata(pod, labels=pod["metadata"].get("labels", {}) | labels)
         if not self.quotas:
             # Nothing then tells one replica from the next.
-            return self.api.create(pod, dry_run=True).object
+            return despite_lag(lambda: self.api.create(pod, dry_run=True)).object
         if together:
             self.remove_all()
         old = len(self.charges)

@@ -65,6 +65,12 @@ def ignored_failures(api: Api) -> int:
     return sum(int(s.value) for s in samples if not s.labels["name"].startswith(MARKER))
 
 
+def refusing_failures(api: Api) -> int:
+    """How often a failed call refused a request, under `failurePolicy: Fail`."""
+    samples = _samples(api, "apiserver_admission_webhook_rejection_count")
+    return sum(int(s.value) for s in samples if s.labels["error_type"] == "calling_webhook_error")
+
+
 def _samples(api: Api, *names: str) -> Iterator[Sample]:
     # Parsing all of the API server's metrics would take seconds.
     lines = [line for line in api.text("/metrics").splitlines() if line.startswith(names)]

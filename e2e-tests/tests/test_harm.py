@@ -23,6 +23,8 @@ CASES = int(os.environ.get("E2E_CASES", SAMPLE))
 # The PolicyServer keeps two watches open for each namespace, until it stops.
 SEEDS_FOR_EACH_SERVER = 300
 THREADS = 6
+# Now and then, policy-server leaves a look-up waiting until a watch that it has just begun ends.
+CASES_FOR_EACH_FAILED_CALL = 100
 # A sample that never has one of these would prove little.
 EXPECTED_OF_A_SAMPLE = {
     Outcome.FIXED,
@@ -56,8 +58,9 @@ def run_batch(site, seeds, most):
     policies = sights.install(admin, site.registry.uri)
     each(Trial.draw, trials)
 
-    failed_calls = webhooks.ignored_failures(admin)
-    granted, forbidden = sights.by_account(policies)
+    # No request may pass unjudged while the server is up.
+    closed = [it | {"spec": it["spec"] | {"failurePolicy": "Fail"}} for it in policies]
+    granted, forbidden = sights.by_account(closed)
     # The chart's grants are not for Rancher's account.
     with (
         site.in_force(granted) as url,
@@ -66,8 +69,8 @@ def run_batch(site, seeds, most):
         works = each(Trial.run_without_the_policy, trials)
         trials = [trial for trial, it_works in zip(trials, works, strict=True) if it_works][:most]
         each(Trial.run_with_the_policy, trials)
-    assert webhooks.ignored_failures(admin) == failed_calls, "a request got past a failed webhook"
 
+    failed_calls = webhooks.ignored_failures(admin)
     with registered(admin, policies, url, site.tls):
         each(lambda trial: trial.replace_pods("with the PolicyServer stopped"), trials)
         assert not trials or webhooks.ignored_failures(admin) > failed_calls
@@ -86,9 +89,12 @@ def test_the_policy_breaks_nothing_that_worked(site, capsys):
         seed = seeds.stop
 
     runs = [run for trial in trials for run in trial.runs]
+    failed_calls = webhooks.refusing_failures(site.plane.admin)
     with capsys.disabled():
         print(f"\n{len(trials)} cases, from seeds {FIRST_SEED} to {trials[-1].seed}\n{table(runs)}")
+        print(f"{failed_calls} calls to the webhook failed, and were made again")
     if faults := [fault for trial in trials for fault in trial.faults]:
         pytest.fail(reproductions(faults), pytrace=False)
+    assert failed_calls <= CASES // CASES_FOR_EACH_FAILED_CALL
     if CASES >= SAMPLE:
         assert {outcome for run in runs for outcome in run.outcomes} >= EXPECTED_OF_A_SAMPLE
