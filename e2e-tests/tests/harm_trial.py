@@ -115,9 +115,12 @@ class Trial:
             for _ in range(TRIES_OF_EACH_ORDER if len(self.limit_ranges) > 1 else 1):
                 created = self.replicas.replace(workload, labels, together=together)
         except ApiError as error:
-            is_unseen = view and view.is_blind_to_quotas and self.has_entered(workload, error)
-            raise (UnseenQuotaError if is_unseen else HarmError)(failure, error) from error
+            raise self.harm(failure, error, workload, view) from error
         return created
+
+    def harm(self, what, refusal, workload, view):
+        is_unseen = view and view.is_blind_to_quotas and self.has_entered(workload, refusal)
+        return (UnseenQuotaError if is_unseen else HarmError)(what, refusal)
 
     def has_entered(self, workload, refusal):
         """Whether a best-effort pod was refused by a quota for those that are not."""
@@ -272,7 +275,7 @@ class Run:
             answer = self.send(resource, view, dry_run=is_pod)
         except ApiError as error:
             if not remedies.is_denial(error):
-                raise HarmError("the API server refused the object", error) from error
+                raise self.trial.harm("the object is refused", error, resource, view) from error
             self.remedy(resource, view, str(error))
             return False
         if not is_pod:
@@ -364,7 +367,7 @@ class Run:
         except ApiError as error:
             if remedies.is_denial(error):
                 return str(error)
-            raise HarmError("the remedy is refused", error) from error
+            raise self.trial.harm("the remedy is refused", error, resource, view) from error
         self.note(answer, stated, view)
         workload = resource if resource["kind"] == "Pod" else answer.object
         try:

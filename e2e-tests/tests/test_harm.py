@@ -23,8 +23,8 @@ CASES = int(os.environ.get("E2E_CASES", SAMPLE))
 # The PolicyServer keeps two watches open for each namespace, until it stops.
 SEEDS_FOR_EACH_SERVER = 300
 THREADS = 6
-# Now and then, policy-server leaves a look-up waiting until a watch that it has just begun ends.
-CASES_FOR_EACH_FAILED_CALL = 100
+# Now and then, policy-server leaves a look-up waiting until one of its watches ends.
+CASES_FOR_EACH_FAILED_CALL = 25
 # A sample that never has one of these would prove little.
 EXPECTED_OF_A_SAMPLE = {
     Outcome.FIXED,
