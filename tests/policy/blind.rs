@@ -78,6 +78,17 @@ fn a_denial_advises_no_request_that_could_not_be_checked() {
 }
 
 #[test]
+fn a_best_effort_workload_is_not_filled_into_a_quota_when_only_one_kind_can_be_read() {
+    let scoped =
+        [quota(json!({"limits.cpu": 40})).merged(json!({"spec": {"scopes": ["NotBestEffort"]}}))];
+    let template = create(&stateful_set(&sized_worker())).among(&scoped).blind_to("ResourceQuota");
+    assert_eq!(template.run().requests(), NONE);
+    let pod = create(&sized_worker()).among(&scoped).blind_to("LimitRange").run();
+    assert_eq!(pod.requests(), NONE);
+    assert!(pod.warning("missing-requests").contains("Withheld"));
+}
+
+#[test]
 fn no_list_is_made_before_the_servers_own_access_is_proved() {
     let refused = create(&sized_worker()).withholding("get").run();
     assert!(!refused.lookups.is_empty());

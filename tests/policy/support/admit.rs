@@ -33,6 +33,8 @@ struct Cluster {
     failure: Option<fn(&HostCall) -> String>,
     /// A verb that the PolicyServer's account lacks.
     withheld: Option<&'static str>,
+    /// A kind whose look-ups fail.
+    unreadable: &'static str,
     asked: Arc<Mutex<Vec<String>>>,
 }
 
@@ -48,6 +50,9 @@ impl Cluster {
         });
         if let Some(failure) = self.failure {
             return Err(failure(call));
+        }
+        if call.operation == GET && call.kind == self.unreadable {
+            return Err("connection reset".to_owned());
         }
         if call.operation == GET && self.withheld == Some("get") {
             return Err(format!("{} is forbidden", call.name));
@@ -137,6 +142,11 @@ impl Admission {
     /// Has each look-up fail with this message.
     pub fn failing(mut self, failure: fn(&HostCall) -> String) -> Self {
         self.cluster.failure = Some(failure);
+        self
+    }
+
+    pub fn blind_to(mut self, kind: &'static str) -> Self {
+        self.cluster.unreadable = kind;
         self
     }
 

@@ -12,10 +12,15 @@ use crate::sizing::rules::fit::Affected;
 /// Names what these changes would have to be checked against, if that could not be read.
 ///
 /// A quota refuses a pod that lacks an amount which it counts. So where no LimitRange can supply
-/// one, filling it in loses nothing, and the quotas need not be known.
+/// one, filling it in loses nothing, and the quotas need not be known. A best-effort pod is the
+/// exception: its first amount may bring it under a quota that did not count it.
 pub(super) fn unread(bounds: &Capacity, pod: &Pod, changes: &[Change]) -> Option<String> {
     let only_fills = !changes.iter().any(|change| raises_stated(pod, &change.field));
-    let are_quotas_moot = only_fills && bounds.limit_ranges.as_ref().is_some_and(Vec::is_empty);
+    let states_an_amount = Dimension::BOTH
+        .iter()
+        .any(|it| pod.amounts(*it).requested().is_some_and(|it| !it.is_filled));
+    let are_quotas_moot =
+        only_fills && states_an_amount && bounds.limit_ranges.as_ref().is_some_and(Vec::is_empty);
     let Unread(kind, _, error) = bounds.unread.last().filter(|_| !are_quotas_moot)?;
     Some(format!("{}s ({error})", kind.kind))
 }

@@ -86,14 +86,17 @@ impl<'s> Fitter<'s> {
             Some(known) => known,
             None => self.namespace.insert(read_namespace(draft, case, pod)?),
         };
-        let Some(unread) = blind::unread(bounds, pod, &changes) else {
-            let Fitted { made, withheld } = fit::within(bounds, &changes, pod.claims(), pods);
-            for (changes, objection) in withheld {
-                self.withhold(fix, changes, &objection);
-            }
-            return Ok(made);
+        let unread = blind::unread(bounds, pod, &changes);
+        let blind::Sorted { made, deferred, withheld } = match unread {
+            Some(_) => blind::sort(changes, case, pod, pods),
+            None => blind::Sorted { made: changes, ..blind::Sorted::default() },
         };
-        let blind::Sorted { made, deferred, withheld } = blind::sort(changes, case, pod, pods);
+        // The bounds that could be read still hold.
+        let Fitted { made, withheld: unfit } = fit::within(bounds, &made, pod.claims(), pods);
+        for (changes, objection) in unfit {
+            self.withhold(fix, changes, &objection);
+        }
+        let Some(unread) = unread else { return Ok(made) };
         if !withheld.is_empty() {
             self.withheld.push(unmade(fix, blind::withholding(withheld, &unread)));
         }
