@@ -4,13 +4,15 @@ The real ones make 20 requests a second, and report a refusal only as an event. 
 still judges each pod and charges it. What it charged is given back when the pod is replaced.
 """
 
+import re
 import time
 import uuid
 from collections import Counter
+from collections.abc import Callable
 from decimal import Decimal
 
 from harness import Json
-from harness.api import Api, ApiError
+from harness.api import Api, ApiError, Stored
 from harness.manifests import manifest, owner_reference, with_metadata
 from harness.resources import amounts
 
@@ -34,6 +36,18 @@ def pod_of(workload: Json) -> Json:
     )
 
 
+def despite_lag(send: Callable[[], Stored]) -> Stored:
+    """Tries again, as a controller would, after a quota's refusal or a webhook's timeout."""
+    for seconds in SECONDS_BEFORE_RETRIES:
+        try:
+            return send()
+        except ApiError as error:
+            if not re.search("exceeded quota|failed calling webhook", str(error)):
+                raise
+        time.sleep(seconds)
+    return send()
+
+
 class Replicas:
     """The pods of one workload at a time, in one namespace."""
 
@@ -53,7 +67,7 @@ class Replicas:
         pod = with_metadata(pod, labels=pod["metadata"].get("labels", {}) | labels)
         if not self.quotas:
             # Nothing then tells one replica from the next.
-            return self.api.create(pod, dry_run=True).object
+            return despite_lag(lambda: self.api.create(pod, dry_run=True)).object
         if together:
             self.remove_all()
         old = len(self.charges)
@@ -67,21 +81,11 @@ class Replicas:
         self._remove(len(self.charges))
 
     def _create(self, pod: Json) -> Json:
-        created = self._create_with_retries(pod)
+        created = despite_lag(lambda: self.api.create(pod)).object
         before, quotas = self.used, self.api.list("ResourceQuota")
         self.used = {it["metadata"]["name"]: amounts(it["status"]["used"]) for it in quotas}
         self.charges.append({name: self.used[name] - before[name] for name in before})
         return created
-
-    def _create_with_retries(self, pod: Json) -> Json:
-        for seconds in SECONDS_BEFORE_RETRIES:
-            try:
-                return self.api.create(pod).object
-            except ApiError as error:
-                if "exceeded quota" not in str(error):
-                    raise
-            time.sleep(seconds)
-        return self.api.create(pod).object
 
     def _remove(self, count: int) -> None:
         """Admission reads only a quota's status, so the oldest pods need not really go."""

@@ -20,12 +20,12 @@ from random_workloads import (
 from harness.api import ApiError
 from harness.hosting import new_namespace
 from harness.manifests import manifest, rules_in, with_metadata
-from harness.replicas import Replicas, pod_of
+from harness.replicas import Replicas, despite_lag, pod_of
 from harness.sights import BLIND, PRESETS, SIGHTED, View
 from harness.sizes import edited, sizes_of
 
-# A remedy may uncover another finding, and one with no figure is followed by halving.
-ROUNDS_OF_ADVICE = 6
+# Findings are put right one at a time, and advice with no figure is followed by halving.
+ROUNDS_OF_ADVICE = 12
 # The API server takes defaults from several LimitRanges in a random order, the rarest 1 time in 8.
 TRIES_OF_EACH_ORDER = 3
 TRIES_TO_TRUST_A_CASE = 50
@@ -115,9 +115,12 @@ class Trial:
             for _ in range(TRIES_OF_EACH_ORDER if len(self.limit_ranges) > 1 else 1):
                 created = self.replicas.replace(workload, labels, together=together)
         except ApiError as error:
-            is_unseen = view and view.is_blind_to_quotas and self.has_entered(workload, error)
-            raise (UnseenQuotaError if is_unseen else HarmError)(failure, error) from error
+            raise self.harm(failure, error, workload, view) from error
         return created
+
+    def harm(self, what, refusal, workload, view):
+        is_unseen = view and view.is_blind_to_quotas and self.has_entered(workload, refusal)
+        return (UnseenQuotaError if is_unseen else HarmError)(what, refusal)
 
     def has_entered(self, workload, refusal):
         """Whether a best-effort pod was refused by a quota for those that are not."""
@@ -262,7 +265,7 @@ class Run:
 
     def send(self, resource, view, *, dry_run):
         send = self.api.update if self.stored else self.api.create
-        return send(labelled(resource, view), dry_run=dry_run)
+        return despite_lag(lambda: send(labelled(resource, view), dry_run=dry_run))
 
     def submit(self, resource, view):
         """False if the policy refused it, with a remedy that works."""
@@ -272,7 +275,7 @@ class Run:
             answer = self.send(resource, view, dry_run=is_pod)
         except ApiError as error:
             if not remedies.is_denial(error):
-                raise HarmError("the API server refused the object", error) from error
+                raise self.trial.harm("the object is refused", error, resource, view) from error
             self.remedy(resource, view, str(error))
             return False
         if not is_pod:
@@ -364,7 +367,7 @@ class Run:
         except ApiError as error:
             if remedies.is_denial(error):
                 return str(error)
-            raise HarmError("the remedy is refused", error) from error
+            raise self.trial.harm("the remedy is refused", error, resource, view) from error
         self.note(answer, stated, view)
         workload = resource if resource["kind"] == "Pod" else answer.object
         try:
