@@ -12,6 +12,7 @@ use super::values::{
     NodeShape, OtherResources, Pool,
 };
 use crate::kubernetes::Maxima;
+use crate::limits;
 use crate::model::annotations;
 use crate::spark::Headroom;
 use crate::units::Mebibytes;
@@ -46,6 +47,7 @@ pub(crate) struct Settings {
     pub ceilings: Ceilings,
     pub capacity: CapacitySettings,
     /// Other settings for some namespaces. The first profile that matches applies.
+    #[schemars(length(max = limits::PROFILES))]
     pub profiles: Vec<RawJson>,
 }
 
@@ -183,6 +185,7 @@ pub(crate) struct ApplicationCeiling {
 #[serde(default, deny_unknown_fields, expecting = "a map", rename_all = "camelCase")]
 pub(crate) struct CapacitySettings {
     /// What one node of each shape can give to a pod. A pod that fits none is denied.
+    #[schemars(length(max = limits::NODE_SHAPES))]
     pub nodes: Vec<NodeShape>,
     /// Deny a job that its queue could never hold. It needs `lookups`.
     pub queues: bool,

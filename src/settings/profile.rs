@@ -18,6 +18,7 @@ pub(crate) struct Profile {
     /// Unique among the profiles.
     pub name: ProfileName,
     /// Names of namespaces, in which `*` stands for any text. One of them must match.
+    #[schemars(length(max = limits::SELECTOR_ITEMS))]
     pub namespaces: Option<Vec<Pattern>>,
     /// Labels that the Namespace must all have. They need `lookups`.
     pub namespace_labels: Option<BTreeMap<String, LabelValue>>,

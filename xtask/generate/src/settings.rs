@@ -29,10 +29,6 @@ pub fn schema() -> Value {
         .map(|schema| inlined(schema.as_value(), schema.as_value()));
     settings["properties"]["profiles"]["items"] = profile;
     settings["properties"]["profiles"]["items"]["title"] = "profiles".into();
-    settings["properties"]["profiles"]["items"]["properties"]["namespaces"]["maxItems"] =
-        256.into();
-    settings["properties"]["profiles"]["maxItems"] = 256.into();
-    settings["properties"]["capacity"]["properties"]["nodes"]["maxItems"] = 64.into();
     settings
 }
 
