@@ -355,7 +355,10 @@ class Run:
             except remedies.UnclearAdviceError as error:
                 raise HarmError("advice that cannot be followed", error) from error
             self.steps.append(f"follow the advice: {changes}")
-            resource, stated = edited(resource, changes), edited(stated, changes)
+            if remedies.says_to_recreate(denial):
+                self.delete()
+            stated = edited(stated, changes)
+            resource = edited(resource, changes) if self.stored else stated
             if not (denial := self.try_remedy(resource, stated, view)):
                 return
         raise HarmError("the advice never ends", denial)

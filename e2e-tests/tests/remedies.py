@@ -27,6 +27,10 @@ def denying_rules(denial):
     return set(re.findall(RULE, denial))
 
 
+def says_to_recreate(denial):
+    return "and apply it again" in re.split(RULE, denial)[2]
+
+
 def changes_for(denial, sizes, *, alternative, has_room):
     """Follows the first finding's first advice, or else its last: what comes after "or"."""
     findings = re.split(RULE, denial)[2::2]
@@ -42,7 +46,9 @@ def changes_for(denial, sizes, *, alternative, has_room):
 
 
 def _follow(advice, problem, sizes):
-    if re.match("[Ss]et ", advice) and (pairs := re.findall(f"({SIZE})=({FIGURE})", advice)):
+    if re.match("[Ss]et |To get ", advice) and (
+        pairs := re.findall(f"({SIZE})=({FIGURE})", advice)
+    ):
         return dict(pairs)
     named = f"({SIZE}|the limit)( and the limit)? to ({FIGURE})"
     if re.match("[Rr]aise |[Ll]ower ", advice) and (moves := re.findall(named, advice)):

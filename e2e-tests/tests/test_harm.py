@@ -87,6 +87,9 @@ def test_the_policy_breaks_nothing_that_worked(site, capsys):
         seeds = range(seed, seed + min(missing + missing // 4 + 3, SEEDS_FOR_EACH_SERVER))
         trials += run_batch(site, seeds, missing)
         seed = seeds.stop
+        with capsys.disabled():
+            harmed = [trial.seed for trial in trials if trial.faults]
+            print(f"\n{len(trials)} of {CASES} cases, with faults in the seeds {harmed}")
 
     runs = [run for trial in trials for run in trial.runs]
     failed_calls = webhooks.refusing_failures(site.plane.admin)
