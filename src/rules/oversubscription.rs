@@ -1,11 +1,13 @@
 use super::missing_requests;
 use super::support::findings::{change, is_no_worse};
+use super::support::need::RAISE_BOUNDS;
 use super::support::workers::is_pool_at_floor;
 use super::support::{Manual, Rule};
 use crate::kubernetes::Dimension;
 use crate::model::{Field, Finding, Pod, Workload};
 use crate::settings::{Action, Settings};
 use crate::spark::Launcher;
+use crate::spark::startup::SMALLEST_HEAP;
 use crate::text;
 use crate::units::{Quantity, Ratio};
 
@@ -67,7 +69,7 @@ fn was_left_unfilled(
     // Each LimitRange overwrites the note of the one before, so it may not list every default.
     let may_be_default = pod.context.shows_defaults && workload.is_replica();
     (pod.amounts(dimension).requested().is_none() || may_be_default)
-        && (pod.context.counted_by.is_none() || workload.is_replica())
+        && (pod.context.counted_by.is_none() || pod.context.is_template || workload.is_replica())
         && workload.update.resized_from.is_none()
         && missing_requests::RULE.action(settings) == Action::Fix
 }
@@ -102,10 +104,15 @@ fn excess(pod: &Pod, dimension: Dimension, ratio: Ratio, is_resize: bool) -> Opt
         let raised = raised.into_iter().take(if and_limit.is_empty() { 1 } else { 2 });
         let changes = raised.map(|field| change(field, least)).collect();
         let most = match dimension {
-            Dimension::Cpu => ratio.of(request).floor_units().max(1).to_string(),
-            Dimension::Memory => ratio.of(request).floor_mebibytes().spark_spelling(),
+            Dimension::Cpu => Some(ratio.of(request).floor_units().max(1).to_string()),
+            Dimension::Memory => Some(ratio.of(request).floor_mebibytes())
+                .filter(|most| *most >= SMALLEST_HEAP)
+                .map(|most| most.spark_spelling()),
         };
-        let otherwise = format!("Lower {} to {most}.", text::name(&setting.name));
+        let otherwise = match most {
+            Some(most) => format!("Lower {} to {most}.", text::name(&setting.name)),
+            None => RAISE_BOUNDS.to_owned(),
+        };
         let (request, least) = (dimension.spell(request), dimension.spell(least));
         let problem = format!(
             "{setting} is more than {ratio} times the {} request of {request}",

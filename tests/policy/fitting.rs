@@ -122,6 +122,21 @@ fn a_denial_advises_no_limit_that_the_namespace_would_refuse() {
 }
 
 #[test]
+fn a_pods_request_may_follow_the_limit_that_a_denial_advises() {
+    let tight = sized_worker().with_container(resources(["3", "4Gi"], ["3", "4Gi"]));
+    let outcome = create(&tight).among(&[quota(json!({"requests.memory": "5Gi"}))]).run();
+    assert!(outcome.denial().contains("Lower SPARK_WORKER_MEMORY to"), "{}", outcome.denial());
+}
+
+#[test]
+fn a_queued_template_whose_request_cannot_be_filled_is_not_denied_for_that() {
+    let stored = in_kueue(&workers());
+    let larger = stored.with_container(env(&[(CORES, "4"), (POOL, "5g")]));
+    let ratio = json!({"oversubscription": {"maxCpuRatio": 2}});
+    assert!(update(&stored, &larger).with(ratio).run().rules().contains(&"oversubscription"));
+}
+
+#[test]
 fn a_best_effort_pod_is_not_filled_into_a_quota_that_would_refuse_it() {
     let scoped = |scope: &str| {
         let budget =

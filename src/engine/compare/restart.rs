@@ -87,7 +87,7 @@ fn on_its_pods(draft: &mut Draft, settings: &Settings) -> Result<Vec<RuleResult>
         .for_each(|set| set.count = Count::One);
     let mut findings = judge::judge(&workload, &[Trigger::Sizes], settings);
     for denial in findings.iter_mut().filter(|judged| judged.is_denial()) {
-        fitting::advise(draft, &template, &mut denial.finding)?;
+        fitting::advice::advise(draft, &template, &mut denial.finding)?;
     }
     Ok(findings)
 }

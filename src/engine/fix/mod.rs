@@ -152,7 +152,7 @@ pub(crate) fn fix_and_judge(
     }
     findings.retain(|it| it.is_denial() || !unmade.iter().any(|fix| fix.has_problem_of(it)));
     for denial in findings.iter_mut().filter(|judged| judged.is_denial()) {
-        fitting::advise(draft, &workload, &mut denial.finding)?;
+        fitting::advice::advise(draft, &workload, &mut denial.finding)?;
     }
     for firsts in [warnings, unmade, made] {
         judge::merge(&mut findings, firsts);

@@ -9,6 +9,9 @@ use crate::spark::{Process, Role};
 use crate::text;
 use crate::units::{Mebibytes, Quantity};
 
+/// The advice where Spark can be made no smaller.
+pub(crate) const RAISE_BOUNDS: &str = "Have the namespace's bounds raised.";
+
 /// The memory that the container needs, unless that is unknown or too large to write.
 pub(crate) fn of(pod: &Pod, settings: &Settings) -> Option<Mebibytes> {
     in_language(pod, pod.context.is_non_jvm, settings)
@@ -41,7 +44,7 @@ pub(crate) fn shrinking(pod: &Pod, limit: Quantity, settings: &Settings) -> Stri
         Some(name) if pod.role == Role::Worker && !pod.context.is_pool_filled => {
             format!("Remove {name} to have it derived.")
         }
-        _ => "Have the namespace's bounds raised.".to_owned(),
+        _ => RAISE_BOUNDS.to_owned(),
     }
 }
 

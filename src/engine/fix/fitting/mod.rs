@@ -1,5 +1,6 @@
 //! Writes the part of a fix that is known to fit, and keeps account of the rest.
 
+pub(crate) mod advice;
 mod affected;
 mod blind;
 mod job;
@@ -7,7 +8,7 @@ mod job;
 use crate::engine::draft::Draft;
 use crate::engine::judge::{Disposition, RuleResult};
 use crate::kubernetes::Dimension;
-use crate::model::{Capacity, Change, Finding, Patching, Pod, Remedy, Workload};
+use crate::model::{Capacity, Change, Patching, Pod, Remedy, Workload};
 use crate::rules::support::{Affected, Fitted, Objection, fit};
 use crate::settings::Settings;
 use crate::workload::ReadError;
@@ -215,49 +216,4 @@ fn read_namespace(
     let is_moot = bounds.is_unbounded() && bounds.unread.is_empty();
     let pods = if is_moot { Affected::default() } else { affected::by_fix(draft, workload, pod) };
     Ok((bounds, pods))
-}
-
-/// Has a denial advise only amounts that its namespace would take.
-pub(crate) fn advise(
-    draft: &mut Draft,
-    workload: &Workload,
-    denial: &mut Finding,
-) -> Result<(), ReadError> {
-    let advised = denial.raise.as_ref().map_or(denial.changes(), |raise| &raise.changes);
-    let (amounts, mut changes): (Vec<_>, Vec<_>) =
-        advised.iter().cloned().partition(|change| change.field.is_amount());
-    let is_persons = |pod: &&Pod| !pod.context.is_built_by_spark && pod.renaming().is_none();
-    let pod = workload.observed().filter(is_persons);
-    let Some(pod) = pod.filter(|_| !amounts.is_empty() && workload.update.resized_from.is_none())
-    else {
-        return Ok(());
-    };
-    let (bounds, pods) = read_namespace(draft, workload, pod)?;
-    if blind::unread(&bounds, pod, &amounts).is_some() {
-        match &denial.raise {
-            Some(raise) if !denial.changes().is_empty() => {
-                let amounts = Change::list(&amounts);
-                denial.remedy = Remedy::Advice(format!(
-                    "Set {amounts}, if that fits. Else: {}",
-                    raise.otherwise
-                ));
-            }
-            None if !changes.is_empty() => denial.remedy = Remedy::Changes(changes),
-            _ => {}
-        }
-        return Ok(());
-    }
-    let Fitted { made, withheld } = fit::within(&bounds, &amounts, pod.claims(), &pods);
-    if made.len() == amounts.len() && made.iter().all(|change| amounts.contains(change)) {
-        return Ok(());
-    }
-    changes.extend(made);
-    denial.remedy = match (withheld.first(), &denial.raise) {
-        (Some((_, objection)), Some(raise)) => {
-            Remedy::Advice(format!("{} Raised, {}.", raise.otherwise, objection.reason))
-        }
-        _ if changes.is_empty() => return Ok(()),
-        _ => Remedy::Changes(changes),
-    };
-    Ok(())
 }
