@@ -69,7 +69,9 @@ fn was_left_unfilled(
     // Each LimitRange overwrites the note of the one before, so it may not list every default.
     let may_be_default = pod.context.shows_defaults && workload.is_replica();
     (pod.amounts(dimension).requested().is_none() || may_be_default)
-        && (pod.context.counted_by.is_none() || pod.context.is_template || workload.is_replica())
+        && (pod.context.counted_by.is_none()
+            || pod.context.queued_in.is_some()
+            || workload.is_replica())
         && workload.update.resized_from.is_none()
         && missing_requests::RULE.action(settings) == Action::Fix
 }
