@@ -29,6 +29,7 @@ ROUNDS_OF_ADVICE = 12
 # The API server takes defaults from several LimitRanges in a random order, the rarest 1 time in 8.
 TRIES_OF_EACH_ORDER = 3
 TRIES_TO_TRUST_A_CASE = 50
+ROUNDS_TO_TRUST_A_REMEDY = 12
 UPPER_BOUNDS = ["max", "maxLimitRequestRatio"]
 
 
@@ -64,6 +65,7 @@ class Trial:
         self.seed, self.rng = seed, random.Random(seed)
         self.api = new_namespace(admin, None, f"seed-{seed}")
         self.limit_ranges = [self.api.create(it).object for it in random_limit_ranges(self.rng)]
+        self.is_random = len(self.limit_ranges) > 1
         self.runs, self.faults, self.has_room = [], [], False
         # Each distinct workload that the policy let in, with the run that first stored it.
         self.admitted = {}
@@ -112,7 +114,7 @@ class Trial:
     def make_pods(self, workload, view, failure, *, together=True):
         labels = view.labels if view else {}
         try:
-            for _ in range(TRIES_OF_EACH_ORDER if len(self.limit_ranges) > 1 else 1):
+            for _ in range(TRIES_OF_EACH_ORDER if self.is_random else 1):
                 created = self.replicas.replace(workload, labels, together=together)
         except ApiError as error:
             raise self.harm(failure, error, workload, view) from error
@@ -150,7 +152,7 @@ class Trial:
     @cached_property
     def always_works_without_the_policy(self):
         try:
-            for _ in range(TRIES_TO_TRUST_A_CASE if len(self.limit_ranges) > 1 else 0):
+            for _ in range(TRIES_TO_TRUST_A_CASE if self.is_random else 0):
                 Run(self, None).play()
         except HarmError:
             return False
@@ -379,7 +381,9 @@ class Run:
             if is_denied_pod(workload, harm):
                 return str(harm)
             raise
-        self.trial.make_pods(workload, None, "the remedy's pods are refused without the policy")
+        # Blind advice may suit only some orders, and the other advice must then be taken now.
+        for _ in range(ROUNDS_TO_TRUST_A_REMEDY if view.is_blind and self.trial.is_random else 1):
+            self.trial.make_pods(workload, None, "the remedy's pods are refused without the policy")
         self.remember(workload)
         return None
 
