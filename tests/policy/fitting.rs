@@ -121,10 +121,13 @@ fn a_denial_advises_no_limit_that_the_namespace_would_refuse() {
     assert!(advice("1Gi").contains("Remove SPARK_WORKER_MEMORY to have it derived."));
 }
 
-#[test]
-fn a_pods_request_may_follow_the_limit_that_a_denial_advises() {
+#[rstest]
+fn a_pods_request_may_follow_the_limit_that_a_denial_advises_or_stay(
+    #[values(quota(json!({"requests.memory": "5Gi"})), limit_range(json!({"maxLimitRequestRatio": {"memory": "1"}})))]
+    bound: Value,
+) {
     let tight = sized_worker().with_container(resources(["3", "4Gi"], ["3", "4Gi"]));
-    let outcome = create(&tight).among(&[quota(json!({"requests.memory": "5Gi"}))]).run();
+    let outcome = create(&tight).among(&[bound]).run();
     assert!(outcome.denial().contains("Lower SPARK_WORKER_MEMORY to"), "{}", outcome.denial());
 }
 

@@ -37,10 +37,14 @@ pub(crate) fn advise(
         }
         return Ok(());
     }
-    let Fitted { made, withheld } = fit::within(&bounds, &amounts, as_written(pod), &pods);
-    if made.len() == amounts.len() && made.iter().all(|change| amounts.contains(change)) {
+    let is_as_advised = |Fitted { made, .. }: &Fitted| {
+        made.len() == amounts.len() && made.iter().all(|change| amounts.contains(change))
+    };
+    let fitted =
+        [pod.claims(), as_written(pod)].map(|it| fit::within(&bounds, &amounts, it, &pods));
+    let Some(Fitted { made, withheld }) = fitted.into_iter().find(|it| !is_as_advised(it)) else {
         return Ok(());
-    }
+    };
     changes.extend(made);
     denial.remedy = match (withheld.first(), &denial.raise) {
         (Some((_, objection)), Some(raise)) => {
