@@ -30,7 +30,8 @@ impl Namespaces {
             None => self.labels.clone()?.into_iter().map(|(key, it)| (key, it.into())).collect(),
         };
         labels.insert(NAME_LABEL.to_owned(), name.into());
-        Some(json!({"metadata": {"name": name, "labels": labels}}))
+        let annotations = manifest.map(|manifest| &manifest["metadata"]["annotations"]);
+        Some(json!({"metadata": {"name": name, "labels": labels, "annotations": annotations}}))
     }
 }
 

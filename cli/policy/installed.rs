@@ -62,7 +62,10 @@ impl Installed {
             ..Self::new(&spec["settings"]).map_err(at("settings"))?
         };
         let would_be_denied = |patched| {
-            let mut kinds = catalogue::kinds().filter(|(_, kind)| kind.patched == patched);
+            let mut kinds = catalogue::kinds().filter(|(_, kind)| {
+                let is_application = patched == Patched::Repairs && !kind.group().is_empty();
+                kind.patched == patched && (!is_application || policy.policy.patches_applications())
+            });
             !policy.is_mutating && kinds.any(|(_, it)| policy.covers(it.group(), it.kind))
         };
         if policy.policy.mutates() && would_be_denied(Patched::Always) {

@@ -171,8 +171,7 @@ fn size<'a>(
         if is_rescaled { &[Trigger::Sizes, Trigger::Replicas] } else { &[Trigger::Sizes] };
 
     let patching = workload.target.as_ref().map(|target| target.patching);
-    let is_conf = workload.conf_place().is_some();
-    let may_patch = if is_conf { settings.repairs() } else { settings.mutate };
+    let may_patch = settings.may_fill(workload.conf_place());
     let follows = patching == Some(Patching::Always) && may_patch;
     let Unfilled { workload, followed, overriding } = if follows && (is_update || draft.is_filled())
     {

@@ -10,7 +10,7 @@ use crate::workload::{
 };
 
 pub(super) static INTEGRATION: Integration =
-    Integration { name: "kubernetes-podgroup", kinds: &[&KIND], ..Integration::EMPTY };
+    Integration { name: "kubernetes-podgroup", kinds: &[&ALPHA, &BETA], ..Integration::EMPTY };
 
 /// Its spec cannot change.
 const ADMITTED: Admitted = Admitted {
@@ -23,8 +23,17 @@ const ADMITTED: Admitted = Admitted {
     conditions: &[],
 };
 
-pub(crate) static KIND: ObjectKind =
-    ObjectKind { is_sparks: |_, _| false, ..ObjectKind::new(ADMITTED, read) };
+/// No release serves both: 1.36 has the first, and 1.37 the second.
+static ALPHA: ObjectKind = kind(ADMITTED);
+static BETA: ObjectKind = kind(Admitted {
+    policy: "kubernetes-podgroup-v1beta1",
+    api_version: "scheduling.k8s.io/v1beta1",
+    ..ADMITTED
+});
+
+const fn kind(admitted: Admitted) -> ObjectKind {
+    ObjectKind { is_sparks: |_, _| false, ..ObjectKind::new(admitted, read) }
+}
 
 records! {
     struct PodGroup<'a> {

@@ -44,14 +44,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_kind_answers_to_its_own_name_and_no_earlier_one_does() {
+    fn each_kind_is_found_by_its_name_in_any_version() {
         let kinds: Vec<_> = ALL.iter().flat_map(|integration| integration.kinds).collect();
         assert!(!kinds.is_empty());
         for kind in kinds {
             let admitted = &kind.admitted;
             let sub_resource = admitted.resource.split('/').nth(1).unwrap_or_default();
             let found = kind_named(admitted.group(), admitted.kind, sub_resource).unwrap();
-            assert!(std::ptr::eq(found, *kind), "{admitted:?}");
+            assert_eq!(found.admitted.resource, admitted.resource, "{admitted:?}");
+            assert_eq!(found.admitted.patched, admitted.patched, "{admitted:?}");
         }
     }
 }

@@ -58,24 +58,32 @@ pub(crate) fn value_in(manifest: &mut Node, path: &[Name]) -> Option<String> {
     Some(found?.text_at(&[])?.to_string())
 }
 
-/// A manager that has applied a manifest server-side.
-pub(crate) struct Applier<'a> {
-    /// Whether this request is its own.
-    pub is_sender: bool,
+/// One entry of `managedFields`.
+pub(crate) struct Manager<'a> {
+    name: Option<String>,
+    has_applied: bool,
     fields: Node<'a>,
 }
 
-impl<'a> Applier<'a> {
-    /// A manager that only updates is left out. It owns whatever it changed, and so also what a
-    /// webhook once wrote and `kubectl rollout undo` brought back.
-    pub(crate) fn all(metadata: &mut Node<'a>, sender: &Sender) -> Vec<Self> {
-        let applier = |entry: &mut Node<'a>| {
-            text_of(entry, "operation").filter(|operation| operation == "Apply")?;
-            let is_sender = Some(text_of(entry, "manager")?) == sender.field_manager();
-            Some(Self { is_sender, fields: entry.member("fieldsV1")?.clone() })
+impl<'a> Manager<'a> {
+    pub(crate) fn all(metadata: &mut Node<'a>) -> Vec<Self> {
+        let manager = |entry: &mut Node<'a>| {
+            let has_applied = text_of(entry, "operation").is_some_and(|it| it == "Apply");
+            let name = text_of(entry, "manager");
+            Some(Self { name, has_applied, fields: entry.member("fieldsV1")?.clone() })
         };
         let entries = metadata.member("managedFields").and_then(Node::items);
-        entries.into_iter().flatten().filter_map(applier).collect()
+        entries.into_iter().flatten().filter_map(manager).collect()
+    }
+
+    /// Those that have applied a manifest server-side. One that only updates owns whatever it
+    /// changed, and so also what a webhook once wrote and `kubectl rollout undo` brought back.
+    pub(crate) fn appliers(metadata: &mut Node<'a>) -> Vec<Self> {
+        Self::all(metadata).into_iter().filter(|manager| manager.has_applied).collect()
+    }
+
+    pub(crate) fn is(&self, sender: &Sender) -> bool {
+        self.name.is_some() && self.name == sender.field_manager()
     }
 
     pub(crate) fn owns(&mut self, path: &[Name]) -> bool {

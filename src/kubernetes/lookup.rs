@@ -147,6 +147,11 @@ impl<'a> Lookups<'a> {
         matches!(self.access, Access::Off)
     }
 
+    /// Empty where it sees none.
+    pub(crate) fn namespace(&self) -> &'a str {
+        if let Access::Live(_, namespace) = self.access { namespace } else { "" }
+    }
+
     pub(crate) fn into_uses(self) -> Vec<String> {
         match self.access {
             Access::Blank(uses) => uses.into_inner(),

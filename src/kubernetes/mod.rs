@@ -19,7 +19,7 @@ pub(crate) mod rollout;
 pub(crate) mod unknowns;
 pub(crate) mod view;
 
-pub(crate) use authorship::{Applier, Name, Sender};
+pub(crate) use authorship::{Manager, Name, Sender};
 pub(crate) use cluster::Cluster;
 pub(crate) use config_keys::{ConfigKeys, Search};
 pub(crate) use document::{Address, Document, Edit, Slot, Step};

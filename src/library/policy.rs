@@ -49,6 +49,11 @@ impl Policy {
             && (top_level.repair_conf || profiles.iter().any(|(_, settings)| settings.repair_conf))
     }
 
+    /// Whether it may patch an operator's application at all: the setting `patchApplications`.
+    pub fn patches_applications(&self) -> bool {
+        self.settings.top_level.patch_applications
+    }
+
     /// Whether it asks its [`Cluster`] for other objects: the setting `lookups`.
     pub fn looks_up(&self) -> bool {
         self.settings.top_level.lookups

@@ -92,9 +92,9 @@ pub(crate) fn terms(workload: &Workload, unfixed: &[Workload], settings: &Settin
         }
         terms.total("total", &total.resources, &format!("for {total}"));
     }
-    if let Some(Charge { queue, demand, .. }) = workload.charge() {
+    for Charge { counter, demand, .. } in workload.charges() {
         let count = demand.peak.unwrap_or(demand.at_once);
-        let (term, who) = (format!("{} counts", queue.scheduler.name), demand.who(count));
+        let (term, who) = (format!("{counter} counts"), demand.who(count));
         Terms(&mut all, "queue").total(&term, &demand.total(count), &format!("for {who}"));
     }
     if let Some((replicas, total)) = workload.replicas_total().filter(|_| workload.queue.is_some())

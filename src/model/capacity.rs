@@ -24,6 +24,8 @@ pub(crate) struct QueueBound {
     pub total: Maxima,
     /// For pods that are all alike, where they cannot be spread over all of the total.
     pub one_set: Maxima,
+    /// False where a look-up failed that could have shown the job to be in another queue.
+    pub is_sure: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -3,6 +3,7 @@
 use super::demand::Demand;
 use super::gang::Gang;
 use super::membership::{QueueMembership, QueueName};
+use super::operator_count::OperatorCount;
 use super::pod::Pod;
 use super::typed_count::TypedCount;
 use super::workload::Workload;
@@ -10,8 +11,10 @@ use crate::spark::Role;
 
 /// The object from which a queue counts.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum CountedFrom {
-    Application,
+pub(crate) enum CountedFrom<'c> {
+    Application(&'c TypedCount),
+    /// The entry that an operator makes for its object.
+    Operator,
     /// A template, or a pod that is neither driver nor executor.
     Pods,
     Driver,
@@ -20,9 +23,12 @@ pub(crate) enum CountedFrom {
     Executors,
 }
 
+#[derive(Clone)]
 pub(crate) struct Charge<'c> {
     pub queue: &'c QueueName,
-    pub counted_from: CountedFrom,
+    /// Who counts in this way: the scheduler, or only some releases.
+    pub counter: &'static str,
+    pub counted_from: CountedFrom<'c>,
     pub demand: Demand,
 }
 
@@ -31,15 +37,32 @@ impl Workload {
         self.pods().find(|pod| pod.role == role)?.context.membership.as_deref()
     }
 
-    /// `None` where no such queue has the job, or its sizes are unknown.
-    pub(crate) fn charge(&self) -> Option<Charge<'_>> {
-        if let Some(queue) = self.queue.as_ref().filter(|it| it.scheduler.group().is_none()) {
-            let (counted_from, demand) = match &self.told.typed_count {
-                Some(count) => (CountedFrom::Application, self.typed_demand(count)),
-                None => (CountedFrom::Pods, self.template_demand()?),
-            };
-            return Some(Charge { queue, counted_from, demand });
+    /// One for each way that the job may be counted. There is none where no such queue has the
+    /// job, or its sizes are unknown.
+    pub(crate) fn charges(&self) -> Vec<Charge<'_>> {
+        let Some(queue) = self.queue.as_ref().filter(|it| it.scheduler.group().is_none()) else {
+            return self.charge_of_pod().into_iter().collect();
+        };
+        let charge =
+            |counter, counted_from, demand| Charge { queue, counter, counted_from, demand };
+        if !self.told.typed_counts.is_empty() {
+            let counts = self.told.typed_counts.iter();
+            return counts
+                .map(|it| charge(it.counter, CountedFrom::Application(it), self.typed_demand(it)))
+                .collect();
         }
+        let only = match self.told.operator_count.as_deref() {
+            Some(OperatorCount { counter, demand }) => {
+                demand.clone().ok().map(|it| charge(*counter, CountedFrom::Operator, it))
+            }
+            None => {
+                self.template_demand().map(|it| charge(queue.scheduler.name, CountedFrom::Pods, it))
+            }
+        };
+        only.into_iter().collect()
+    }
+
+    fn charge_of_pod(&self) -> Option<Charge<'_>> {
         let pod = self.pods().find(|pod| pod.context.membership.is_some())?;
         let QueueMembership { queue, gang } = pod.context.membership.as_deref()?;
         let (counted_from, demand) = match (pod.role, gang) {
@@ -60,7 +83,7 @@ impl Workload {
             }
             _ => (CountedFrom::Pods, self.observed_demand(&Pod::known_total)?),
         };
-        Some(Charge { queue, counted_from, demand })
+        Some(Charge { queue, counter: queue.scheduler.name, counted_from, demand })
     }
 
     fn typed_demand(&self, count: &TypedCount) -> Demand {

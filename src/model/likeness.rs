@@ -25,9 +25,10 @@ impl Workload {
             target: _,
         } = self;
         let Told {
-            typed_count,
+            typed_counts,
             task_groups,
             chosen_reservation: _,
+            operator_count: _,
             gang: _,
             groups_job: _,
             drivers_job: _,
@@ -40,7 +41,7 @@ impl Workload {
             && (job, notes, is_guess) == (&other.job, &other.notes, &other.is_guess)
             && (refusals, ignored) == (&other.remarks.refusals, &other.remarks.ignored)
             && likely_worker.as_ref().map(sizes) == other.remarks.likely_worker.as_ref().map(sizes)
-            && *typed_count == other.told.typed_count
+            && *typed_counts == other.told.typed_counts
             && are_alike(queueing, &other.queueing, Queueing::is_sized_like)
             && are_alike(task_groups, &other.told.task_groups, |one, other| {
                 one.is_sized_like(other)

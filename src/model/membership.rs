@@ -7,6 +7,8 @@ use super::scheduler::Scheduler;
 pub(crate) struct QueueName {
     pub scheduler: &'static Scheduler,
     pub name: String,
+    /// The job's group has yet to be stored, so the scheduler's own webhook may still move it.
+    pub may_move: bool,
 }
 
 /// A pod's own place in a queue.

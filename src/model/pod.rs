@@ -102,6 +102,8 @@ pub(crate) struct PodContext {
     pub is_queued_whole: bool,
     /// That queue lets nobody change the requests that it has counted.
     pub is_frozen: bool,
+    /// The memory that an operator has had a queue charge for a container that states none.
+    pub charged_memory: Option<Mebibytes>,
     pub membership: Option<Box<QueueMembership>>,
     pub task_group: Option<String>,
     pub is_template: bool,
@@ -126,6 +128,7 @@ impl PodContext {
             queued_in: None,
             is_queued_whole: false,
             is_frozen: false,
+            charged_memory: None,
             membership: None,
             task_group: None,
             is_template: false,

@@ -2,6 +2,7 @@
 
 use super::capacity::{FailedLookup, QueueBound};
 use super::gang::Gang;
+use super::membership::QueueName;
 use super::task_groups::TaskGroups;
 use crate::kubernetes::{Kind, Lookups, Metadata, PodObject};
 use crate::spark::Conf;
@@ -43,7 +44,7 @@ pub(crate) struct Queue {
 
 /// Gets the most that the named queue can ever give, from the job's namespace and from the objects
 /// that are in none.
-pub(crate) type FetchBound = fn(&str, &Lookups, &Lookups) -> Result<QueueBound, FailedLookup>;
+pub(crate) type FetchBound = fn(&QueueName, &Lookups, &Lookups) -> Result<QueueBound, FailedLookup>;
 
 /// The object in which a scheduler is told a job's size.
 #[derive(Debug)]

@@ -1,18 +1,23 @@
 //! What a queue reads in the typed fields of an application.
 
 use super::capacity::Capacity;
+use super::conf_key::ConfKey;
 use crate::kubernetes::{Dimension, Resources, RestOfPod};
 use crate::spark::Role;
 use crate::units::Quantity;
 
-/// What a queue reads in the typed fields of an application.
+/// What some releases of a queue read in the typed fields of an application.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct TypedCount {
+    /// Names those releases in a message.
+    pub counter: &'static str,
     pub driver: TypedPod,
     pub executor: TypedPod,
     pub executors: u64,
     /// Typed dynamic allocation is on, for which the queue refuses the application.
     pub is_dynamic: bool,
+    /// They count memory beside the heap.
+    pub has_overhead: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,8 +26,10 @@ pub(crate) struct TypedPod {
     pub requests: [Option<Quantity>; 2],
     pub limits: [Option<Quantity>; 2],
     pub rest: RestOfPod,
-    /// The setting of a heap that Spark takes and the queue refuses.
+    /// A size that Spark takes and the queue refuses.
     pub misspelled: Option<String>,
+    /// The sizes that it would read rightly from their typed fields.
+    pub misread: Vec<ConfKey>,
 }
 
 impl TypedPod {

@@ -7,6 +7,7 @@ use super::field::Change;
 use super::finding::Finding;
 use super::gang::Gang;
 use super::membership::QueueName;
+use super::operator_count::OperatorCount;
 use super::pod::Pod;
 use super::queueing::{Group, Queueing};
 use super::target::PatchTarget;
@@ -84,7 +85,9 @@ pub(crate) struct WorkerHistory {
 pub(crate) struct Told {
     /// The `minResources` that a person has chosen for the application's group.
     pub chosen_reservation: Option<Resources>,
-    pub typed_count: Option<Box<TypedCount>>,
+    /// One for each way that the queue's releases count. No request shows which is installed.
+    pub typed_counts: Vec<TypedCount>,
+    pub operator_count: Option<Box<OperatorCount>>,
     /// The gang that the object is.
     pub gang: Option<Gang>,
     pub task_groups: Option<Box<TaskGroups>>,

@@ -15,7 +15,8 @@ pub(super) const MANUAL: Manual = Manual {
     summary: "A SparkCluster in a Kueue queue has no fixed number of workers.",
     details: "
 Kueue counts the workers once, so it cannot follow a number that varies. The queue's label counts in
-`workerSpec.statefulSetMetadata`, which is all that the operator copies to the StatefulSet.
+`workerSpec.statefulSetMetadata`, and from the operator's release 1.1 in the SparkCluster's own `metadata`. Earlier
+releases ignore that one, so it only warns.
 ",
     settings: "",
     example: "
@@ -34,9 +35,14 @@ Kueue counts the workers once, so it cannot follow a number that varies. The que
 fn check(workload: &Workload, _: &Settings) -> Option<Vec<Finding>> {
     let set = workload.sets.first()?;
     let Count::Replicas { fewest, most } = set.count else { return None };
-    let queue = set.pod.context.queued_in.filter(|_| fewest < most)?.name;
-    let problem = format!(
-        "minWorkers={fewest} is under maxWorkers={most}, so its {queue} queue cannot know how many workers to count"
-    );
-    Some(vec![Finding::advising(problem, "Make them equal.").comparing(&fewest, &most)])
+    let outcome = match (set.pod.context.queued_in, &workload.told.operator_count) {
+        _ if fewest >= most => return None,
+        (Some(queue), _) => {
+            format!("its {} queue cannot know how many workers to count", queue.name)
+        }
+        (None, count) => format!("{} refuses it in a Kueue queue", count.as_ref()?.counter),
+    };
+    let problem = format!("minWorkers={fewest} is under maxWorkers={most}, so {outcome}");
+    let finding = Finding::advising(problem, "Make them equal.").comparing(&fewest, &most);
+    Some(vec![finding.advisory_if(set.pod.context.queued_in.is_none())])
 }

@@ -1,5 +1,5 @@
-use super::support::{Manual, Rule, reservation};
-use crate::model::{Finding, Workload};
+use super::support::{Manual, Rule, charges, reservation};
+use crate::model::{Charge, Finding, Workload};
 use crate::settings::{Action, Reserve, Settings};
 use crate::text;
 
@@ -45,28 +45,32 @@ fn check(workload: &Workload, settings: &Settings) -> Option<Vec<Finding>> {
     {
         return None;
     }
-    let problem = match workload.charge() {
-        Some(charge) => format!(
-            "dynamic allocation is on, but {} counts only {}",
-            scheduler.name,
-            charge.demand.pods(charge.demand.at_once)
-        ),
-        None => format!(
-            "dynamic allocation is on, but the queue counts only the executors that it starts with ({})",
-            allocation.starting()
-        ),
-    };
     // Without a group only an operator can reserve, and Kubeflow's cannot.
     let key = match scheduler.group() {
         Some(_) => settings.reserve_annotations().next(),
-        None => {
-            settings.operators_annotations().last().filter(|_| workload.told.typed_count.is_none())
-        }
+        None => settings
+            .operators_annotations()
+            .last()
+            .filter(|_| workload.told.typed_counts.is_empty()),
     };
     let advice =
         key.map_or("Turn dynamic allocation off.".to_owned(), |key| annotate(key, workload));
     // A site that denies this has admitted annotated jobs until now.
-    Some(vec![Finding::advising(problem, advice).advisory_if(workload.is_streaming() || is_asked)])
+    let is_advisory = workload.is_streaming() || is_asked;
+    let finding = |counted: String| {
+        let problem = format!("dynamic allocation is on, but {counted}");
+        Finding::advising(problem, &advice).advisory_if(is_advisory)
+    };
+    let charges = workload.charges();
+    if charges.is_empty() {
+        let starting = allocation.starting();
+        let counted =
+            format!("the queue counts only the executors that it starts with ({starting})");
+        return Some(vec![finding(counted)]);
+    }
+    Some(charges::agreed(&charges, &|Charge { counter, demand, .. }| {
+        Some(finding(format!("{counter} counts only {}", demand.pods(demand.at_once))))
+    }))
 }
 
 fn annotate(key: &str, workload: &Workload) -> String {

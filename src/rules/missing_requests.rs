@@ -89,6 +89,9 @@ fn memory<'p>(pod: &'p Pod, settings: &Settings) -> Option<(&'p ConfValue, Quant
         Reading::Unset => need::of(pod, settings)?,
         overhead => heap.value.plus(overhead.value()?).plus(pod.scratch.sized),
     };
-    Some((&heap.setting, amount.into()))
+    // A queue's charge is the request, so long as it covers all that Spark hands out.
+    let handed_out = heap.value.plus(pod.process.daemon.value().unwrap_or_default());
+    let charged = pod.context.charged_memory.filter(|charged| *charged > handed_out);
+    Some((&heap.setting, amount.min(charged.unwrap_or(amount)).into()))
         .filter(|(_, amount): &(_, Quantity)| !amount.is_too_large())
 }

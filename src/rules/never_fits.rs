@@ -24,7 +24,7 @@ The rule does nothing until you set [`capacity`](reservations.md#capacity). It t
 - what a queue must admit at once, where that is over the queue's most.
 
 The message names the bound, both figures and the largest job that would fit. A job that can start but never reach its
-full size only warns, and so does a look-up that fails. The rule never compares with present use.
+full size only warns. So does a look-up that fails, and a job that only some releases of Kueue would never admit. The rule never compares with present use.
 ",
     settings: "capacity: {nodes: [{cpu: 15, memory: 58Gi}]}",
     example: "
@@ -45,7 +45,7 @@ fn check(workload: &Workload, settings: &Settings) -> Option<Vec<Finding>> {
         .filter_map(|pod| nodes::misfit(pod, shapes))
         .collect();
     findings.extend(namespace::misfits(workload));
-    findings.extend(queue::misfit(workload, settings));
+    findings.extend(queue::misfits(workload, settings));
     findings.extend(workload.capacity.unread.iter().map(unread));
     Some(findings)
 }

@@ -1,9 +1,11 @@
 mod application;
 mod shortfall;
 
-use super::support::{Manual, Rule};
-use crate::model::{Charge, CountedFrom, Demand, Finding, Workload};
-use crate::settings::{Action, Settings};
+use super::support::findings::of_fault;
+use super::support::{Manual, Rule, charges};
+use crate::kubernetes::Dimension;
+use crate::model::{Charge, CountedFrom, Demand, Finding, Pod, Severity, Workload};
+use crate::settings::{Action, Reserve, Settings};
 use crate::spark::Role;
 use shortfall::{real_demand, shortfall};
 
@@ -15,12 +17,14 @@ pub(super) const MANUAL: Manual = Manual {
     summary: "Kueue will count less than the job's pods request.",
     details: "
 The message gives both figures. [Reservations](reservations.md#kueue) says what Kueue counts for each way to queue a job.
+Where its releases count differently, the message names the ones that it is about, and is a denial only if all fall short.
 
-The fix is a [repair](fixes.md#repairs) of a Kubeflow application with a static count. It writes `coreRequest`, `memory` and
-`executor.instances` from the settings that Spark reads, so Spark runs what it would have run.
+The fix is a [repair](fixes.md#repairs) of a Kubeflow application with a static count. It writes `coreRequest`, `memory`,
+`memoryOverhead` and `executor.instances` from the settings that Spark reads, so Spark runs what it would have run. With
+`fix` and `dynamicAllocation.reserve: max`, an application that no repair can make any Kueue count is denied.
 
-What no change to the job can make Kueue count only warns. That is the memory overhead, and the driver of queued
-executors. Leave room for those outside the queue's quota.
+What no change to the job can make Kueue count only warns. That is the memory overhead before September 2026, and the
+driver of queued executors. Leave room for those outside the queue's quota.
 ",
     settings: "",
     example: r#"
@@ -36,16 +40,37 @@ executors. Leave room for those outside the queue's quota.
 "#,
 };
 
-fn check(workload: &Workload, _: &Settings) -> Option<Vec<Finding>> {
-    let charge = workload.charge()?;
-    let finding = match charge.counted_from {
-        CountedFrom::Application => application::undercount(workload, &charge),
-        CountedFrom::Driver | CountedFrom::DriversGang => of_driver(workload, &charge),
-        CountedFrom::Executors => of_executors(workload, &charge),
+fn check(workload: &Workload, settings: &Settings) -> Option<Vec<Finding>> {
+    if let Some(Err(refusal)) = workload.told.operator_count.as_ref().map(|it| &it.demand) {
+        return Some(vec![of_fault(refusal)]);
+    }
+    let is_guarantee =
+        settings.dynamic_allocation.reserve == Reserve::Max && RULE.action(settings) == Action::Fix;
+    Some(charges::agreed(&workload.charges(), &|charge| match charge.counted_from {
+        CountedFrom::Application(typed) => {
+            let finding = application::undercount(workload, charge, typed)?;
+            let is_beyond_repair =
+                finding.severity == Severity::Risky && finding.changes().is_empty();
+            Some(match is_guarantee && is_beyond_repair {
+                true => finding.with_severity(Severity::Unworkable),
+                false => finding,
+            })
+        }
+        CountedFrom::Operator => of_daemons(workload, charge),
+        CountedFrom::Driver | CountedFrom::DriversGang => of_driver(workload, charge),
+        CountedFrom::Executors => of_executors(workload, charge),
         // A template is counted after this policy, and its pods then stay as they are.
         CountedFrom::Pods => None,
-    };
-    Some(finding.into_iter().collect())
+    }))
+}
+
+/// An operator counts a template before this policy has filled it.
+fn of_daemons(workload: &Workload, charge: &Charge) -> Option<Finding> {
+    let pod: &Pod = workload.observed()?;
+    let real = Demand { each: pod.known_total()?, ..charge.demand.clone() };
+    let [cpu, memory] = Dimension::BOTH.map(|it| it.spell(pod.amounts(it).requested_value()));
+    let advice = format!("Set requests.cpu={cpu} and requests.memory={memory}, which it reads.");
+    Some(shortfall(charge, &charge.demand.total(real.at_once), &real)?.with_advice(advice))
 }
 
 fn of_driver(workload: &Workload, charge: &Charge) -> Option<Finding> {
@@ -59,9 +84,9 @@ fn of_driver(workload: &Workload, charge: &Charge) -> Option<Finding> {
     if workload.job.is_some() || !is_built {
         return Some(shortfall(charge, &counted, &real_demand(workload)?)?.with_advice(advice));
     }
-    let scheduler = charge.queue.scheduler.name;
+    let counter = charge.counter;
     let problem =
-        format!("{scheduler} will count {counted} for this driver, and nothing for its executors");
+        format!("{counter} will count {counted} for this driver, and nothing for its executors");
     // Only its conf can tell whether it has any.
     (charge.counted_from == CountedFrom::Driver)
         .then(|| Finding::advising(problem, advice).advisory_if(true))

@@ -18,7 +18,8 @@ use crate::spark::Headroom;
 use crate::units::Mebibytes;
 
 /// What a policy may do is granted to all of it, so no profile can set these.
-pub(crate) const TOP_LEVEL_ONLY: [&str; 4] = ["mutate", "lookups", "monitor", "profiles"];
+pub(crate) const TOP_LEVEL_ONLY: [&str; 5] =
+    ["mutate", "lookups", "monitor", "patchApplications", "profiles"];
 
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize, SmartDefault)]
 #[serde(default, deny_unknown_fields, expecting = "a map", rename_all = "camelCase")]
@@ -38,6 +39,10 @@ pub(crate) struct Settings {
     pub enforce: bool,
     /// Let a fix write Spark settings, in a driver's ConfigMap or an operator's application.
     pub repair_conf: bool,
+    /// With `false` no operator's object is patched, as a policy with `mutating: false` needs. A repair
+    /// then waits for the driver's ConfigMap, and an application loses its own when it is applied again.
+    #[default = true]
+    pub patch_applications: bool,
     /// What each rule does, by its id.
     pub rules: BTreeMap<String, Option<Action>>,
     pub oversubscription: Oversubscription,

@@ -3,7 +3,7 @@
 use super::fields::{Action, Settings};
 use super::values::{Cpu, Memory, OtherResources};
 use crate::kubernetes::{ByDimension, Dimension, Entries, Maxima};
-use crate::model::annotations;
+use crate::model::{ConfPlace, annotations};
 use crate::spark::Headroom;
 use crate::units::{Mebibytes, Ratio};
 
@@ -11,6 +11,17 @@ impl Settings {
     /// Whether a fix may write a Spark setting.
     pub(crate) fn repairs(&self) -> bool {
         self.repair_conf && self.mutate
+    }
+
+    /// Whether an object may be patched at all, if only to keep its values. `conf` is where it has
+    /// Spark's settings.
+    pub(crate) fn may_patch(&self, conf: Option<&ConfPlace>) -> bool {
+        self.mutate && (self.patch_applications || !matches!(conf, Some(ConfPlace::Spec { .. })))
+    }
+
+    /// Whether new values may be written to such an object.
+    pub(crate) fn may_fill(&self, conf: Option<&ConfPlace>) -> bool {
+        self.may_patch(conf) && (conf.is_none() || self.repair_conf)
     }
 
     /// `None` where the rule is left at its default.

@@ -52,7 +52,14 @@ checked! {
     Factor(f64) {
         read: checks::factor,
         show: |factor| *factor,
-        schema: {"title": "0 to 10", "type": "number", "minimum": 0, "maximum": 10},
+        schema: {
+            "title": "0 to 10",
+            "type": "number",
+            "minimum": 0,
+            "maximum": 10,
+            // Helm writes a smaller one as `1e-07`, which is text to some readers of YAML.
+            "anyOf": [{"maximum": 0}, {"minimum": 0.0001}],
+        },
     }
     MaxRatio(Ratio) {
         read: checks::ratio,

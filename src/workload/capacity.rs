@@ -88,8 +88,8 @@ pub(crate) fn of_queue(
     local: &Lookups,
     global: &Lookups,
 ) -> Option<Result<QueueBound, FailedLookup>> {
-    let queue = workload.queue.as_ref().or_else(|| Some(workload.charge()?.queue))?;
-    Some((queue.scheduler.queue.as_ref()?.bound?)(&queue.name, local, global))
+    let queue = workload.queue.as_ref().or_else(|| Some(workload.charges().first()?.queue))?;
+    Some((queue.scheduler.queue.as_ref()?.bound?)(queue, local, global))
 }
 
 /// Its ResourceQuotas and LimitRanges.

@@ -3,8 +3,8 @@
 use super::context::{Read, ReadContext};
 use super::peers::{Operator, Peers};
 use crate::kubernetes::lookup::api_group;
-use crate::kubernetes::{Kind, Node, PodObject};
-use crate::model::{OrphanedValues, Scheduler};
+use crate::kubernetes::{Kind, Node, PodObject, RestOfPod};
+use crate::model::{OrphanedValues, Pod, Scheduler};
 
 /// A program whose objects the policy judges or reads.
 pub(crate) struct Integration {
@@ -114,6 +114,8 @@ pub(crate) struct ObjectKind {
     pub read: fn(&str, &ReadContext) -> Read,
     /// For a kind so common that it is parsed along with its request, in one pass.
     pub read_parsed: Option<fn(&PodObject, &ReadContext) -> Read>,
+    /// For a kind that other webhooks add containers to: the rest of its pod without those.
+    pub rest_as_sent: Option<fn(&str, &Pod) -> Option<RestOfPod>>,
     /// How many workloads one object holds. [`ReadContext::part`] says which is asked for.
     pub parts: usize,
     /// The part of the object that holds all its sizing.
@@ -140,6 +142,7 @@ impl ObjectKind {
             admitted,
             read,
             read_parsed: None,
+            rest_as_sent: None,
             parts: 1,
             sized_by: &["spec"],
             is_sparks: |_, _| true,

@@ -96,7 +96,8 @@ impl Peers {
 
     pub(crate) fn queue_named_by(&self, metadata: &Metadata) -> Option<QueueName> {
         let scheduler = self.asked_by(metadata)?;
-        Some(QueueName { scheduler, name: (scheduler.queue_named_by)(metadata)?.to_owned() })
+        let name = (scheduler.queue_named_by)(metadata)?.to_owned();
+        Some(QueueName { scheduler, name, may_move: false })
     }
 
     /// The scheduler in whose queue an object that holds a template is.

@@ -14,6 +14,8 @@ use crate::model::{
 use crate::reading::{ConfValue, Notes, Source};
 use crate::spark::{ConfParser, Version};
 
+pub(crate) const DEFAULT_QUEUE: &str = "default";
+
 pub(crate) const fn kind(admitted: Admitted, read: fn(&str, &ReadContext) -> Read) -> ObjectKind {
     ObjectKind {
         is_sparks: |object, peers| is_claimed(object, peers).unwrap_or(false),
@@ -64,7 +66,7 @@ records! {
 /// Read in a pass of its own, which the many updates that change no size are spared.
 pub(crate) fn queue_of(json: &str, scheduler: &'static Scheduler) -> Option<QueueName> {
     let name = serde_json::from_str::<Node>(json).ok()?.text_at(&["spec", "queue"])?;
-    Some(QueueName { scheduler, name: queue_or_default(&name) })
+    Some(QueueName { scheduler, name: queue_or_default(&name), may_move: false })
 }
 
 fn is_claimed(object: &mut Node, peers: &Peers) -> Option<bool> {
@@ -105,10 +107,12 @@ pub(crate) fn read(json: &str, scheduler: &'static Scheduler, context: &ReadCont
     // A new run is sized like the first. But it was admitted once, and a retry must not be refused.
     let started_with = before.as_ref().filter(|_| basis != Basis::NewRun);
     let is_judged = matches!(context.purpose, Purpose::Judging { .. });
+    let queue = is_judged.then(|| queue_of(json, scheduler)).flatten();
+    let may_move = context.stored().is_none() && !context.sender.is_audit();
     Ok(Some(Workload {
         lifecycle: if before.is_some() { Lifecycle::Started } else { Lifecycle::New },
         is_being_deleted: metadata.deletion_timestamp.is_some(),
-        queue: is_judged.then(|| queue_of(json, scheduler)).flatten(),
+        queue: queue.map(|queue| QueueName { may_move, ..queue }),
         target: Some(PatchTarget { basis, ..PatchTarget::new(&[], Patching::Always, metadata) }),
         ..view.workload(scheduler, source, started_with, peers)
     }))
@@ -195,5 +199,5 @@ impl PodGroup<'_> {
 }
 
 pub(crate) fn queue_or_default(name: &str) -> String {
-    if name.is_empty() { "default" } else { name }.to_owned()
+    if name.is_empty() { DEFAULT_QUEUE } else { name }.to_owned()
 }

@@ -157,7 +157,7 @@ fn kueue_admits_a_stateful_set_whole_and_a_deployment_pod_by_pod() {
 fn a_job_is_held_against_its_queue_as_it_is_after_the_repair() {
     let queues = kueue_queues("v1beta2", json!({}), &[nominal(8)]);
     let admission = with_queues(&in_kueue(&job_of(6)), &queues);
-    admission.run().assert_untouched();
+    assert_eq!(admission.run().rules(), ["never-fits"]);
     let repaired =
         admission.with(json!({"repairConf": true})).rule("queue-undercount", "fix").run();
     assert!(repaired.denial().contains("the driver and 6 executors would take cpu=13"));

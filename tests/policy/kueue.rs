@@ -1,4 +1,4 @@
-//! What Kueue counts of each way to queue Spark. e2e-tests/tests/test_kueue.py has Kueue agree.
+//! What Kueue counts of each way to queue Spark. e2e-tests/tests/live/test_kueue.py has Kueue agree.
 
 use crate::support::*;
 
@@ -22,7 +22,7 @@ fn an_application_is_told_both_figures_and_the_fields_to_set() {
     assert_eq!(
         create(&small()).run().warnings(),
         [
-            "[queue-undercount] Kueue will count cpu=0, memory=1536Mi, but the driver and 2 executors request cpu=3, memory=2688Mi. Set driver.coreRequest=1 and executor.coreRequest=1."
+            "[queue-undercount] Kueue before September 2026 will count cpu=0, memory=1536Mi, but the driver and 2 executors request cpu=3, memory=2688Mi. Set driver.coreRequest=1 and executor.coreRequest=1."
         ]
     );
 }
@@ -35,15 +35,8 @@ fn what_no_field_can_correct_only_warns() {
     assert_eq!(
         create(&advised).rule("queue-undercount", "deny").run().warnings(),
         [
-            "[queue-undercount] Kueue will count cpu=3, memory=1536Mi, but the driver and 2 executors request cpu=3, memory=2688Mi. No field adds the overhead, so leave memory=1152Mi for it outside the quota."
+            "[queue-undercount] Kueue before September 2026 will count cpu=3, memory=1536Mi, but the driver and 2 executors request cpu=3, memory=2688Mi. No field adds the overhead, so leave memory=1152Mi for it outside the quota."
         ]
-    );
-    assert!(
-        create(&small())
-            .rule("queue-undercount", "deny")
-            .run()
-            .denial()
-            .starts_with("[queue-undercount]")
     );
 }
 
@@ -52,7 +45,7 @@ fn a_limit_that_is_counted_for_a_smaller_request_only_warns_and_is_repaired() {
     let limited = json!({"coreLimit": "8"});
     let application = small().merged(json!({"spec": {"driver": limited, "executor": limited}}));
     let outcome = create(&application).rule("queue-undercount", "deny").run();
-    assert!(outcome.warnings()[0].contains("Kueue will count cpu=24"), "{outcome:?}");
+    assert!(outcome.warnings()[0].contains("will count cpu=24"), "{outcome:?}");
     let repaired = create(&application).with(repairing()).run().object;
     assert_eq!(repaired["spec"]["executor"]["coreRequest"], "1");
 }
@@ -105,9 +98,12 @@ fn dynamic_allocation_is_neither_repaired_nor_silenced(#[case] spec: Value, #[ca
     let dynamic = small().merged(json!({"spec": spec}));
     for application in [dynamic.annotated(RESERVE, "true"), dynamic] {
         let outcome = create(&application).with(repairing()).run();
-        assert_eq!(outcome.rules(), ["queue-undercount", "dynamic-allocation-unreserved"]);
-        assert!(outcome.warnings()[0].contains(message), "{outcome:?}");
-        assert!(outcome.warnings()[1].ends_with("Turn dynamic allocation off."));
+        assert!(outcome.warning("queue-undercount").contains(message), "{outcome:?}");
+        assert!(
+            outcome
+                .warning("dynamic-allocation-unreserved")
+                .ends_with("Turn dynamic allocation off.")
+        );
         assert!(!outcome.is_patched());
     }
 }

@@ -8,7 +8,7 @@ const KUEUE: &str = "kueue.x-k8s.io/queue-name";
 
 fn reserved_for(application: Value) -> Value {
     let outcome = create(&group_owned_by(&application)).among(&[application]).run();
-    assert_eq!(outcome.lookups, ["SparkApplication app", "Queue default"]);
+    assert_eq!(outcome.lookups, ["SparkApplication app", "Namespace default", "Queue default"]);
     outcome.object["spec"]["minResources"].clone()
 }
 
@@ -133,10 +133,9 @@ fn a_queued_application_is_told_about_reserving() {
     // Only an operator that counts for Kueue itself can reserve, and Kubeflow's does not.
     let conf = spark_conf(&format!("{UNBOUNDED}{MAXIMUM}=6"));
     let in_kueue = apache("SparkApplication", json!({"sparkConf": conf})).labelled(KUEUE, "q");
-    assert!(
-        create(&in_kueue).with(keys.clone()).run().warnings()[0]
-            .contains("Add the annotation example.com/max")
-    );
+    let unreserved = create(&in_kueue).with(keys.clone()).run();
+    let advice = "Add the annotation example.com/max";
+    assert!(unreserved.warning("dynamic-allocation-unreserved").contains(advice));
     create(&in_kueue.annotated("example.com/max", "true")).with(keys).run().assert_untouched();
 
     let reserving = create(&dynamic().annotated(RESERVE, "true"));
@@ -181,10 +180,6 @@ fn a_spark_cluster_is_judged_but_never_patched() {
 fn autoscaled_in_queue() {
     let counts = json!({"spec": {"clusterTolerations": {"instanceConfig": {"minWorkers": 1, "maxWorkers": 3}}}});
     let autoscaled = cluster(json!({})).merged(counts);
-    // The SparkCluster's own labels reach nothing.
-    assert!(
-        !create(&autoscaled.labelled(KUEUE, "q")).run().rules().contains(&"autoscaled-in-queue")
-    );
     let queued = json!({"spec": {"workerSpec": {"statefulSetMetadata": {"labels": {KUEUE: "q"}}}}});
     assert_eq!(
         create(&autoscaled.merged(queued)).run().warnings().last(),

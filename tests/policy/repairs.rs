@@ -261,3 +261,22 @@ fn the_command_writes_a_repaired_config_map() {
     let written: Value = serde_saphyr::from_str(&run.stdout).unwrap();
     assert_eq!((run.status, written), (0, submit(UNBOUNDED).run().object));
 }
+
+#[test]
+fn a_policy_that_cannot_patch_applications_agrees_with_one_that_can() {
+    let unbounded = kubeflow(json!({"dynamicAllocation": {"enabled": true}}));
+    let beside = repairing().merged(json!({"patchApplications": false}));
+    let promised = create(&unbounded).with(beside.clone()).run();
+    assert!(!promised.is_patched() && promised.warning("ceiling").contains("The policy will set"));
+
+    let stored = create(&unbounded).with(repairing()).run().object;
+    let edited = unbounded.merged(json!({"spec": {"arguments": ["again"]}}));
+    for manifest in [&unbounded, &edited] {
+        let mutated = update(&stored, manifest).with(repairing()).run().object;
+        for sent in [&mutated, manifest] {
+            let outcome = update(&stored, sent).with(beside.clone()).run();
+            assert_eq!((outcome.is_patched(), &outcome.response.message), (false, &None));
+        }
+    }
+    assert!(create(&driver_config_map(UNBOUNDED)).with(beside).run().is_patched());
+}

@@ -187,3 +187,26 @@ fn pyspark_memory_counts() {
     let outcome = create(&typed(&right()).merged(json!({"spec": python}))).run();
     assert!(outcome.warnings()[0].ends_with("minResource.memory=6005Mi."));
 }
+
+/// Kubeflow's real operator fails each of these submissions.
+#[rstest]
+#[case(json!({"executor": {"memoryOverhead": "2048"}}), "Write 2048m.")]
+#[case(json!({"driver": {"memoryOverhead": "1Gi"}}), "Write 1024m.")]
+#[case(json!({"sparkConf": {"spark.memory.offHeap.enabled": "true", "spark.memory.offHeap.size": "1234567890"}}), "Write 1234567890b.")]
+fn a_size_that_kubeflow_cannot_read_for_it_is_warned_of(#[case] spec: Value, #[case] advice: &str) {
+    let application = kubeflow(spec.merged(json!({"sparkVersion": "4.3.0"})));
+    assert!(!create(&application).run().rules().contains(&"conf-refused"));
+    let under_it = application.merged(json!({"spec": {"batchScheduler": "yunikorn"}}));
+    assert!(create(&under_it).run().warning("conf-refused").ends_with(advice));
+}
+
+/// Kubeflow's real operator wrote `minMember: 1` for this application.
+#[test]
+fn kubeflows_group_is_raised_to_the_count_that_only_the_conf_has() {
+    let conf = json!({"spark.dynamicAllocation.enabled": "true", "spark.dynamicAllocation.initialExecutors": "3", "spark.dynamicAllocation.maxExecutors": "5"});
+    let application =
+        job_of(1).merged(json!({"spec": {"batchScheduler": "yunikorn", "sparkConf": conf}}));
+    let outcome = create(&application).rule(RULE, "fix").among(&[]).run();
+    assert!(outcome.warning(RULE).contains("holds 1 pods, but 3 are to be reserved"));
+    assert!(outcome.warning(RULE).contains("task-groups.spark-executor.minMember=3"));
+}

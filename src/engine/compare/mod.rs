@@ -57,7 +57,7 @@ pub(crate) fn compare<'a, 'o, 'r>(
         let target =
             new.workload.target.as_ref().filter(|target| target.patching == Patching::Always);
         let has_record = target.is_some_and(|target| target.is_annotated || old.has_record());
-        let is_patched = has_record && reader.settings()?.mutate;
+        let is_patched = has_record && reader.settings()?.may_patch(new.workload.conf_place());
         let is_settled = target.is_some_and(|target| target.basis == Basis::Settled);
         if is_patched {
             carry_over(draft, &mut old, is_settled);

@@ -39,8 +39,7 @@ pub(crate) fn admit<'a>(
 ) -> Result<Outcome<'a>, ReadError> {
     let (reader, is_for_runs) = (draft.reader, workload.leaves_repairs_to_runs());
     let settings = reader.settings()?;
-    let may_patch =
-        if workload.conf_place().is_some() { settings.repairs() } else { settings.mutate };
+    let may_patch = settings.may_fill(workload.conf_place());
     let has_record = draft.has_record() || stored.draft.as_ref().is_some_and(Draft::has_record);
     if !may_patch {
         outcome.patched = None;

@@ -1,7 +1,7 @@
 //! A value that a manifest states is that person's, even where it equals what was filled.
 
 use crate::engine::draft::Draft;
-use crate::kubernetes::{Applier, Node, Sender, authorship};
+use crate::kubernetes::{Manager, Node, Sender, authorship};
 use crate::model::{Entry, Filled};
 
 /// Strikes the stated values from the draft's record.
@@ -19,7 +19,7 @@ pub(crate) fn release(draft: &mut Draft, sender: &Sender) {
     let mut applied = |path: &[_]| authorship::value_in(manifest.as_mut()?, path);
     let disclaimed = applied(&record_path).as_deref().map(Filled::parse).unwrap_or_default();
 
-    let mut appliers = Applier::all(&mut metadata, sender);
+    let mut appliers = Manager::appliers(&mut metadata);
     appliers.retain_mut(|applier| !applier.owns(&record_path));
 
     for entry in std::mem::take(&mut draft.filled).0 {
@@ -31,7 +31,7 @@ pub(crate) fn release(draft: &mut Draft, sender: &Sender) {
         // request is the value there sure to be the one that it applied.
         let is_owned = appliers
             .iter_mut()
-            .any(|applier| (applier.is_sender || replaced.is_none()) && applier.owns(&path));
+            .any(|applier| (applier.is(sender) || replaced.is_none()) && applier.owns(&path));
         if !is_in_manifest && !is_owned {
             draft.filled.0.push(entry);
         }

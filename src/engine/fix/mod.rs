@@ -150,6 +150,14 @@ pub(crate) fn fix_and_judge(
     if let Some(wanted) = &as_wanted {
         judge::spare(&mut findings, |it| !it.rule.denies_replicas && is_clear_in(wanted, it));
     }
+    if judge::is_denied(&findings)
+        && let Some(as_sent) = as_sent(draft, &workload)
+    {
+        for denial in findings.iter_mut().filter(|it| it.is_denial() && is_clear_in(&as_sent, it)) {
+            denial.disposition = Disposition::Warned;
+            denial.finding.problem.insert_str(0, "with what a webhook may have added, ");
+        }
+    }
     findings.retain(|it| it.is_denial() || !unmade.iter().any(|fix| fix.has_problem_of(it)));
     for denial in findings.iter_mut().filter(|judged| judged.is_denial()) {
         fitting::advice::advise(draft, &workload, &mut denial.finding)?;
@@ -160,10 +168,22 @@ pub(crate) fn fix_and_judge(
     Ok((workload, findings))
 }
 
+/// The workload without the containers that webhooks have added. Its job or template was admitted
+/// without them, and its author cannot take them out.
+fn as_sent(draft: &mut Draft, workload: &Workload) -> Option<Workload> {
+    let rest_as_sent = draft.reader.kind.rest_as_sent?;
+    let mut as_sent = workload.clone();
+    let pod = &mut as_sent.sets.first_mut()?.pod;
+    pod.rest = rest_as_sent(&draft.json()?, pod)?;
+    Some(as_sent)
+}
+
 fn of_fix(rule: &Rule, workload: &Workload, settings: &Settings) -> Disposition {
     let is_later =
         workload.target.as_ref().is_some_and(|target| target.patching == Patching::Later);
-    match (is_later || workload.leaves_repairs_to_runs(), settings.mutate) {
+    let is_left = workload.leaves_repairs_to_runs()
+        || (settings.mutate && !settings.may_patch(workload.conf_place()));
+    match (is_later || is_left, settings.mutate) {
         (false, true) => Disposition::Fixed,
         (false, false) => judge::refusal(rule, workload),
         (true, true) => Disposition::FixedLater,

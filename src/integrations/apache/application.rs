@@ -1,5 +1,6 @@
 //! The Apache operator's SparkApplication.
 
+use super::queueing;
 use crate::integrations::yunikorn::task_groups;
 use crate::kubernetes::json::{self, records};
 use crate::kubernetes::{Entries, Kind, Metadata, PodObject, Text};
@@ -96,7 +97,9 @@ fn read(json: &str, sources: &Sources) -> Result<OperatorApplication, String> {
         ..JobSpec::new(&conf, sources.peers)
     };
     let version = Version::parse(spec.runtime_versions.get("sparkVersion"));
-    let workload = workload_of(job_spec, version, &metadata, "", notes, sources.settings);
+    let mut workload = workload_of(job_spec, version, &metadata, "", notes, sources.settings);
+    let is_reserving = sources.settings.is_operator_asked_to_reserve(&metadata.annotations);
+    workload.told.operator_count = queueing::of_application(&workload, &conf, is_reserving);
     let in_template = &["driverSpec", "podTemplateSpec", "metadata", "annotations"];
     let task_groups =
         Some(task_groups::place_in_spec(&spec.spark_conf, driver_template, in_template));

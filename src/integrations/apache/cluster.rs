@@ -1,8 +1,9 @@
 //! The Apache operator's SparkCluster: a master's template and a worker's.
 
+use super::queueing::{self, CLUSTER};
 use crate::kubernetes::json::records;
 use crate::kubernetes::{Container, Entries, Metadata, PodObject, PodSpec, Step};
-use crate::model::{Count, Filled, PatchTarget, Patching, Workload};
+use crate::model::{Count, Filled, PatchTarget, Patching, PodSet, Workload};
 use crate::reading::Fault;
 use crate::spark::{Role, Version};
 use crate::workload::application::conf_from;
@@ -14,8 +15,8 @@ use crate::workload::{
 
 const ADMITTED: Admitted = Admitted {
     policy: "apache-cluster",
-    api_version: "spark.apache.org/v1",
-    kind: "SparkCluster",
+    api_version: CLUSTER.api_version,
+    kind: CLUSTER.kind,
     resource: "sparkclusters",
     operations: CREATE_AND_UPDATE,
     patched: Patched::Never,
@@ -74,6 +75,15 @@ fn read(json: &str, context: &ReadContext) -> Read {
         workers.count = Count::Replicas { fewest, most };
     }
     workload.queue = context.peers().queue_named_by(&spec.of(role).stateful_set_metadata);
+    if let Some(queue) = context.peers().queue_named_by(&metadata).filter(|_| queued_in.is_none())
+        && let Some(PodSet { pod: daemon, .. }) = workload.sets.first_mut()
+        && let Some(container) = pod.spec.containers.get(recognised.container)
+    {
+        let count = if role == Role::Worker { spec.count("initWorkers") } else { 1 };
+        daemon.context.charged_memory = Some(queueing::memory_by_formula(daemon, container));
+        workload.told.operator_count = Some(queueing::of_daemons(daemon, container, count));
+        workload.queue = Some(queue);
+    }
     let container = Some(Step::Named(role.name()));
     let is_edit = context.stored().is_some();
     let patching = if is_edit { Patching::Never } else { Patching::Later };
@@ -102,9 +112,12 @@ impl<'a> Spec<'a> {
 
     /// The fewest and the most.
     pub(crate) fn workers(&self) -> (u64, u64) {
+        (self.count("minWorkers"), self.count("maxWorkers"))
+    }
+
+    fn count(&self, key: &str) -> u64 {
         let counts = &self.cluster_tolerations.instance_config;
-        let count = |key| counts.get(key).and_then(|count| count.parse().ok()).unwrap_or(0);
-        (count("minWorkers"), count("maxWorkers"))
+        counts.get(key).and_then(|count| count.parse().ok()).unwrap_or(0)
     }
 
     /// The operator runs the daemon in the container named for the role, which it adds if need be.

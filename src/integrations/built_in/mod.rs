@@ -1,5 +1,6 @@
 //! Kubernetes' own kinds.
 
+mod additions;
 mod driver_config_map;
 mod joined_group;
 mod orphaned_values;

@@ -1,5 +1,6 @@
 //! A Pod, as it is created.
 
+use super::additions;
 use crate::integrations::yunikorn::task_groups;
 use crate::kubernetes::PodObject;
 use crate::model::{PatchTarget, Patching};
@@ -26,6 +27,7 @@ pub(super) const ADMITTED: Admitted = Admitted {
 
 pub(crate) static KIND: ObjectKind = ObjectKind {
     read_parsed: Some(read),
+    rest_as_sent: Some(additions::rest_as_sent),
     is_sparks: |pod, _| recognise::shows_a_role(pod),
     ..ObjectKind::new(ADMITTED, |json, context| read(&parse(json)?, context))
 };

@@ -2,6 +2,7 @@
 
 use super::orphaned_values::{self, TEMPLATE};
 use super::pod;
+use crate::integrations::apache::queueing;
 use crate::kubernetes::{PodObject, Rollout, json, rollout};
 use crate::model::{Count, PatchTarget, Patching, Workload, annotations};
 use crate::workload::catalogue::CREATE_AND_UPDATE;
@@ -46,9 +47,11 @@ fn restarts(new: &str, old: &str, drops_values: bool) -> bool {
 
 /// `is_queued_whole` says that a queue counts all the replicas of this kind at once, and for good.
 pub(super) fn read(json: &str, is_queued_whole: bool, context: &ReadContext) -> Read {
-    let Some(mut workload) = read_holder(&parse(json)?, is_queued_whole, context)? else {
+    let object = parse(json)?;
+    let Some(mut workload) = read_holder(&object, is_queued_whole, context)? else {
         return Ok(None);
     };
+    queueing::add_charge(&object, &mut workload, context)?;
     // A pass of its own, which only Spark's objects pay for.
     let replicas = Rollout::of(json).replicas();
     if let Some(set) = workload.sets.first_mut() {
@@ -66,8 +69,9 @@ fn read_holder(object: &PodObject, is_queued_whole: bool, context: &ReadContext)
     let is_unlabelled = stored.is_some_and(|stored| stored.queue.is_none());
     let queued_in = context.peers().holding(object).or(counted_in.filter(|_| is_unlabelled));
     let is_frozen = queued_in.is_some() && counted_in.is_some();
-    // No queue reads a SparkCluster, so its StatefulSet is counted after this policy.
-    let has_counted_owner = metadata.owner_references.iter().any(|it| it.kind != "SparkCluster");
+    // Kueue itself reads no SparkCluster, so its labelled StatefulSet is counted after this policy.
+    let has_counted_owner =
+        metadata.owner_references.iter().any(|it| it.kind != queueing::CLUSTER.kind);
     let holder = Holder {
         is_template: true,
         is_replica: false,

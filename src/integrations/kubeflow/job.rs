@@ -38,7 +38,7 @@ pub(crate) fn read(
         workload_of(job_spec, version, metadata, &spec.batch_scheduler, notes, settings);
     workload.remarks.ignored.append(&mut ignored);
     webhook::complete(&mut workload, spec, origin);
-    add_queues(&mut workload, spec, &conf, origin);
+    add_queues(&mut workload, spec, metadata, &conf, origin);
     // A schedule passes none of its own annotations on to its runs, but its spec reaches them.
     if let Some(queueing) = workload
         .queueing
@@ -53,13 +53,20 @@ pub(crate) fn read(
 }
 
 /// What each scheduler is told of the job.
-fn add_queues(workload: &mut Workload, spec: &Spec, conf: &Conf, origin: Origin) {
+fn add_queues(
+    workload: &mut Workload,
+    spec: &Spec,
+    metadata: &Metadata,
+    conf: &Conf,
+    origin: Origin,
+) {
     if workload.queue.is_some() {
-        workload.told.typed_count = Some(Box::new(kueue::count(spec, conf, origin.gets_defaults)));
+        let stored = kueue::Stored { spec, conf, gets_defaults: origin.gets_defaults };
+        workload.told.typed_counts = stored.counts(metadata, workload);
     } else if (volcano::SCHEDULER.answers_to)(&spec.batch_scheduler) {
         let options = spec.batch_scheduler_options.as_ref();
         let name = queue_or_default(options.map_or("", |it| &it.queue));
-        workload.queue = Some(QueueName { scheduler: &volcano::SCHEDULER, name });
+        workload.queue = Some(QueueName { scheduler: &volcano::SCHEDULER, name, may_move: true });
         workload.told.chosen_reservation =
             options.filter(|it| !it.resources.0.is_empty()).map(|options| {
                 let mut chosen = Resources::default();

@@ -2,10 +2,11 @@
 
 use super::spec::Spec;
 use crate::kubernetes::{Resources, Text};
-use crate::model::{TaskGroup, TaskGroups, Whereabouts, Workload};
-use crate::reading::Source;
+use crate::model::{ConfKey, TaskGroup, TaskGroups, Whereabouts, Workload};
+use crate::reading::{Fault, Source};
 use crate::spark::allocation::INSTANCES;
 use crate::spark::{Conf, Headroom, Role};
+use crate::units::spark_size::{self, Suffix};
 use crate::units::{Mebibytes, Quantity};
 
 /// Replaces any groups that a person wrote, as the operator does. `conf` is what it will submit.
@@ -15,6 +16,7 @@ pub(super) fn add_task_groups(
     conf: &Conf,
     gets_defaults: bool,
 ) {
+    workload.remarks.refusals.extend(unreadable_size(spec, conf));
     let name = |role: Role| format!("spark-{}", role.name());
     let is_default =
         |key: &str| gets_defaults && conf.get(key).is_some_and(|it| it.source == Source::Default);
@@ -38,6 +40,36 @@ pub(super) fn add_task_groups(
         Box::new(TaskGroups { groups, whereabouts, is_annotated: None })
     });
     workload.sets.iter_mut().for_each(|set| set.pod.context.task_group = Some(name(set.pod.role)));
+}
+
+/// The operator reads only a size with one of Java's units here, and otherwise fails the submission.
+fn unreadable_size(spec: &Spec, conf: &Conf) -> Option<Fault> {
+    const OFF_HEAP: &str = "spark.memory.offHeap.size";
+    const PYSPARK: &str = "spark.executor.pyspark.memory";
+    let typed = [Role::Driver, Role::Executor].into_iter().flat_map(|role| {
+        let fields = spec.of(role);
+        let heap = fields.memory.as_ref().map(|_| ConfKey::Heap(role).key());
+        [heap, fields.memory_overhead.as_ref().map(|_| ConfKey::Overhead(role).key())]
+    });
+    let has_off_heap = conf.text("spark.memory.offHeap.enabled").is_some_and(|it| it != "false");
+    let others = [has_off_heap.then_some(OFF_HEAP), (spec.language == "Python").then_some(PYSPARK)];
+    typed.chain(others).flatten().find_map(|key| {
+        let size = spark_size::parse(conf.text(key)?)?;
+        let spelling = match size.suffix {
+            Suffix::Missing if key == OFF_HEAP => format!("{}b", size.amount),
+            Suffix::Missing if key != PYSPARK => format!("{}m", size.amount),
+            Suffix::Kubernetes => Mebibytes::from_bytes(size.amount).spark_spelling(),
+            _ => return None,
+        };
+        Some(Fault {
+            problem: format!(
+                "for YuniKorn the operator cannot read {}, and submits nothing",
+                conf.get(key)?
+            ),
+            advice: format!("Write {spelling}."),
+            is_certain: false,
+        })
+    })
 }
 
 fn starting_executors(spec: &Spec, default: u64) -> u64 {

@@ -3,7 +3,7 @@
 use crate::kubernetes::json::records;
 use crate::kubernetes::lookup::parsed;
 use crate::kubernetes::{Fetched, Kind, List, LookupError, Lookups, Maxima, Text};
-use crate::model::{FailedLookup, QueueBound};
+use crate::model::{FailedLookup, QueueBound, QueueName};
 use crate::units::Quantity;
 use crate::workload::{LookedUp, LookupPurpose};
 use crate::{limits, text};
@@ -57,7 +57,7 @@ records! {
 }
 
 pub(super) fn fetch(
-    name: &str,
+    QueueName { name, .. }: &QueueName,
     local: &Lookups,
     global: &Lookups,
 ) -> Result<QueueBound, FailedLookup> {
@@ -70,7 +70,8 @@ pub(super) fn fetch(
         parsed(&fetched).map_err(|error| FailedLookup(kind, name.into(), error))?;
 
     let title = format!("the quota of ClusterQueue {}", text::quoted(name));
-    let mut bound = QueueBound { title, total: Maxima::default(), one_set: Maxima::default() };
+    let mut bound =
+        QueueBound { title, total: Maxima::default(), one_set: Maxima::default(), is_sure: true };
     for group in spec.resource_groups.iter() {
         // Every flavor of a group lists the same resources.
         let names = group.flavors.iter().take(1).flat_map(|flavor| flavor.resources.iter());

@@ -1,23 +1,24 @@
 //! Volcano lets a PodGroup into its queue once `minResources` is free, and holds that room.
 
-use crate::kubernetes::json::records;
-use crate::kubernetes::lookup::parsed;
-use crate::kubernetes::{Entries, Kind, Lookups, Maxima};
-use crate::model::{FailedLookup, GroupApi, Mark, Queue, QueueBound, Scheduler};
+mod queue;
+
+use crate::kubernetes::Kind;
+use crate::model::{GroupApi, Mark, Queue, Scheduler};
 use crate::spark::Conf;
 use crate::text;
-use crate::units::Quantity;
 use crate::workload::catalogue::CREATE_AND_UPDATE;
 use crate::workload::{Admitted, Condition, Integration, LookedUp, ObjectKind, Patched, pod_group};
 
-pub(crate) const GROUP: Kind =
-    Kind { api_version: "scheduling.volcano.sh/v1beta1", kind: "PodGroup" };
-const QUEUE: Kind = Kind { kind: "Queue", ..GROUP };
+pub(crate) const GROUP: Kind = Kind { kind: "PodGroup", ..queue::KIND };
 
 pub(super) static INTEGRATION: Integration = Integration {
     name: "volcano",
     kinds: &[&KIND],
-    lookups: &[LookedUp::by_name(GROUP, "podgroups"), LookedUp::by_name(QUEUE, "queues")],
+    lookups: &[
+        LookedUp::by_name(GROUP, "podgroups"),
+        LookedUp::by_name(queue::KIND, "queues"),
+        LookedUp::by_name(Kind::NAMESPACE, "namespaces"),
+    ],
     scheduler: Some(&SCHEDULER),
     ..Integration::EMPTY
 };
@@ -56,7 +57,7 @@ pub(crate) static SCHEDULER: Scheduler = Scheduler {
             is_made_once: true,
             is_made_by_spark: has_feature_step,
         }),
-        bound: Some(capability),
+        bound: Some(queue::capability),
     }),
     answers_to: |name| name == "volcano",
     is_named_in: |conf| {
@@ -68,25 +69,4 @@ pub(crate) static SCHEDULER: Scheduler = Scheduler {
 fn has_feature_step(conf: &Conf) -> bool {
     conf.text("spark.kubernetes.driver.pod.featureSteps")
         .is_some_and(|steps| steps.contains("VolcanoFeatureStep"))
-}
-
-records! {
-    struct QueueView<'a> {
-        spec: QueueSpec<'a>,
-    }
-
-    struct QueueSpec<'a> {
-        capability: Entries<'a>,
-    }
-}
-
-fn capability(name: &str, _: &Lookups, global: &Lookups) -> Result<QueueBound, FailedLookup> {
-    let fetched = global.object(QUEUE, name);
-    let queue: QueueView =
-        parsed(&fetched).map_err(|error| FailedLookup(QUEUE, name.into(), error))?;
-    let mut total = Maxima::read(queue.spec.capability.iter());
-    // Volcano takes zero as no bound.
-    total.0.retain(|(_, most)| *most > Quantity::ZERO);
-    let title = format!("the capability of Queue {}", text::quoted(name));
-    Ok(QueueBound { title, total, one_set: Maxima::default() })
 }

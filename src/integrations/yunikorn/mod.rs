@@ -21,16 +21,26 @@ pub(crate) static SCHEDULER: Scheduler = Scheduler {
     ..Scheduler::INERT
 };
 
-/// Placeholders copy the labels of the pods that they stand in for. They run nothing, so the mark
-/// cannot exempt a real pod.
+/// Placeholders copy the labels of the pods that they stand in for, and may get the same sidecars.
+/// None of their containers runs Spark, so the mark cannot exempt a real pod.
 fn is_placeholder(pod: &PodObject) -> bool {
-    let metadata = &pod.metadata;
+    let (metadata, containers) = (&pod.metadata, &pod.spec.containers);
     let is_idle = |container: &Container| {
         container.env.is_empty() && container.command_line().next().is_none()
+    };
+    let may_run_spark = |container: &Container| {
+        container.env.iter().any(|variable| variable.name.starts_with("SPARK_"))
+            || container.command_line().any(|word| {
+                ["driver", "executor"].contains(&word)
+                    || word.contains("spark")
+                    || word.contains("start-")
+            })
     };
     let flags = [
         metadata.annotations.get("yunikorn.apache.org/placeholder"),
         metadata.labels.get("placeholder"),
     ];
-    flags.contains(&Some("true")) && pod.spec.containers.iter().all(is_idle)
+    flags.contains(&Some("true"))
+        && containers.iter().any(is_idle)
+        && !containers.iter().any(may_run_spark)
 }

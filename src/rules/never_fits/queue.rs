@@ -2,21 +2,27 @@
 
 use super::bound::{self, figures};
 use crate::kubernetes::{Dimension, Resources};
-use crate::model::{Charge, Demand, Finding, Pod, QueueBound, Stage, Workload};
+use crate::model::{Charge, CountedFrom, Demand, Finding, Pod, QueueBound, Stage, Workload};
 use crate::rules::reservation_too_small;
-use crate::rules::support::reservation;
+use crate::rules::support::{charges, reservation};
 use crate::settings::{Action, Settings};
 use crate::units::Quantity;
 
-pub(super) fn misfit(workload: &Workload, settings: &Settings) -> Option<Finding> {
-    let over = workload.capacity.queue.as_ref().and_then(|queue| match workload.charge() {
-        Some(charge) => of_charge(charge, queue),
-        None => of_group(workload, queue, settings),
-    });
-    over.or_else(|| over_default_limit(workload))
+pub(super) fn misfits(workload: &Workload, settings: &Settings) -> Vec<Finding> {
+    let (charges, queue) = (workload.charges(), workload.capacity.queue.as_ref());
+    if charges.is_empty() {
+        let over =
+            |it: &QueueBound| Some(of_group(workload, it, settings)?.advisory_if(!it.is_sure));
+        return queue.and_then(over).into_iter().collect();
+    }
+    charges::agreed(&charges, &|charge| {
+        let over = queue.and_then(|queue| of_charge(charge, queue));
+        over.or_else(|| over_default_limit(workload, charge))
+    })
 }
 
-fn of_charge(Charge { queue, mut demand, .. }: Charge, bound: &QueueBound) -> Option<Finding> {
+fn of_charge(charge: &Charge, bound: &QueueBound) -> Option<Finding> {
+    let mut demand = charge.demand.clone();
     let one = Quantity::from_units(1);
     demand.driver.iter_mut().chain([&mut demand.each]).for_each(|pod| pod.set("pods", one));
     let alike = Demand { driver: None, peak: None, ..demand.clone() };
@@ -29,7 +35,7 @@ fn of_charge(Charge { queue, mut demand, .. }: Charge, bound: &QueueBound) -> Op
         (Some(_), Some(of_one)) if is_one_tighter() => of_one,
         (of_all, of_one) => of_all.or(of_one)?,
     };
-    finding.problem.insert_str(0, &format!("as {} counts, ", queue.scheduler.name));
+    finding.problem.insert_str(0, &format!("as {} counts, ", charge.counter));
     Some(finding)
 }
 
@@ -63,9 +69,9 @@ fn of_group(workload: &Workload, bound: &QueueBound, settings: &Settings) -> Opt
 }
 
 /// Kueue gives what it counts the namespace's default limits, and admits no request over its limit.
-fn over_default_limit(workload: &Workload) -> Option<Finding> {
-    let (typed, scheduler) =
-        (workload.told.typed_count.as_deref()?, workload.queue.as_ref()?.scheduler.name);
+fn over_default_limit(workload: &Workload, charge: &Charge) -> Option<Finding> {
+    let CountedFrom::Application(typed) = charge.counted_from else { return None };
+    let counter = charge.counter;
     let mut pods =
         workload.planned().flat_map(|pod| Dimension::BOTH.map(|dimension| (pod, dimension)));
     pods.find_map(|(pod, dimension)| {
@@ -73,7 +79,7 @@ fn over_default_limit(workload: &Workload) -> Option<Finding> {
         let default = workload.capacity.default_limit(dimension).filter(|default| *default < request)?;
         let [request, default] = [request, default].map(|amount| dimension.spell(amount));
         let problem = format!(
-            "{scheduler} holds {} {} request of {request} against a LimitRange's default limit of {default}, and will not admit it",
+            "{counter} holds {} {} request of {request} against a LimitRange's default limit of {default}, and will not admit it",
             pod.whose(),
             dimension.noun()
         );

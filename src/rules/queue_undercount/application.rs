@@ -5,12 +5,16 @@ use crate::kubernetes::{Dimension, Resources};
 use crate::model::{Change, Charge, ConfKey, Field, Finding, Pod, TypedCount, Workload};
 use crate::units::Quantity;
 
-pub(super) fn undercount(workload: &Workload, charge: &Charge) -> Option<Finding> {
-    let (typed, scheduler) = (workload.told.typed_count.as_deref()?, charge.queue.scheduler.name);
+pub(super) fn undercount(
+    workload: &Workload,
+    charge: &Charge,
+    typed: &TypedCount,
+) -> Option<Finding> {
+    let counter = charge.counter;
     let root = workload.planned().find_map(|pod| pod.plan.as_ref())?.root;
     let make_static = format!("Turn it off, and set {root}.executor.instances.");
     if typed.is_dynamic {
-        let problem = format!("{scheduler} cannot count {root}.dynamicAllocation, and refuses it");
+        let problem = format!("{counter} cannot count {root}.dynamicAllocation, and refuses it");
         return Some(Finding::advising(problem, make_static));
     }
     let real = real_demand(workload)?;
@@ -21,11 +25,14 @@ pub(super) fn undercount(workload: &Workload, charge: &Charge) -> Option<Finding
         return Some(shortfall(charge, &counted, &real)?.with_advice(advice));
     }
     let changes = corrections(workload, typed, real.peak?);
-    if let Some(heap) =
+    if let Some(size) =
         [&typed.driver, &typed.executor].iter().find_map(|it| it.misspelled.as_ref())
     {
-        let problem = format!("{scheduler} cannot read {heap}, and refuses it");
-        return (!changes.is_empty()).then(|| Finding::changing(problem, changes));
+        let problem = format!("{counter} cannot read {size}, and refuses it");
+        return Some(match changes.is_empty() {
+            true => Finding::advising(problem, "Write it with m or g."),
+            false => Finding::changing(problem, changes),
+        });
     }
     let finding = shortfall(charge, &counted, &real)?;
     let is_read = |pod: &Pod| {
@@ -43,6 +50,9 @@ pub(super) fn undercount(workload: &Workload, charge: &Charge) -> Option<Finding
     if !workload.planned().all(is_read) {
         let advice = "Declare GPUs and other containers in gpu, sidecars and initContainers, which it reads.";
         return Some(finding.with_advice(advice.to_owned()));
+    }
+    if typed.has_overhead {
+        return Some(finding.with_advice(format!("Set {root}.type to its main file's language.")));
     }
     let mut left = Resources::default();
     real.total(typed.executors)
@@ -68,11 +78,12 @@ fn corrections(workload: &Workload, typed: &TypedCount, executors: u64) -> Vec<C
                 write(ConfKey::CpuLimit(pod.role), Dimension::Cpu.spell(limit));
             }
         }
-        let [memory, _] = read.request_and_limit(Dimension::Memory);
-        if let Some(heap) =
-            pod.built().and_then(|built| built.heap.value()).filter(|_| memory.is_none())
-        {
-            write(ConfKey::Heap(pod.role), heap.spark_spelling());
+        for conf_key in &read.misread {
+            let size = pod.built().and_then(|built| match conf_key {
+                ConfKey::Heap(_) => built.heap.value(),
+                _ => built.overhead.value(),
+            });
+            size.into_iter().for_each(|size| write(*conf_key, size.spark_spelling()));
         }
     }
     // The operator's schema takes no zero.

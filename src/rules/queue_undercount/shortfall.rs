@@ -22,6 +22,6 @@ pub(crate) fn shortfall(charge: &Charge, counted: &Resources, real: &Demand) -> 
         Some(_) => format!("{} request {requested}", real.who(count)),
         None => format!("any number of executors may come, with {} each", real.each),
     };
-    let problem = format!("{} will count {counted}, but {pods}", charge.queue.scheduler.name);
+    let problem = format!("{} will count {counted}, but {pods}", charge.counter);
     Some(Finding::advising(problem, "").comparing(&counted, &requested))
 }

@@ -1,5 +1,6 @@
 //! What several rules share.
 
+pub(crate) mod charges;
 pub(crate) mod findings;
 pub(crate) mod fit;
 pub(crate) mod need;

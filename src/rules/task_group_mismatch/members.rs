@@ -1,7 +1,7 @@
 //! The pods that join a job's task groups, and how many of them a group is to wait for.
 
 use crate::kubernetes::Resources;
-use crate::model::{Pod, TaskGroups, Workload};
+use crate::model::{Pod, TaskGroups, Whereabouts, Workload};
 use crate::rules::ceiling;
 use crate::settings::{Action, Reserve, Settings};
 use crate::spark::{Launcher, Role};
@@ -12,7 +12,7 @@ pub(super) struct Member {
     pub size: Resources,
     /// How many start. It may be none.
     pub starting: u64,
-    /// The maximum, where that is to be reserved.
+    /// How many a group must hold at least. `None` where its author may choose.
     pub reserved: Option<u64>,
     /// The most that a group may wait for.
     pub most: u64,
@@ -76,12 +76,17 @@ fn executors(job: &Workload, is_reserving: Option<bool>, settings: &Settings) ->
         Some(false) => allocation.starting(),
         _ => maximum.unwrap_or(u64::MAX),
     };
+    let starting = allocation.starting_setting().value;
+    // Nobody chose the count of a group that an operator computes without reading the conf.
+    let is_computed =
+        job.told.task_groups.as_ref().is_some_and(|it| it.whereabouts == Whereabouts::ToBeComputed);
+    let reserved = maximum.filter(|_| allocation.is_dynamic() && is_reserving == Some(true));
     Some(Member {
         role: Role::Executor,
         group: pod.context.task_group.clone()?,
         size: pod.known_total()?,
-        starting: allocation.starting_setting().value,
-        reserved: maximum.filter(|_| allocation.is_dynamic() && is_reserving == Some(true)),
+        starting,
+        reserved: reserved.or(is_computed.then_some(starting)),
         most,
     })
 }

@@ -142,6 +142,7 @@ impl SparkPodSpec<'_> {
                 is_queued_whole: self.holder.is_queued_whole,
                 is_frozen: self.holder.is_frozen
                     || (self.holder.is_replica && counted_by.is_some_and(Scheduler::holds_room)),
+                charged_memory: None,
                 membership: (is_first && counted_by.is_none())
                     .then(|| self.peers.membership_of(metadata))
                     .flatten(),
