@@ -41,6 +41,7 @@ annotations:
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
     - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
     - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
+    - {apiVersion: spark.apache.org/v1, kind: SparkCluster}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue}
     - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue}
     - {apiVersion: kueue.x-k8s.io/v1beta1, kind: LocalQueue}
@@ -80,6 +81,12 @@ annotations:
         group: General
         type: boolean
         default: false
+      - variable: patchApplications
+        label: Patch applications
+        description: "With false no operator's object is patched, as a policy with mutating: false needs. A repair then waits for the driver's ConfigMap, and an application loses its own when it is applied again."
+        group: General
+        type: boolean
+        default: true
       - variable: oversubscription.maxCpuRatio
         label: Max CPU ratio
         description: "The most cores that Spark may hand out for each CPU requested. Unset allows any."

@@ -30,6 +30,7 @@ contextAwareResources:
   - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
   - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
   - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
+  - {apiVersion: spark.apache.org/v1, kind: SparkCluster}
   # Only with `capacity.queues`.
   - {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue}
   - {apiVersion: kueue.x-k8s.io/v1beta2, kind: ClusterQueue}

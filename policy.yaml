@@ -7,6 +7,10 @@ apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
   name: spark-sizing
+  annotations:
+    # For the audit scanner's reports.
+    io.kubewarden.policy.category: Resource validation
+    io.kubewarden.policy.severity: medium
 spec:
   module: registry://registry.example.com/spark-sizing-policy:v0.1.0
   mode: protect
@@ -59,6 +63,7 @@ spec:
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
     - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
     - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
+    - {apiVersion: spark.apache.org/v1, kind: SparkCluster}
   # The defaults, which docs/settings.md describes. With `mode: monitor`, set `monitor` too.
   settings:
     mutate: true
@@ -66,6 +71,7 @@ spec:
     monitor: false
     enforce: true
     repairConf: false
+    patchApplications: true
     rules: {}
     oversubscription:
       maxCpuRatio: null
@@ -110,6 +116,10 @@ apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
   name: spark-sizing-volcano
+  annotations:
+    # For the audit scanner's reports.
+    io.kubewarden.policy.category: Resource validation
+    io.kubewarden.policy.severity: medium
 spec:
   module: registry://registry.example.com/spark-sizing-policy:v0.1.0
   mode: protect
@@ -155,6 +165,7 @@ spec:
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
     - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
     - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
+    - {apiVersion: spark.apache.org/v1, kind: SparkCluster}
   settings: {}
 ---
 # What the policies here and in deploy/ look up. They never read a Secret.
@@ -179,7 +190,7 @@ rules:
     resources: [sparkapplications]
     verbs: [get]
   - apiGroups: [spark.apache.org]
-    resources: [sparkapplications]
+    resources: [sparkapplications, sparkclusters]
     verbs: [get]
   # Kubewarden answers a list from a watch, and waits for ever if it is forbidden. So the policy
   # first proves its access, with a get and a SubjectAccessReview.
@@ -200,4 +211,39 @@ subjects:
   # capacity.serviceAccount to match in every policy.
   - kind: ServiceAccount
     name: policy-server
+    namespace: kubewarden
+---
+# What the audit scanner must list. It has the role `view`, which covers only the built-in kinds.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: spark-sizing-audit
+rules:
+  - apiGroups: [scheduling.volcano.sh]
+    resources: [podgroups]
+    verbs: [list]
+  - apiGroups: [scheduling.x-k8s.io]
+    resources: [podgroups]
+    verbs: [list]
+  - apiGroups: [scheduling.k8s.io]
+    resources: [podgroups]
+    verbs: [list]
+  - apiGroups: [sparkoperator.k8s.io]
+    resources: [sparkapplications, scheduledsparkapplications, sparkconnects]
+    verbs: [list]
+  - apiGroups: [spark.apache.org]
+    resources: [sparkapplications, sparkclusters]
+    verbs: [list]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: spark-sizing-audit
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: spark-sizing-audit
+subjects:
+  - kind: ServiceAccount
+    name: audit-scanner
     namespace: kubewarden

@@ -32,6 +32,12 @@ questions:
     group: General
     type: boolean
     default: false
+  - variable: patchApplications
+    label: Patch applications
+    description: "With false no operator's object is patched, as a policy with mutating: false needs. A repair then waits for the driver's ConfigMap, and an application loses its own when it is applied again."
+    group: General
+    type: boolean
+    default: true
   - variable: oversubscription.maxCpuRatio
     label: Max CPU ratio
     description: "The most cores that Spark may hand out for each CPU requested. Unset allows any."

@@ -1,11 +1,15 @@
 # `make generate` writes this file afresh. `make stamp` changes only its address, and keeps your edits.
 #
-# Judges each SparkApplication of sparkoperator.k8s.io, which only deploy/repairs lets it patch.
+# Judges each SparkApplication of sparkoperator.k8s.io/v1beta2, which only deploy/repairs lets it patch.
 # `mutate` stays true: its pods are fixed later, so what can be fixed is no reason to deny.
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
   name: spark-sizing-kubeflow-application
+  annotations:
+    # For the audit scanner's reports.
+    io.kubewarden.policy.category: Resource validation
+    io.kubewarden.policy.severity: medium
 spec:
   module: registry://registry.example.com/spark-sizing-policy:v0.1.0
   mode: protect
@@ -34,14 +38,19 @@ spec:
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
     - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
     - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
+    - {apiVersion: spark.apache.org/v1, kind: SparkCluster}
   settings: {}
 ---
-# Judges each ScheduledSparkApplication of sparkoperator.k8s.io, which only deploy/repairs lets it patch.
+# Judges each ScheduledSparkApplication of sparkoperator.k8s.io/v1beta2, which only deploy/repairs lets it patch.
 # `mutate` stays true: its pods are fixed later, so what can be fixed is no reason to deny.
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
   name: spark-sizing-kubeflow-schedule
+  annotations:
+    # For the audit scanner's reports.
+    io.kubewarden.policy.category: Resource validation
+    io.kubewarden.policy.severity: medium
 spec:
   module: registry://registry.example.com/spark-sizing-policy:v0.1.0
   mode: protect
@@ -70,14 +79,19 @@ spec:
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
     - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
     - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
+    - {apiVersion: spark.apache.org/v1, kind: SparkCluster}
   settings: {}
 ---
-# Judges each SparkConnect of sparkoperator.k8s.io, which only deploy/repairs lets it patch.
+# Judges each SparkConnect of sparkoperator.k8s.io/v1alpha1, which only deploy/repairs lets it patch.
 # `mutate` stays true: its pods are fixed later, so what can be fixed is no reason to deny.
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
   name: spark-sizing-kubeflow-connect
+  annotations:
+    # For the audit scanner's reports.
+    io.kubewarden.policy.category: Resource validation
+    io.kubewarden.policy.severity: medium
 spec:
   module: registry://registry.example.com/spark-sizing-policy:v0.1.0
   mode: protect
@@ -106,4 +120,5 @@ spec:
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
     - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
     - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
+    - {apiVersion: spark.apache.org/v1, kind: SparkCluster}
   settings: {}

@@ -1,11 +1,15 @@
 # `make generate` writes this file afresh. `make stamp` changes only its address, and keeps your edits.
 #
-# Judges each PodGroup of scheduling.k8s.io, and never patches it.
+# Judges each PodGroup of scheduling.k8s.io/v1alpha2, and never patches it.
 # `mutate` stays true: its pods are fixed later, so what can be fixed is no reason to deny.
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
   name: spark-sizing-kubernetes-podgroup
+  annotations:
+    # For the audit scanner's reports.
+    io.kubewarden.policy.category: Resource validation
+    io.kubewarden.policy.severity: medium
 spec:
   module: registry://registry.example.com/spark-sizing-policy:v0.1.0
   mode: protect
@@ -34,4 +38,46 @@ spec:
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
     - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
     - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
+    - {apiVersion: spark.apache.org/v1, kind: SparkCluster}
+  settings: {}
+---
+# Judges each PodGroup of scheduling.k8s.io/v1beta1, and never patches it.
+# `mutate` stays true: its pods are fixed later, so what can be fixed is no reason to deny.
+apiVersion: policies.kubewarden.io/v1
+kind: ClusterAdmissionPolicy
+metadata:
+  name: spark-sizing-kubernetes-podgroup-v1beta1
+  annotations:
+    # For the audit scanner's reports.
+    io.kubewarden.policy.category: Resource validation
+    io.kubewarden.policy.severity: medium
+spec:
+  module: registry://registry.example.com/spark-sizing-policy:v0.1.0
+  mode: protect
+  mutating: false
+  # An outage of the PolicyServer must stop no pod.
+  failurePolicy: Ignore
+  namespaceSelector:
+    matchExpressions:
+      - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system]}
+  rules:
+    - apiGroups: [scheduling.k8s.io]
+      apiVersions: [v1beta1]
+      resources: [podgroups]
+      operations: [CREATE]
+  # Waiting for a look-up counts as evaluation, which is otherwise denied after 2 seconds. This is
+  # the webhook's own timeout, after which failurePolicy decides.
+  timeoutEvalSeconds: 10
+  contextAwareResources:
+    - {apiVersion: v1, kind: ConfigMap}
+    - {apiVersion: v1, kind: Namespace}
+    - {apiVersion: v1, kind: Pod}
+    - {apiVersion: v1, kind: ResourceQuota}
+    - {apiVersion: v1, kind: LimitRange}
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
+    - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
+    - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
+    - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
+    - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
+    - {apiVersion: spark.apache.org/v1, kind: SparkCluster}
   settings: {}

@@ -1,14 +1,18 @@
 # `make generate` writes this file afresh. `make stamp` changes only its address, and keeps your edits.
 #
-# policy.yaml's policy for each PodGroup of scheduling.volcano.sh, for applying alone.
+# policy.yaml's policy for each PodGroup of scheduling.volcano.sh/v1beta1, for applying alone.
 apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
   name: spark-sizing-volcano
-  # With these two, a kustomization that lists both files gets the policy once. The API server
-  # ignores the namespace of a cluster-wide resource.
+  annotations:
+    # For the audit scanner's reports.
+    io.kubewarden.policy.category: Resource validation
+    io.kubewarden.policy.severity: medium
+    # With these two, a kustomization that lists both files gets the policy once. The API server
+    # ignores the namespace of a cluster-wide resource.
+    config.kubernetes.io/local-config: "true"
   namespace: kubewarden
-  annotations: {config.kubernetes.io/local-config: "true"}
 spec:
   module: registry://registry.example.com/spark-sizing-policy:v0.1.0
   mode: protect
@@ -54,4 +58,5 @@ spec:
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
     - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
     - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
+    - {apiVersion: spark.apache.org/v1, kind: SparkCluster}
   settings: {}

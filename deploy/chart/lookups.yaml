@@ -34,6 +34,31 @@
   kind: Queue
   resource: queues
 - for: lookups
+  integration: volcano
+  apiVersion: v1
+  kind: Namespace
+  resource: namespaces
+- for: queues
+  integration: kueue
+  apiVersion: kueue.x-k8s.io/v1beta2
+  kind: LocalQueue
+  resource: localqueues
+- for: queues
+  integration: kueue
+  apiVersion: kueue.x-k8s.io/v1beta2
+  kind: ClusterQueue
+  resource: clusterqueues
+- for: queues
+  integration: kueue
+  apiVersion: kueue.x-k8s.io/v1beta1
+  kind: LocalQueue
+  resource: localqueues
+- for: queues
+  integration: kueue
+  apiVersion: kueue.x-k8s.io/v1beta1
+  kind: ClusterQueue
+  resource: clusterqueues
+- for: lookups
   integration: coscheduling
   apiVersion: scheduling.x-k8s.io/v1alpha1
   kind: PodGroup
@@ -48,23 +73,8 @@
   apiVersion: spark.apache.org/v1
   kind: SparkApplication
   resource: sparkapplications
-- for: queues
-  integration: kueue
-  apiVersion: kueue.x-k8s.io/v1beta2
-  kind: LocalQueue
-  resource: localqueues
-- for: queues
-  integration: kueue
-  apiVersion: kueue.x-k8s.io/v1beta2
-  kind: ClusterQueue
-  resource: clusterqueues
-- for: queues
-  integration: kueue
-  apiVersion: kueue.x-k8s.io/v1beta1
-  kind: LocalQueue
-  resource: localqueues
-- for: queues
-  integration: kueue
-  apiVersion: kueue.x-k8s.io/v1beta1
-  kind: ClusterQueue
-  resource: clusterqueues
+- for: lookups
+  integration: apache
+  apiVersion: spark.apache.org/v1
+  kind: SparkCluster
+  resource: sparkclusters

@@ -60,6 +60,13 @@
   resources: [podgroups]
   operations: [CREATE]
   patched: never
+- name: kubernetes-podgroup-v1beta1
+  integration: kubernetes-podgroup
+  kind: PodGroup
+  apiVersion: scheduling.k8s.io/v1beta1
+  resources: [podgroups]
+  operations: [CREATE]
+  patched: never
 - name: kubeflow-application
   integration: kubeflow
   kind: SparkApplication

@@ -12,9 +12,8 @@ settings: {}
 mode: protect
 # Beside each policy that patches, a second one that checks the object as it will be stored.
 twin: false
-# Whether applications keep their repaired values once repairConf is off. Unset, they do if the
-# installed release could repair them.
-keepRepairs: null
+# Whether applications keep their repaired values once repairConf is off.
+keepRepairs: true
 
 pods:
   # How the API server picks the pods to send: matchConditions, or objectSelector for only those
@@ -36,6 +35,11 @@ policyServer:
   name: default
   # NAMESPACE/NAME of the account that it runs as, which is granted the look-ups. Empty, it is read
   # from the cluster, or is kubewarden/policy-server where Helm renders without one.
+  serviceAccount: ""
+
+auditScanner:
+  # NAMESPACE/NAME of the account that it runs as, which may then list each judged kind. Empty, it is
+  # audit-scanner, in the PolicyServer's namespace.
   serviceAccount: ""
 
 # `make generate` writes the rest of this file.

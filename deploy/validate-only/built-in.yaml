@@ -6,6 +6,10 @@ apiVersion: policies.kubewarden.io/v1
 kind: ClusterAdmissionPolicy
 metadata:
   name: spark-sizing-validate
+  annotations:
+    # For the audit scanner's reports.
+    io.kubewarden.policy.category: Resource validation
+    io.kubewarden.policy.severity: medium
 spec:
   module: registry://registry.example.com/spark-sizing-policy:v0.1.0
   mode: protect
@@ -54,4 +58,5 @@ spec:
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
     - {apiVersion: sparkoperator.k8s.io/v1beta2, kind: SparkApplication}
     - {apiVersion: spark.apache.org/v1, kind: SparkApplication}
+    - {apiVersion: spark.apache.org/v1, kind: SparkCluster}
   settings: {mutate: false}

@@ -47,6 +47,7 @@ def behaviours(resources):
                 "matchConditions",
             ]
         }
+        told["annotations"] = policy["metadata"]["annotations"]
         told["matchConditions"] = {
             it["name"]: it["expression"] for it in told["matchConditions"] or []
         }
@@ -58,7 +59,7 @@ def behaviours(resources):
                 request = json.dumps(
                     [rule["apiGroups"], rule["apiVersions"], resource, rule["operations"]]
                 )
-                key = (request, spec["mutating"], spec["settings"].get("mutate", True))
+                key = (request, spec["settings"].get("mutate", True))
                 assert key not in found
                 found[key] = told
     return found
@@ -81,11 +82,17 @@ def test_the_module_must_be_named():
         ([], {}, set()),
         ([VOLCANO], {}, {"volcano-fix"}),
         ([VOLCANO], {"volcano": False}, set()),
-        ([], {"apache": True}, {"apache-application-check", "apache-cluster-check"}),
+        ([], {"apache": True}, {"apache-application-fix", "apache-cluster-check"}),
         (
             ["--api-versions=sparkoperator.k8s.io/v1beta2/SparkApplication"],
             {},
-            {"kubeflow-application-check"},
+            {"kubeflow-application-fix"},
+        ),
+        (["--api-versions=scheduling.k8s.io/v1alpha2/PodGroup"], {}, {"kubernetes-podgroup-check"}),
+        (
+            ["--api-versions=scheduling.k8s.io/v1beta1/PodGroup"],
+            {},
+            {"kubernetes-podgroup-v1beta1-check"},
         ),
     ],
 )
@@ -99,6 +106,7 @@ LISTS = {
 USUAL_GRANTS = LISTS | {
     "create subjectaccessreviews.authorization.k8s.io",
     "get configmaps",
+    "get namespaces",
     "get pods",
     "get podgroups.scheduling.volcano.sh",
     "get queues.scheduling.volcano.sh",
@@ -111,7 +119,7 @@ USUAL_GRANTS = LISTS | {
         ({"lookups": False}, set()),
         ({}, USUAL_GRANTS),
         ({"lookups": None}, USUAL_GRANTS),
-        (LOOKUPS, USUAL_GRANTS | {"get namespaces"}),
+        (LOOKUPS, USUAL_GRANTS),
         (
             {
                 "profiles": [
@@ -126,7 +134,7 @@ USUAL_GRANTS = LISTS | {
 def test_only_what_the_settings_need_is_granted(settings, expected):
     resources = template({"settings": settings}, VOLCANO, "--api-versions=kueue.x-k8s.io/v1beta2")
 
-    assert grants(resources) == expected
+    assert grants(resources) == expected | {"list podgroups.scheduling.volcano.sh"}
     for policy in policies_in(resources).values():
         spec = policy["spec"]
         gets = [grant for grant in expected if grant.startswith("get ")]
@@ -161,23 +169,58 @@ def test_every_policy_is_told_of_monitor_mode(tmp_path, mode):
 
 
 @pytest.mark.parametrize(
-    ("settings", "mutating"),
+    "values",
     [
-        ({}, {"built-in-fix"}),
-        ({"mutate": False, "repairConf": True}, set()),
-        ({"repairConf": True}, {"built-in-fix", "apache-application-fix"}),
-        (
-            {"profiles": [{"name": "a", "namespaces": ["a"], "settings": {"repairConf": True}}]},
-            {"built-in-fix", "apache-application-fix"},
-        ),
+        {"settings": {"mutate": False}},
+        {"settings": {"repairConf": True}},
+        {"settings": {"lookups": False}},
+        {"preset": "reserved"},
+        {"keepRepairs": False},
     ],
 )
-def test_a_policy_is_mutating_if_its_settings_can_patch(settings, mutating):
-    resources = template({"settings": settings, "integrations": {"apache": True}})
+def test_no_setting_renames_a_policy_but_each_renames_what_the_wait_watches(values):
+    def rendered(values):
+        resources = template(
+            EVERYTHING | values,
+            "--api-versions=policies.kubewarden.io/v1/ClusterAdmissionPolicyGroup",
+        )
+        (marker,) = [it["metadata"]["name"] for it in resources if it["kind"].endswith("Group")]
+        return {name: it["spec"]["mutating"] for name, it in policies_in(resources).items()}, marker
 
-    assert (
-        names([it for it in policies_in(resources).values() if it["spec"]["mutating"]]) == mutating
-    )
+    (policies, marker), (usual_policies, usual_marker) = rendered(values), rendered({})
+
+    assert policies == usual_policies
+    assert marker != usual_marker == rendered({})[1]
+
+
+@pytest.mark.parametrize(
+    ("values", "account"),
+    [
+        ({}, "kubewarden/audit-scanner"),
+        ({"policyServer": {"serviceAccount": "rancher/server"}}, "rancher/audit-scanner"),
+        ({"auditScanner": {"serviceAccount": "a/b"}}, "a/b"),
+        ({"backgroundAudit": False}, None),
+    ],
+)
+def test_the_scanner_may_list_what_is_audited(values, account):
+    bindings = [it for it in template(values, VOLCANO) if it["kind"] == "ClusterRoleBinding"]
+
+    auditors = [it["subjects"][0] for it in bindings if it["metadata"]["name"].endswith("auditor")]
+    assert [f"{it['namespace']}/{it['name']}" for it in auditors] == ([account] if account else [])
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        {"operator": "In"},
+        {"operator": "NotIn", "values": []},
+        {"operator": "Exists", "values": ["a"]},
+        {"operator": "In", "values": ["a b"]},
+    ],
+)
+def test_a_selector_that_kubernetes_would_refuse_is_refused(expression):
+    with pytest.raises(RuntimeError, match="objectSelector"):
+        template({"objectSelector": {"matchExpressions": [{"key": "team"} | expression]}})
 
 
 def test_settings_go_over_the_preset():

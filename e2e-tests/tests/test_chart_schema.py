@@ -18,7 +18,7 @@ RULES = [
     if question["variable"].startswith("rules.")
 ]
 WRONG_TYPES = [True, "text", 7, [], {"key": 1}]
-NUMBERS = [-1, 0, 0.0001, 0.5, 1, 2.5, 11, 1e7, 1e19]
+NUMBERS = [-1, 0, 1e-7, 0.0001, 0.5, 1, 2.5, 11, 1e7, 1e19]
 TEXTS = [
     "",
     "0",
@@ -65,6 +65,7 @@ TRIED = {
                 {"mutate": True},
                 {"lookups": True},
                 {"monitor": True},
+                {"patchApplications": True},
                 {"profiles": []},
                 {"capacity": {"quotas": True}},
                 {"rules": {"celing": "deny"}},
@@ -72,9 +73,22 @@ TRIED = {
         ],
     ],
 }
+
+
+def overlaid(section, top_level, in_profile):
+    """A ceiling on these numbered resources, under a profile with those."""
+
+    def ceilings(numbers):
+        return {"ceilings": {section: {"resources": {f"a/r{it}": 1 for it in numbers}}}}
+
+    profile = {"name": "a", "namespaces": ["a"], "settings": ceilings(in_profile)}
+    return ceilings(top_level) | {"profiles": [profile]}
+
+
 # As people write them. The schema may be stricter than the module, but not about these.
 USUAL = [
     DEFAULTS,
+    overlaid("pod", range(32), [0]),
     {"rules": {rule["label"]: rule["options"][0] for rule in RULES}},
     {"rules": {rule["label"]: "fix" for rule in RULES if "fix" in rule["options"]}},
     {"ceilings": {"pod": {"cpu": "500m", "memory": "1.5Gi", "resources": {"nvidia.com/gpu": 0}}}},
@@ -114,6 +128,8 @@ def candidates():
         yield from (nested(path, value) for value in values)
     yield {"lookups": False, "capacity": {"quotas": True}}
     yield {"lookups": False, "profiles": [{"name": "a", "namespaceLabels": {"a": "b"}}]}
+    for section in ("pod", "application", "cluster"):
+        yield overlaid(section, range(20), range(20, 33))
     for rule in RULES:
         yield {"rules": {rule["label"]: "fix"}}
 

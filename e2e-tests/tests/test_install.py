@@ -43,8 +43,8 @@ def test_one_command_installs_a_policy_for_each_crd(site, namespace):
 
     assert {name.removeprefix("spark-sizing-") for name in site.policies()} == {
         *["built-in-fix", "volcano-fix", "coscheduling-fix"],
-        *[f"kubeflow-{kind}-check" for kind in ["application", "schedule", "connect"]],
-        *[f"apache-{kind}-check" for kind in ["application", "cluster"]],
+        *[f"kubeflow-{kind}-fix" for kind in ["application", "schedule", "connect"]],
+        *["apache-application-fix", "apache-cluster-check"],
     }
     with site.reconciled():
         stored = namespace("site").create(WORKERS, dry_run=True).object
@@ -57,14 +57,30 @@ def test_the_published_chart_knows_the_published_module(site, registry):
     assert {policy["spec"]["module"] for policy in site.policies().values()} == {registry.uri}
 
 
-def test_applications_keep_their_mutating_policy_once_repairs_are_off(site):
-    kubeflow = {"integrations": {"apache": False}}
-    stages = [({}, {}, 0), (REPAIRS, {}, 1), (CEILING, {}, 1), (CEILING, {"keepRepairs": False}, 0)]
+def test_a_replaced_policy_stays_until_its_successor_is_active_and_helm_has_forgotten_it(
+    site, tmp_path
+):
+    replaced = "spark-sizing-kubeflow-application-check"
+    module = f"--set=module={site.hosting.registry.uri}"
+    site.helm("install", "spark-sizing", chart.released("c8e4d82", tmp_path), module)
 
-    for settings, values, expected in stages:
-        site.install(settings=settings, **kubeflow, **values)
+    for _ in range(11):
+        notes = site.install(settings=REPAIRS)
+    kept = site.policies()[replaced]["spec"]
+    assert (kept["mutating"], kept["settings"]) == (False, REPAIRS | {"patchApplications": False})
+    assert f" {replaced} " in notes.partition("kubectl delete")[2]
 
-        assert len(site.mutating("sparkapplications")) == expected
+    with site.reconciled():
+        site.install(settings=REPAIRS)
+    assert replaced not in site.policies()
+
+
+def test_a_twin_goes_at_once(site):
+    site.install(twin=True)
+    with site.reconciled():
+        site.install(twin=False)
+
+    assert "spark-sizing-built-in-check" not in site.policies()
 
 
 def test_a_site_moves_from_the_files_to_the_chart_and_nothing_rolls(site, namespace, tmp_path):

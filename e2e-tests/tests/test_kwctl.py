@@ -1,4 +1,4 @@
-"""Kubewarden's command line on the module. Collected only where kwctl is on PATH."""
+"""Kubewarden's command line on the module."""
 
 import base64
 import json
@@ -7,10 +7,12 @@ import jsonpatch
 import pytest
 import yaml
 
-from harness import MODULE, ROOT, kustomize
+from harness import MODULE, ROOT, kustomize, programs
 from harness.kubewarden import trust_nothing
 from harness.manifests import clean_executor_request, container_of, pod, sized_worker
 from harness.processes import clean_environment, run
+
+pytestmark = pytest.mark.needs(programs.KWCTL)
 
 BUILT_IN = kustomize.shipped()[0]
 

@@ -5,4 +5,5 @@ dynamicAllocation: {reserve: max}
 rules:
   ceiling: fix
   reservation-mismatch: fix
+  queue-undercount: fix
   gang-unsized: deny

@@ -44,3 +44,30 @@ Deployment that name, so where several have it, none is granted anything on a gu
   {{- end -}}
   {{- first $namespaces | default "kubewarden" -}}
 {{- end -}}
+
+{{/* A ClusterRole and its binding, from the root, a name, the rules and NAMESPACE/NAME of an account. */}}
+{{- define "spark-sizing.grant" -}}
+{{- $root := index . 0 }}
+{{- $name := printf "%s-%s" $root.Release.Name (index . 1) }}
+{{- $account := index . 3 }}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}
+  labels: {{- include "spark-sizing.labels" $root | nindent 4 }}
+rules: {{- index . 2 | toYaml | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $name }}
+  labels: {{- include "spark-sizing.labels" $root | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ $name }}
+subjects:
+  - kind: ServiceAccount
+    namespace: {{ dir $account | quote }}
+    name: {{ base $account | quote }}
+{{- end -}}

@@ -35,21 +35,21 @@
   {{- $needed := list -}}
   {{- range include "spark-sizing.present" (list . "lookups.yaml") | fromJsonArray -}}
     {{- if get $uses .for -}}
-      {{- $needed = append $needed . -}}
+      {{- $needed = append $needed (omit . "for" "integration") -}}
     {{- end -}}
   {{- end -}}
-  {{- toJson $needed -}}
+  {{- uniq $needed | toJson -}}
 {{- end -}}
 
-{{/* Nothing where there is no cluster to ask, or no Kubewarden in it. */}}
+{{/* As JSON, every policy in the cluster, if there is one to ask. They are looked up once. */}}
 {{- define "spark-sizing.installed" -}}
-  {{- $names := list -}}
-  {{- if .Capabilities.APIVersions.Has "policies.kubewarden.io/v1/ClusterAdmissionPolicy" -}}
-    {{- range (lookup "policies.kubewarden.io/v1" "ClusterAdmissionPolicy" "" "").items -}}
-      {{- $names = append $names .metadata.name -}}
+  {{- if not (hasKey . "installed") -}}
+    {{- $_ := set . "installed" list -}}
+    {{- if .Capabilities.APIVersions.Has "policies.kubewarden.io/v1/ClusterAdmissionPolicy" -}}
+      {{- $_ := set . "installed" ((lookup "policies.kubewarden.io/v1" "ClusterAdmissionPolicy" "" "").items | default list) -}}
     {{- end -}}
   {{- end -}}
-  {{- toJson $names -}}
+  {{- toJson .installed -}}
 {{- end -}}
 
 {{- define "spark-sizing.labels" -}}

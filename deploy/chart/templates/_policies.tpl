@@ -1,49 +1,57 @@
 {{/*
-As JSON, by name, each policy's `targets`, and whether it `isMutating` or `isTwin`.
+As JSON, by name, each policy's `targets`, and whether it `isMutating`, `isTwin` or `isLabelled`.
 
-A name ends in -fix or -check. If `mutating` changed under one name, Kubewarden would leave the old
-webhook configuration behind.
+No setting changes a name: a new policy judges nothing until the PolicyServer's pods are replaced,
+and if `mutating` changed in place, Kubewarden would leave the old webhook configuration behind. So a
+policy that any settings could make patch is always a mutating one, named -fix.
 */}}
-{{- define "spark-sizing.policies" -}}
-  {{- $chosen := include "spark-sizing.settings" . | fromJson -}}
-  {{- $mutates := dig "mutate" true $chosen.settings -}}
-  {{- $installed := include "spark-sizing.installed" . | fromJsonArray -}}
-
+{{- define "spark-sizing.wanted" -}}
   {{- $subjects := dict -}}
   {{- range include "spark-sizing.present" (list . "targets.yaml") | fromJsonArray -}}
-    {{- if and (eq $.Values.pods.filter "objectSelector") (hasPrefix "pods" (first .resources)) -}}
-      {{- $_ := set (unset . "conditions") "name" "pods" -}}
-    {{- end -}}
-    {{- $_ := set $subjects .name (append (get $subjects .name | default list) .) -}}
+    {{- $isLabelled := and (eq $.Values.pods.filter "objectSelector") (hasPrefix "pods" (first .resources)) -}}
+    {{- $subject := ternary "pods" .name $isLabelled -}}
+    {{- $_ := set $subjects $subject (append (get $subjects $subject | default list) .) -}}
   {{- end -}}
 
   {{- $policies := dict -}}
   {{- range $subject, $targets := $subjects -}}
     {{- $name := printf "%s-%s" $.Release.Name $subject -}}
-    {{- /* Keeping a repaired value when a manifest is applied again is a patch too. */ -}}
-    {{- $keeps := $.Values.keepRepairs -}}
-    {{- if not (kindIs "bool" $keeps) -}}
-      {{- $keeps = or (has (printf "%s-fix" $name) $installed) (has (printf "spark-sizing-%s-repair" $subject) $installed) -}}
-    {{- end -}}
+    {{- $isLabelled := eq $subject "pods" -}}
+    {{- $isMutating := false -}}
     {{- $fixed := list -}}
-    {{- $isRepaired := false -}}
     {{- range $targets -}}
+      {{- $isMutating = or $isMutating (ne .patched "never") -}}
       {{- if eq .patched "always" -}}
         {{- $fixed = append $fixed . -}}
-      {{- else if eq .patched "repairs" -}}
-        {{- $isRepaired = or $chosen.uses.repairConf $keeps -}}
       {{- end -}}
     {{- end -}}
-    {{- if and $mutates (or $fixed $isRepaired) -}}
-      {{- $_ := set $policies (printf "%s-fix" $name) (dict "targets" $targets "isMutating" true) -}}
-      {{- if and $.Values.twin $fixed -}}
-        {{- $_ := set $policies (printf "%s-check" $name) (dict "targets" $fixed "isTwin" true) -}}
-      {{- end -}}
-    {{- else -}}
-      {{- $_ := set $policies (printf "%s-check" $name) (dict "targets" $targets) -}}
+    {{- $policy := dict "targets" $targets "isMutating" $isMutating "isLabelled" $isLabelled -}}
+    {{- $_ := set $policies (printf "%s-%s" $name (ternary "fix" "check" $isMutating)) $policy -}}
+    {{- if and $.Values.twin $fixed -}}
+      {{- $twin := dict "targets" $fixed "isMutating" false "isTwin" true "isLabelled" $isLabelled -}}
+      {{- $_ := set $policies (printf "%s-check" $name) $twin -}}
     {{- end -}}
   {{- end -}}
   {{- toJson $policies -}}
+{{- end -}}
+
+{{/* Every policy of the release, as YAML. It is rendered once, and kept for the other templates. */}}
+{{- define "spark-sizing.resources" -}}
+  {{- if not (hasKey . "resources") -}}
+    {{- $all := list -}}
+    {{- range $name, $policy := include "spark-sizing.policies" . | fromJson -}}
+      {{- $all = append $all (include "spark-sizing.resource" (list $ $name $policy)) -}}
+    {{- end -}}
+    {{- $_ := set . "resources" (join "\n---\n" $all) -}}
+  {{- end -}}
+  {{- .resources -}}
+{{- end -}}
+
+{{/* The name of the marker, or nothing where the cluster has no Kubewarden to wait for. */}}
+{{- define "spark-sizing.marker" -}}
+  {{- if .Capabilities.APIVersions.Has "policies.kubewarden.io/v1/ClusterAdmissionPolicyGroup" -}}
+    {{- printf "%s-in-force-%s" .Release.Name (include "spark-sizing.resources" . | sha256sum | trunc 10) -}}
+  {{- end -}}
 {{- end -}}
 
 {{/* Kubewarden drops a namespaceSelector's matchLabels, so every selector is given as expressions. */}}

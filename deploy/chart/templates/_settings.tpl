@@ -69,6 +69,12 @@
     {{- if $merged.repairConf -}}
       {{- $_ := set $uses "repairConf" true -}}
     {{- end -}}
+    {{- /* The schema counts each map alone, but a profile's goes over the top level's. */ -}}
+    {{- range $section, $ceiling := $merged.ceilings -}}
+      {{- if gt (len ($ceiling.resources | default dict)) 32 -}}
+        {{- fail (printf "%s.ceilings.%s.resources: must have at most 32 items, with those of the top level" $path $section) -}}
+      {{- end -}}
+    {{- end -}}
     {{- range $switch := list "queues" "quotas" -}}
       {{- if dig "capacity" $switch false $merged -}}
         {{- if not $uses.lookups -}}
@@ -82,6 +88,9 @@
     {{- if and $uses.lookups (ne $checked $account) -}}
       {{- fail (printf "%s.capacity.serviceAccount: is %s, but the PolicyServer runs as %s; set it to that" $path $checked $account) -}}
     {{- end -}}
+  {{- end -}}
+  {{- if and (kindIs "bool" .Values.keepRepairs) (not .Values.keepRepairs) (not $uses.repairConf) -}}
+    {{- $_ := set $settings "patchApplications" false -}}
   {{- end -}}
   {{- dict "settings" $settings "account" $account "uses" $uses | toJson -}}
 {{- end -}}

@@ -40,7 +40,7 @@ struct Condition {
     expression: String,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Lookup {
     integration: &'static str,
     api_version: &'static str,
@@ -135,6 +135,23 @@ pub fn lookups(is_wanted: impl Fn(LookupPurpose) -> bool) -> Vec<Lookup> {
         is_listed: kind.is_listed,
     };
     catalogue::lookups().filter(|(_, kind)| is_wanted(kind.purpose)).map(lookup).collect()
+}
+
+/// Each kind once, though several settings may need it.
+pub fn distinct_kinds(lookups: &[Lookup]) -> Vec<Lookup> {
+    let alike = grouped(lookups, |lookup| (lookup.api_version, lookup.kind));
+    alike.into_iter().map(|alike| alike[0].clone()).collect()
+}
+
+/// What the audit scanner must list. It has the role `view`, which covers the built-in kinds.
+pub fn audit_grants() -> Vec<Grant> {
+    let kinds = catalogue::kinds().filter(|(integration, _)| *integration != BUILT_IN);
+    let grant = |alike: Vec<&Admitted>| Grant {
+        group: alike[0].group(),
+        resources: distinct(alike.iter().map(|kind| kind.resource)),
+        is_listed: false,
+    };
+    grouped(kinds.map(|(_, kind)| kind), |kind| kind.group()).into_iter().map(grant).collect()
 }
 
 pub fn grants(lookups: &[Lookup]) -> Vec<Grant> {
