@@ -6,33 +6,34 @@ from functools import partial
 
 import pytest
 
-from harness import Json, chart, manifests, profiles, webhooks
+from harness import Json, chart, manifests, profiles, programs, webhooks
 from harness.api import API_VERSIONS, Api
 from harness.control_plane import ControlPlane, control_plane
 from harness.hosting import POLICY_SERVER, Hosting, new_namespace
-from harness.kueue import Kueue, kueue_manager
+from harness.network import keep_to_loopback
 from harness.processes import wait_for
 from harness.registry import Published, published
 from harness.spark import Launcher, Spark, home_in
 from harness.tls import Tls, issue
-from harness.volcano import Volcano, volcano_scheduler
 
-# Programs that the suite does not install, and the tests that need each.
-OPTIONAL = {
-    "kwctl": "tests/test_kwctl.py",
-    "vc-scheduler": "tests/test_volcano.py",
-    "kueue": "tests/test_kueue.py",
-}
 
-collect_ignore = [tests for program, tests in OPTIONAL.items() if not shutil.which(program)]
+def pytest_configure() -> None:
+    if any(program.listens_everywhere for program in programs.PRESENT):
+        keep_to_loopback()
+
+
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    for program in (it for mark in item.iter_markers("needs") for it in mark.args):
+        if program.lack:
+            pytest.skip(f"{program.command}: {program.lack}")
 
 
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
     host = POLICY_SERVER or "the fallback host, since policy-server is not on PATH"
     terminalreporter.write_line(f"webhook: {host}")
-    for program in OPTIONAL:
-        path = shutil.which(program)
-        terminalreporter.write_line(f"{program}: {path or 'not on PATH, so NOT tested'}")
+    for program in programs.ALL:
+        found = f"{program.lack}, so NOT tested" if program.lack else shutil.which(program.command)
+        terminalreporter.write_line(f"{program.command}: {found}")
 
 
 @pytest.fixture(scope="session")
@@ -116,18 +117,6 @@ def withhold(plane: ControlPlane, cluster: Api, rbac: Json) -> Iterator[Callable
 def rbac_withheld(withhold: Callable[[str, str], None]) -> None:
     for resource in ("configmaps", "namespaces"):
         withhold("get", resource)
-
-
-@pytest.fixture(scope="module")
-def volcano(tmp_path_factory: pytest.TempPathFactory, cluster: Api) -> Iterator[Volcano]:
-    with volcano_scheduler(tmp_path_factory.mktemp("volcano"), new_namespace(cluster, None)) as up:
-        yield up
-
-
-@pytest.fixture(scope="module")
-def kueue(tmp_path_factory: pytest.TempPathFactory, cluster: Api, tls: Tls) -> Iterator[Kueue]:
-    with kueue_manager(tmp_path_factory.mktemp("kueue"), new_namespace(cluster, None), tls) as up:
-        yield up
 
 
 @pytest.fixture(scope="session")

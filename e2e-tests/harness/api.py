@@ -1,6 +1,8 @@
 """A Kubernetes client that keeps what the official one drops: warnings and unknown fields."""
 
 import json
+import threading
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -13,8 +15,11 @@ API_VERSIONS = {
     "ConfigMap": "v1",
     "LimitRange": "v1",
     "Namespace": "v1",
+    "Node": "v1",
     "Pod": "v1",
     "ResourceQuota": "v1",
+    "Secret": "v1",
+    "Service": "v1",
     "ControllerRevision": "apps/v1",
     "StatefulSet": "apps/v1",
     "ClusterRole": "rbac.authorization.k8s.io/v1",
@@ -66,8 +71,28 @@ class Api:
     def delete(self, manifest: Json) -> None:
         self._send("DELETE", self._path_of(manifest))
 
-    def merge(self, kind: str, name: str, patch: Json) -> Stored:
-        path = f"{self._path(kind)}/{name}"
+    def remove(self, pod: Json) -> None:
+        """Deletes this very pod at once, as its kubelet does."""
+        options = {"gracePeriodSeconds": 0, "preconditions": {"uid": pod["metadata"]["uid"]}}
+        self._send("DELETE", f"{self._path('Pod')}/{pod['metadata']['name']}", options)
+
+    def bind(self, pod: Json, node: str) -> None:
+        name = pod["metadata"]["name"]
+        binding = {"metadata": {"name": name}, "target": {"kind": "Node", "name": node}}
+        self._send("POST", f"{self._path('Pod')}/{name}/binding", binding)
+
+    def watch(self, kind: str, is_stopped: threading.Event) -> Iterator[tuple[str, Json]]:
+        """Each event's type and object, from now until `is_stopped`."""
+        version = self._send("GET", self._path(kind)).object["metadata"]["resourceVersion"]
+        while not is_stopped.is_set():
+            query = {"watch": "true", "resourceVersion": version, "timeoutSeconds": "2"}
+            with self.session.get(self.url + self._path(kind), params=query, stream=True) as events:
+                for event in map(json.loads, events.iter_lines(chunk_size=None)):
+                    version = event["object"]["metadata"]["resourceVersion"]
+                    yield event["type"], event["object"]
+
+    def merge(self, kind: str, name: str, patch: Json, api_version: str | None = None) -> Stored:
+        path = f"{self._path(kind, api_version)}/{name}"
         return self._send("PATCH", path, patch, "application/merge-patch+json")
 
     def get(self, kind: str, name: str, api_version: str | None = None) -> Json:

@@ -1,9 +1,9 @@
-"""etcd, kube-apiserver and kube-controller-manager. There is no kubelet, so no pod ever runs."""
+"""etcd, kube-apiserver and kube-controller-manager. No pod runs without harness/kubelet.py."""
 
 import json
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,9 +12,11 @@ from harness import LOOPBACK, Json
 from harness.api import Api, session_trusting
 from harness.manifests import listing
 from harness.processes import free_port, start
+from harness.programs import Program
 from harness.tls import Tls
 
 POLICY_SERVER_USER = "system:serviceaccount:kubewarden:policy-server"
+AUDIT_SCANNER_USER = "system:serviceaccount:kubewarden:audit-scanner"
 RANCHERS_USER = "system:serviceaccount:cattle-kubewarden-system:policy-server"
 
 # The policy needs their names, not their schemas. Volcano's has no status subresource either.
@@ -35,6 +37,7 @@ class ControlPlane:
     policy_server: Api
     # The same account where Rancher installs Kubewarden.
     ranchers_policy_server: Api
+    audit_scanner: Api
 
 
 @contextmanager
@@ -45,6 +48,7 @@ def bare_plane(folder: Path, tls: Tls) -> Iterator[ControlPlane]:
     admin = _add_user(folder, url, tls, "admin", "system:masters")
     policy_server = _add_user(folder, url, tls, POLICY_SERVER_USER, "system:serviceaccounts")
     ranchers = _add_user(folder, url, tls, RANCHERS_USER, "system:serviceaccounts")
+    scanner = _add_user(folder, url, tls, AUDIT_SCANNER_USER, "system:serviceaccounts")
     with _etcd(folder) as etcd_url:
         command = [
             "kube-apiserver",
@@ -59,7 +63,7 @@ def bare_plane(folder: Path, tls: Tls) -> Iterator[ControlPlane]:
             f"--service-account-issuer={url}",
             f"--service-account-key-file={tls.key}",
             f"--service-account-signing-key-file={tls.key}",
-            "--service-cluster-ip-range=10.0.0.0/24",
+            "--service-cluster-ip-range=127.1.0.0/16",
             "--endpoint-reconciler-type=none",
             "--disable-admission-plugins=ServiceAccount",
             # It needs a newer etcd, and without one every watch of Spark's would fail.
@@ -69,17 +73,23 @@ def bare_plane(folder: Path, tls: Tls) -> Iterator[ControlPlane]:
         with start(command, folder / "kube-apiserver.log", {"GOGC": "400"}) as server:
             server.wait_for_port(port)
             server.wait_for("readiness", lambda: admin.text("/readyz") == "ok")
-            yield ControlPlane(admin, policy_server, ranchers)
+            yield ControlPlane(admin, policy_server, ranchers, scanner)
 
 
 @contextmanager
-def control_plane(folder: Path, tls: Tls) -> Iterator[ControlPlane]:
+def control_plane(folder: Path, tls: Tls, real: Iterable[Program] = ()) -> Iterator[ControlPlane]:
+    """The CRDs of the `real` programs take the place of those that store any object."""
     with bare_plane(folder, tls) as plane:
-        define(plane.admin, [definition(*kind) for kind in OPTIONAL_KINDS])
+        for program in real:
+            program.define(plane.admin)
+        defined = plane.admin.kubectl("get", "crd", "--output=name")
+        missing = [definition(*kind) for kind in OPTIONAL_KINDS]
+        define(plane.admin, [it for it in missing if f"/{it['metadata']['name']}\n" not in defined])
+        controllers = "statefulset,deployment,replicaset,resourcequota,garbagecollector"
         command = [
             "kube-controller-manager",
             f"--kubeconfig={plane.admin.kubeconfig}",
-            "--controllers=statefulset,deployment,replicaset,resourcequota,garbagecollector",
+            f"--controllers={controllers},clusterrole-aggregation",
             "--leader-elect=false",
             "--secure-port=0",
         ]
@@ -118,7 +128,8 @@ def definition(
 
 
 def define(admin: Api, definitions: list[Json]) -> None:
-    admin.kubectl("apply", manifest=listing(definitions))
+    if definitions:
+        admin.kubectl("apply", manifest=listing(definitions))
     admin.kubectl("wait", "--for=condition=Established", "crd", "--all")
 
 

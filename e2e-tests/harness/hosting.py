@@ -51,16 +51,16 @@ def registered(admin: Api, policies: list[Json], url: str, tls: Tls) -> Iterator
     configurations = [webhooks.configuration(policy, url, tls) for policy in policies]
     for configuration in configurations:
         admin.create(configuration)
-    _wait_until_loaded(admin, url, tls)
+    wait_until_loaded(admin, url, tls)
     try:
         yield
     finally:
         for configuration in configurations:
             admin.delete(configuration)
-        _wait_until_loaded(admin, url, tls)
+        wait_until_loaded(admin, url, tls)
 
 
-def _wait_until_loaded(admin: Api, url: str, tls: Tls) -> None:
+def wait_until_loaded(admin: Api, url: str, tls: Tls) -> None:
     """The API server loads webhooks in order, so one more of each type proves the rest."""
     for mutating in (True, False):
         name = f"{webhooks.MARKER}{uuid.uuid4().hex[:8]}"

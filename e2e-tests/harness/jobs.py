@@ -1,7 +1,7 @@
 """A cluster-mode job: submitted for real, its driver then started as a kubelet would start it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -110,8 +110,7 @@ class Job:
 
     def properties(self) -> str:
         """The whole conf, as spark-submit left it for the driver."""
-        (found,) = [m for m in self.api.list("ConfigMap") if "spark-drv" in m["metadata"]["name"]]
-        return str(found["data"]["spark.properties"])
+        return self._mounted("spark.properties")
 
     @contextmanager
     def driver(self, *arguments: str) -> Iterator[Submission]:
@@ -119,10 +118,14 @@ class Job:
         ready = {"status": {"conditions": [{"type": "Ready", "status": "True"}]}}
         self.api.merge("Pod", f"{pod['metadata']['name']}/status", ready)
         file = self.spark.folder / f"{self.api.namespace}.properties"
-        file.write_text(self.properties().replace(MOUNTED_TEMPLATE, str(self._mount_template())))
-        client = ["--deploy-mode", "client", "--properties-file", str(file), *_flags(ON_LOOPBACK)]
-        # Spark puts its container after a template's sidecars.
-        variables = pod["spec"]["containers"][-1]["env"]
+        text = self.properties().replace(MOUNTED_TEMPLATE, str(self._mount_template()))
+        # An operator lists the main file among those that the driver copies.
+        file.write_text(re.sub(r"/opt/job\.(jar|py)", str(self.spark.jar), text))
+        reachable = ON_LOOPBACK | {"spark.kubernetes.driver.master": self.api.url}
+        client = ["--deploy-mode", "client", "--properties-file", str(file), *_flags(reachable)]
+        (variables,) = [
+            it["env"] for it in pod["spec"]["containers"] if "driver" in it.get("args", [])
+        ]
         # A running JVM cannot be given the variables that the driver's own spark-submit reads.
         env = {
             it["name"]: it["value"] for it in variables if it["name"].startswith("SPARK_EXECUTOR_")
@@ -131,22 +134,37 @@ class Job:
         with launch([*client, *self._application(), *arguments]) as submission:
             yield submission
 
-    def run(self, *, grow_to: int | None = None) -> list[Json]:
-        """The driver pod and every executor pod that it asks for.
+    def run(
+        self, *, grow_to: int | None = None, then: Callable[[], None] = lambda: None
+    ) -> list[Json]:
+        """The driver pod and every executor pod that it asks for. `then` runs while they exist.
 
         With `grow_to`, the driver has tasks waiting, and is given time to ask for that many.
         """
         with self.driver(*(["--backlog"] if grow_to else [])) as driver:
+            executors = self._executors_of(driver, grow_to or 1)
+            then()
+            return self.pods("driver") + executors
 
-            def all_created() -> list[Json] | None:
-                output = driver.output()
-                targets = re.findall(r"Going to request .* target: (\d+)", output)
-                if "e2e: started" not in output or not targets:
-                    return None
-                executors = self.pods("executor")
-                return executors if len(executors) == int(targets[-1]) >= (grow_to or 1) else None
+    def run_client(self, arguments: list[str], *, grow_to: int) -> list[Json]:
+        """The executor pods of a client-mode driver with these arguments, and tasks waiting."""
+        with self.launch(
+            [*arguments, *_flags(ON_LOOPBACK), *self._application(), "--backlog"]
+        ) as driver:
+            return self._executors_of(driver, grow_to)
 
-            return self.pods("driver") + driver.wait_for("its executors", all_created)
+    def _executors_of(self, driver: Submission, fewest: int) -> list[Json]:
+        def all_created() -> list[Json] | None:
+            output = driver.output()
+            targets = re.findall(r"Going to request .* target: (\d+)", output)
+            if "e2e: started" not in output or not targets:
+                return None
+            executors = [
+                it for it in self.pods("executor") if "deletionTimestamp" not in it["metadata"]
+            ]
+            return executors if len(executors) == int(targets[-1]) >= fewest else None
+
+        return driver.wait_for("its executors", all_created)
 
     def finish(self) -> None:
         """Leaves what a job that succeeded leaves: its driver's pod, and no executors."""
@@ -158,10 +176,14 @@ class Job:
     def _mount_template(self) -> Path:
         """Where the driver finds its executors' pod template, if the job has one."""
         file = self.spark.folder / f"{self.api.namespace}.yaml"
-        for config_map in self.api.list("ConfigMap"):
-            if text := config_map["data"].get("podspec-configmap-key"):
-                file.write_text(text)
+        file.write_text(self._mounted("podspec-configmap-key"))
         return file
+
+    def _mounted(self, key: str) -> str:
+        """A file in one of the driver's ConfigMaps, or nothing. An earlier run's may remain."""
+        (pod,) = self.pods("driver")
+        names = [it["configMap"]["name"] for it in pod["spec"]["volumes"] if "configMap" in it]
+        return "".join(self.api.get("ConfigMap", name)["data"].get(key, "") for name in names)
 
     def _application(self) -> list[str]:
         return ["--class", "Idle", f"local://{self.spark.jar}"]

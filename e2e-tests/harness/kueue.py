@@ -1,6 +1,5 @@
 """Kueue's manager and webhooks, confined to the namespaces that ask for them."""
 
-import base64
 import json
 import shutil
 from collections import Counter
@@ -9,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import LOOPBACK, Json
+from harness import LOOPBACK, Json, webhooks
 from harness.api import Api, ApiError
 from harness.control_plane import define, definition
 from harness.manifests import manifest, pod, with_metadata
@@ -36,10 +35,10 @@ CLUSTER_KINDS = [
 
 # Each kind that Kueue intercepts here, and the operations in which it may patch it.
 INTERCEPTED = [
-    ("", "v1", "pod", ["CREATE"]),
-    ("apps", "v1", "statefulset", ["CREATE", "UPDATE"]),
-    ("sparkoperator.k8s.io", "v1beta2", "sparkapplication", ["CREATE"]),
-    (GROUP, VERSION, "workload", ["CREATE"]),
+    ("", "v1", "pod", ("CREATE",)),
+    ("apps", "v1", "statefulset", ("CREATE", "UPDATE")),
+    ("sparkoperator.k8s.io", "v1beta2", "sparkapplication", ("CREATE",)),
+    (GROUP, VERSION, "workload", ("CREATE",)),
 ]
 
 
@@ -56,10 +55,10 @@ class Charge:
 class Kueue:
     process: Process
 
-    def manage(self, api: Api, **quota: object) -> Api:
-        """Puts a namespace under Kueue, with a ClusterQueue of its own behind `QUEUE`."""
-        name, cluster = str(api.namespace), api.within(None)
-        cluster.merge("Namespace", name, {"metadata": {"labels": MANAGED}})
+    def manage(self, api: Api, sharing: Api | None = None, **quota: object) -> Api:
+        """Puts a namespace under Kueue. Behind `QUEUE` is its own ClusterQueue, or another's."""
+        name, cluster = str((sharing or api).namespace), api.within(None)
+        cluster.merge("Namespace", str(api.namespace), {"metadata": {"labels": MANAGED}})
         quota = {"cpu": 100, "memory": "1Ti"} | quota
         resources = [{"name": key, "nominalQuota": value} for key, value in quota.items()]
         flavors = [{"name": FLAVOR, "resources": resources}]
@@ -68,7 +67,8 @@ class Kueue:
             "queueingStrategy": "BestEffortFIFO",
             "resourceGroups": [{"coveredResources": list(quota), "flavors": flavors}],
         }
-        cluster.create(manifest(KUEUE, "ClusterQueue", name, spec=spec))
+        if not sharing:
+            cluster.create(manifest(KUEUE, "ClusterQueue", name, spec=spec))
         api.create(manifest(KUEUE, "LocalQueue", QUEUE, spec={"clusterQueue": name}))
         self.process.wait_for("its webhooks", lambda: _gates_pods(api))
         self.process.wait_for(
@@ -172,35 +172,15 @@ def _schema() -> Json:
 
 
 def _webhooks(url: str, tls: Tls, *, mutating: bool) -> Json:
-    verb, kind = ("mutate", "Mutating") if mutating else ("validate", "Validating")
-    webhooks = [
-        {
-            "name": f"{verb}-{resource}.{GROUP}",
-            "clientConfig": {
-                "url": f"{url}/{verb}-{group.replace('.', '-')}-{version}-{resource}",
-                "caBundle": base64.b64encode(tls.authority.read_bytes()).decode(),
-            },
-            "rules": [
-                {
-                    "apiGroups": [group],
-                    "apiVersions": [version],
-                    "resources": [f"{resource}s"],
-                    "operations": patched if mutating else ["CREATE", "UPDATE"],
-                }
-            ],
-            "namespaceSelector": {"matchLabels": MANAGED},
-            "sideEffects": "None",
-            "admissionReviewVersions": ["v1"],
-        }
-        for group, version, resource, patched in INTERCEPTED
+    managed = {"namespaceSelector": {"matchLabels": MANAGED}}
+    kinds = [
+        webhooks.Intercepted(
+            group, version, kind, f"{kind}s", patched if mutating else ("CREATE", "UPDATE"), managed
+        )
+        for group, version, kind, patched in INTERCEPTED
     ]
     # Not Kueue's own names, under which it would replace our authority with its own.
-    return manifest(
-        "admissionregistration.k8s.io/v1",
-        f"{kind}WebhookConfiguration",
-        f"kueue-{verb}",
-        webhooks=webhooks,
-    )
+    return webhooks.of_program("kueue", url, tls, kinds, mutating=mutating)
 
 
 def _gates_pods(api: Api) -> bool:

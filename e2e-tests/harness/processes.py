@@ -5,8 +5,10 @@ import random
 import shutil
 import socket
 import subprocess
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +33,19 @@ def wait_for(what: str, probe: Callable[[], T | None]) -> T:
             raise TimeoutError(f"gave up waiting for {what}")
         time.sleep(0.1)
     return found
+
+
+@contextmanager
+def background(work: Callable[[threading.Event], None]) -> Iterator[None]:
+    """Runs `work` in a thread, and sets its event when the block ends. Its error is raised then."""
+    is_stopped = threading.Event()
+    with ThreadPoolExecutor(1) as pool:
+        outcome = pool.submit(work, is_stopped)
+        try:
+            yield
+        finally:
+            is_stopped.set()
+            outcome.result()
 
 
 def free_port() -> int:

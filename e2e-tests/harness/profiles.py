@@ -4,15 +4,17 @@ All profiles are installed at once, each as its own release. A namespace chooses
 and one without the label has no policy.
 """
 
-from harness import Json, chart
+from collections.abc import Mapping
+
+from harness import Json, chart, webhooks
 
 LABEL = "e2e/profile"
 
 
-def _values(settings: Json | None = None, *integrations: str, **values: object) -> Json:
+def values(settings: Json | None = None, *integrations: str, **others: object) -> Json:
     """With every integration and the twins, unless some integrations are named."""
     chosen = {name: name in (integrations or chart.INTEGRATIONS) for name in chart.INTEGRATIONS}
-    return {"settings": settings or {}, "integrations": chosen, "twin": not integrations} | values
+    return {"settings": settings or {}, "integrations": chosen, "twin": not integrations} | others
 
 
 def _repairs(cpu: int | None, *, reserved: bool = False, repairs: bool = True) -> Json:
@@ -23,8 +25,7 @@ def _repairs(cpu: int | None, *, reserved: bool = False, repairs: bool = True) -
         "rules": dict.fromkeys(fixes, "fix"),
         "dynamicAllocation": {"reserve": "max" if reserved else "annotated"},
     }
-    # Helm would find this out from the installed release.
-    return _values(settings, "volcano", "kubeflow", "apache", twin=True, keepRepairs=True)
+    return values(settings, "volcano", "kubeflow", "apache", twin=True)
 
 
 # The policy's own profiles, which choose among namespaces that all have the same policy.
@@ -47,34 +48,36 @@ PROFILES = {
     "repairs-off": _repairs(21, repairs=False),
     "repairs-reserved": _repairs(21, reserved=True),
     "repairs-no-ceiling": _repairs(None, reserved=True),
-    "monitor": _values(mode="monitor"),
-    "blind": _values({"lookups": False}),
-    "teams": _values(TEAMS, "volcano", twin=True),
-    "ungranted": _values(),
-    "twin-alone": _values({"mutate": False}),
-    "fix-more": _values({"rules": {"missing-limits": "fix", "worker-unsized": "fix"}}),
-    "deny-headroom": _values({"rules": {"memory-headroom": "deny"}}),
-    "capacity": _values(CAPACITY, "volcano", "kubeflow", "kueue"),
-    "kueue-repairs": _values(
-        {"repairConf": True, "rules": {"queue-undercount": "fix"}}, "kubeflow"
-    ),
-    "guarantee": _values({"ceilings": {"application": {"cpu": 13}}}, "volcano", preset="reserved"),
-    "labelled": _values({}, "volcano", pods={"filter": "objectSelector"}),
-    "default": _values(),
+    "monitor": values(mode="monitor"),
+    "blind": values({"lookups": False}),
+    "teams": values(TEAMS, "volcano", twin=True),
+    "ungranted": values(),
+    "twin-alone": values({"mutate": False}),
+    "fix-more": values({"rules": {"missing-limits": "fix", "worker-unsized": "fix"}}),
+    "deny-headroom": values({"rules": {"memory-headroom": "deny"}}),
+    "capacity": values(CAPACITY, "volcano", "kubeflow", "kueue"),
+    "labelled": values({}, "volcano", pods={"filter": "objectSelector"}),
+    "default": values(),
 }
+
+
+def in_both_orders(profiles: Mapping[str, Json]) -> dict[str, Json]:
+    return {name + order: it for name, it in profiles.items() for order in ("", "-late")}
 
 
 def policy(profile: str, subject: str = "built-in", role: str = "fix") -> str:
     return f"spark-sizing-{profile}-{subject}-{role}"
 
 
-def resources() -> list[Json]:
-    """Every profile's policies and RBAC."""
+def resources(profiles: Mapping[str, Json] = PROFILES) -> list[Json]:
+    """Every profile's policies and RBAC. Those of one named `*-late` are called late."""
     found = []
-    for name, values in PROFILES.items():
-        for resource in chart.template(values, release=f"spark-sizing-{name}"):
+    for name, chosen in profiles.items():
+        for resource in chart.template(chosen, release=f"spark-sizing-{name}"):
             if resource["kind"] == "ClusterAdmissionPolicy":
                 confine(resource, name)
+                if name.endswith("-late"):
+                    resource["metadata"]["annotations"][webhooks.PREFIX] = webhooks.LATE
                 if name == "ungranted":
                     del resource["spec"]["contextAwareResources"]
             found.append(resource)

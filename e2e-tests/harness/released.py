@@ -1,15 +1,12 @@
 """Puts the objects of tests/stored/c8e4d82 in a cluster, as that release's webhook left them."""
 
-import base64
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-import jsonpatch
-
-from harness import ROOT, Json, profiles
+from harness import ROOT, Json, profiles, webhooks
 from harness.api import Api
 from harness.hosting import registered
 from harness.rollout import move_under
@@ -39,12 +36,9 @@ class Released:
         return dict(json.loads(printed))
 
     def answer(self, _policy: str, request: Json) -> Json:
-        sent, response = request["object"], {"uid": request["uid"], "allowed": True}
-        if sent["kind"] != self.stored["kind"]:
-            return response
-        patch = jsonpatch.make_patch(sent, _overlaid(sent, self.stored))
-        encoded = base64.b64encode(patch.to_string().encode()).decode()
-        return response | {"patchType": "JSONPatch", "patch": encoded}
+        sent = request["object"]
+        is_recorded = sent["kind"] == self.stored["kind"]
+        return webhooks.patching(request, _overlaid(sent, self.stored) if is_recorded else sent)
 
 
 def _overlaid(sent: Any, stored: Any) -> Any:

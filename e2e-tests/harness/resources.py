@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from harness import Json
 
-UNITS = {"": Decimal(1), "m": Decimal("0.001")} | {
+UNITS = {"": Decimal(1), "m": Decimal("0.001"), "k": Decimal(1000)} | {
     f"{prefix}i": Decimal(1024**power) for power, prefix in enumerate("KMGT", start=1)
 }
 
@@ -18,9 +18,19 @@ def amounts(resources: Json) -> Counter[str]:
 
 
 def total_requests(pods: Iterable[Json]) -> Counter[str]:
-    """For pods without init containers."""
-    containers = [container for pod in pods for container in pod["spec"]["containers"]]
-    return sum((amounts(c["resources"].get("requests", {})) for c in containers), Counter())
+    return sum(map(_requests_of, pods), Counter())
+
+
+def _requests_of(pod: Json) -> Counter[str]:
+    """An init container runs beside the sidecars before it, and those then run beside the rest."""
+    running: Counter[str] = Counter()
+    peak: Counter[str] = Counter()
+    for container in pod["spec"].get("initContainers", []):
+        peak |= (with_it := running + amounts(container["resources"].get("requests", {})))
+        running = with_it if container.get("restartPolicy") == "Always" else running
+    for container in pod["spec"]["containers"]:
+        running += amounts(container["resources"].get("requests", {}))
+    return running | peak
 
 
 def _thousandths(quantity: str) -> int:

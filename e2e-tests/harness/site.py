@@ -54,7 +54,8 @@ class Site:
         policies = self.policies()
         confined = [profiles.confine(it, PROFILE) for it in policies.values()]
         with self.hosting.in_force(confined, account):
-            active = '{"status": {"conditions": [{"type": "PolicyActive", "status": "True"}]}}'
+            conditions = [{"type": "PolicyActive", "status": "True"}]
+            active = json.dumps({"status": {"policyStatus": "active", "conditions": conditions}})
             flags = ["--type=merge", "--subresource=status", f"--patch={active}"]
             self.admin.kubectl("patch", POLICIES, *policies, *flags)
             yield

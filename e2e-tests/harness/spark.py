@@ -14,6 +14,9 @@ from harness.processes import Process, run, start, wait_for
 
 T = TypeVar("T")
 
+# Where an operator's application says that its image has `Spark.jar`.
+JAR = "/opt/job.jar"
+
 
 @dataclass(frozen=True)
 class Submission:

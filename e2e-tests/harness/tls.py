@@ -1,5 +1,6 @@
 """One throwaway authority and loopback certificate, for every server in a run."""
 
+import ssl
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,12 @@ class Tls:
     authority: Path
     certificate: Path
     key: Path
+
+    def is_served_at(self, port: int) -> bool:
+        return (
+            ssl.get_server_certificate((LOOPBACK, port)).strip()
+            == self.certificate.read_text().strip()
+        )
 
 
 def issue(folder: Path) -> Tls:

@@ -7,18 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import Json
+from harness import programs
 from harness.api import Api
-from harness.control_plane import define, definition
+from harness.kubelet import add_node
 from harness.manifests import VOLCANO, manifest, pod, pod_group, with_metadata
 from harness.processes import Process, start
-
-# The scheduler does not start until it can list each of these.
-KINDS = [
-    definition("scheduling.volcano.sh", "v1beta1", "Queue", "Cluster", status=True),
-    definition("nodeinfo.volcano.sh", "v1alpha1", "Numatopology", "Cluster"),
-    definition("topology.volcano.sh", "v1alpha1", "HyperNode", "Cluster"),
-]
 
 # `enqueue` with `proportion` is what holds a group's minResources against its queue.
 CONFIGURATION = {
@@ -29,6 +22,7 @@ CONFIGURATION = {
 # So large that only queues are ever short of room.
 NODE = {"cpu": "10000", "memory": "100Ti", "pods": "10000"}
 PROBES = "probes"
+QUEUES = "queues.scheduling.volcano.sh"
 
 
 @dataclass(frozen=True)
@@ -42,9 +36,7 @@ class Volcano:
         cluster = self.probes.within(None)
         spec = {"weight": 1, "capability": capability}
         cluster.create(manifest(VOLCANO, "Queue", name, spec=spec))
-        # Volcano's controllers, which do not run, would open it.
-        opened = ["--subresource=status", "--type=merge", '--patch={"status": {"state": "Open"}}']
-        cluster.kubectl("patch", f"queue/{name}", *opened)
+        open_queue(cluster, name)
         return name
 
     def bound(self, api: Api, role: str) -> int:
@@ -68,35 +60,35 @@ class Volcano:
 
 
 @contextmanager
-def volcano_scheduler(folder: Path, probes: Api) -> Iterator[Volcano]:
-    cluster = probes.within(None)
-    define(cluster, KINDS)
+def scheduler_process(folder: Path, cluster: Api) -> Iterator[Process]:
     # In a folder of its own, since any write beside it makes the scheduler load it again.
     configuration = folder / "configuration" / "scheduler.json"
     configuration.parent.mkdir()
     configuration.write_text(json.dumps(CONFIGURATION))
     # It listens on no port unless metrics or health checks are turned on.
     command = [
-        "vc-scheduler",
+        programs.VOLCANO.command,
         f"--kubeconfig={cluster.kubeconfig}",
         f"--scheduler-conf={configuration}",
         "--schedule-period=300ms",
         "--leader-elect=false",
     ]
-    with start(command, folder / "vc-scheduler.log") as process:
-        # Without the queue that it makes at start, it ignores the groups that other tests left.
-        delete = ["delete", "queue/default", "--ignore-not-found"]
-        process.wait_for("its default queue", lambda: cluster.kubectl(*delete))
-        _add_node(cluster)
+    with start(command, folder / "vc-scheduler.log", {"DEBUG_SOCKET_DIR": str(folder)}) as process:
+        process.wait_for("its default queue", lambda: "default" in cluster.kubectl("get", QUEUES))
+        yield process
+
+
+def open_queue(cluster: Api, name: str) -> None:
+    """Volcano's controllers, which do not run, would do this."""
+    cluster.merge("Queue", f"{name}/status", {"status": {"state": "Open"}}, VOLCANO)
+
+
+@contextmanager
+def volcano_scheduler(folder: Path, probes: Api) -> Iterator[Volcano]:
+    cluster = probes.within(None)
+    with scheduler_process(folder, cluster) as process:
+        add_node(cluster, NODE)
         volcano = Volcano(process, probes)
         volcano.queue(PROBES)
         volcano.probe()
         yield volcano
-
-
-def _add_node(cluster: Api) -> None:
-    ready = [{"type": "Ready", "status": "True"}]
-    status: Json = {"capacity": NODE, "allocatable": NODE, "conditions": ready}
-    node = cluster.create(manifest("v1", "Node", "node", status=status)).object
-    # A new node is tainted as not ready, and the controller that would lift that does not run.
-    cluster.update(node | {"spec": {}})

@@ -2,12 +2,15 @@
 
 import base64
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
+import jsonpatch
 from prometheus_client.parser import text_string_to_metric_families
 from prometheus_client.samples import Sample
 
 from harness import Json
 from harness.api import Api
+from harness.manifests import manifest
 from harness.tls import Tls
 
 COPIED_FIELDS = [
@@ -21,27 +24,68 @@ COPIED_FIELDS = [
 SUFFIX = ".kubewarden.admission"
 # Starts the name of a webhook that is meant to fail.
 MARKER = "marker-"
+# Mutating webhooks are called in order of name. Kubewarden's start with the first of these
+# until 1.37.2, and then with the second, which comes after Istio's and Kueue's.
+EARLY, LATE = "clusterwide-", "kw.cap."
+PREFIX = "e2e/webhook-prefix"
+
+
+@dataclass(frozen=True)
+class Intercepted:
+    """A kind that one of controller-runtime's webhooks gets."""
+
+    group: str
+    version: str
+    kind: str
+    resource: str
+    operations: tuple[str, ...] = ("CREATE", "UPDATE")
+    selectors: Json = field(default_factory=dict)
+
+
+def of_program(name: str, url: str, tls: Tls, kinds: list[Intercepted], *, mutating: bool) -> Json:
+    verb = "mutate" if mutating else "validate"
+    hooks = [
+        hook(
+            f"{verb}-{it.kind}.{name}.e2e",
+            f"{url}/{verb}-{it.group.replace('.', '-')}-{it.version}-{it.kind}",
+            tls,
+            rules=[rule(it.group, it.version, [it.resource], list(it.operations))],
+            **it.selectors,
+        )
+        for it in kinds
+    ]
+    return registration(f"{name}-{verb}", hooks, mutating=mutating)
+
+
+def rule(group: str, version: str, resources: list[str], operations: list[str]) -> Json:
+    names = {"apiGroups": [group], "apiVersions": [version], "resources": resources}
+    return names | {"operations": operations}
+
+
+def hook(name: str, url: str, tls: Tls, **fields: object) -> Json:
+    client = {"url": url, "caBundle": base64.b64encode(tls.authority.read_bytes()).decode()}
+    usual = {"sideEffects": "None", "admissionReviewVersions": ["v1"]}
+    return {"name": name, "clientConfig": client, **usual, **fields}
+
+
+def registration(name: str, hooks: list[Json], *, mutating: bool) -> Json:
+    kind = f"{'Mutating' if mutating else 'Validating'}WebhookConfiguration"
+    return manifest("admissionregistration.k8s.io/v1", kind, name, webhooks=hooks)
+
+
+def patching(request: Json, patched: Json) -> Json:
+    """The response that turns the request's object into this one."""
+    patch = jsonpatch.make_patch(request["object"], patched).to_string()
+    encoded = base64.b64encode(patch.encode()).decode()
+    return {"uid": request["uid"], "allowed": True, "patchType": "JSONPatch", "patch": encoded}
 
 
 def configuration(policy: Json, host_url: str, tls: Tls) -> Json:
     name, spec = policy["metadata"]["name"], policy["spec"]
-    webhook = {
-        "name": name + SUFFIX,
-        "clientConfig": {
-            "url": f"{host_url}/validate/{name}",
-            "caBundle": base64.b64encode(tls.authority.read_bytes()).decode(),
-        },
-        "sideEffects": "None",
-        "admissionReviewVersions": ["v1"],
-        **{key: spec[key] for key in COPIED_FIELDS if key in spec},
-    }
-    return {
-        "apiVersion": "admissionregistration.k8s.io/v1",
-        "kind": f"{'Mutating' if spec['mutating'] else 'Validating'}WebhookConfiguration",
-        # Mutating webhooks are called in name order, and Kubewarden's names come before Kueue's.
-        "metadata": {"name": f"clusterwide-{name}"},
-        "webhooks": [webhook],
-    }
+    copied = {key: spec[key] for key in COPIED_FIELDS if key in spec}
+    prefix = policy["metadata"].get("annotations", {}).get(PREFIX, EARLY)
+    hooks = [hook(name + SUFFIX, f"{host_url}/validate/{name}", tls, **copied)]
+    return registration(prefix + name, hooks, mutating=spec["mutating"])
 
 
 def calls(api: Api, policy: str) -> int:

@@ -8,13 +8,24 @@ import re
 
 import pytest
 
+from harness import profiles, programs
 from harness.api import ApiError
+from harness.hosting import new_namespace
 from harness.jobs import KEEP_EXECUTORS, Job, kubeflow_conf
-from harness.kueue import GROUP, QUEUE, QUEUED
+from harness.kueue import GROUP, QUEUE, QUEUED, kueue_manager
 from harness.manifests import container_of, env_of, manifest, sized_worker, with_metadata, workload
 from harness.processes import wait_for
 from harness.resources import amounts, total_requests
 
+pytestmark = pytest.mark.needs(programs.KUEUE)
+
+CHOICES = {
+    "default": profiles.values({}, "kubeflow", twin=True),
+    "repairs": profiles.PROFILES["repairs"],
+    "reserved": profiles.values({}, "kubeflow", preset="reserved"),
+    "capacity": profiles.values(profiles.CAPACITY, "kubeflow", "kueue"),
+}
+PROFILES = profiles.in_both_orders(CHOICES)
 KUBEFLOW = "sparkoperator.k8s.io/v1beta2"
 SMALL = {"cores": 1, "memory": "512m"}
 TYPED = {"driver": SMALL, "executor": SMALL | {"instances": 2}}
@@ -33,9 +44,18 @@ either_apply = pytest.mark.parametrize(
 )
 
 
-@pytest.fixture
-def queued(namespace, kueue):
-    return lambda profile, **quota: kueue.manage(namespace(profile), **quota)
+@pytest.fixture(scope="module")
+def kueue(tmp_path_factory, cluster, tls):
+    with kueue_manager(tmp_path_factory.mktemp("kueue"), new_namespace(cluster, None), tls) as up:
+        yield up
+
+
+@pytest.fixture(params=["", "-late"], ids=["before-kueue", "after-kueue"])
+def queued(namespace, kueue, request):
+    def queued(profile, **quota):
+        return kueue.manage(namespace(profile and profile + request.param), **quota)
+
+    return queued
 
 
 @pytest.fixture
@@ -51,6 +71,7 @@ def pods_of(namespace, spark4, warm4):
 
 def application(sizing):
     spec = {"type": "Scala", "mode": "cluster", "sparkVersion": "4.3.0"} | sizing
+    spec["mainApplicationFile"] = "local:///opt/job.jar"
     return with_metadata(manifest(KUBEFLOW, "SparkApplication", "etl", spec=spec), labels=QUEUED)
 
 
@@ -126,6 +147,7 @@ def test_the_warning_has_kueues_figure_and_the_real_one(kueue, queued, pods_of, 
     stored = api.create(application(sizing))
 
     (warning,) = stored.warnings
+    assert "Kueue before September 2026 will count" in warning
     counted, taken = (
         amounts({"cpu": cpu, "memory": memory})
         for cpu, memory in re.findall(r"cpu=(\w+), memory=(\w+)", warning)
@@ -139,7 +161,7 @@ def test_the_warning_has_kueues_figure_and_the_real_one(kueue, queued, pods_of, 
 def test_a_repaired_application_is_charged_its_real_cpu_and_count(
     kueue, queued, pods_of, sizing, flags
 ):
-    api = queued("kueue-repairs")
+    api = queued("reserved")
 
     api.kubectl("apply", *flags, manifest=application(sizing))
 

@@ -2,9 +2,21 @@
 
 import pytest
 
+from harness import profiles, programs
+from harness.hosting import new_namespace
 from harness.jobs import KEEP_EXECUTORS, Job, conf_text, volcano_conf
 from harness.manifests import declared_group, pod_group
+from harness.volcano import volcano_scheduler
 
+pytestmark = pytest.mark.needs(programs.VOLCANO)
+
+PROFILES = {
+    "default": profiles.values({}, "volcano", twin=True),
+    "capacity": profiles.values(profiles.CAPACITY, "volcano"),
+    "guarantee": profiles.values(
+        {"ceilings": {"application": {"cpu": 13}}}, "volcano", preset="reserved"
+    ),
+}
 MAXIMUM = "spark.dynamicAllocation.maxExecutors"
 UNBOUNDED = {
     "spark.dynamicAllocation.enabled": "true",
@@ -17,6 +29,12 @@ UP_TO_SIX = UNBOUNDED | {MAXIMUM: "6"}
 SIX = {"spark.executor.instances": "6", "spark.executor.cores": "2"}
 # 8 CPU. In a queue of 9, two of these drivers leave no room for an executor.
 LARGE_DRIVER = SIX | {"spark.executor.instances": "2", "spark.driver.cores": "4"}
+
+
+@pytest.fixture(scope="module")
+def volcano(tmp_path_factory, cluster):
+    with volcano_scheduler(tmp_path_factory.mktemp("volcano"), new_namespace(cluster, None)) as up:
+        yield up
 
 
 @pytest.fixture
