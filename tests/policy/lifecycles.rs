@@ -1,4 +1,5 @@
-//! Each operator's requests in the order that it makes them, under strict settings.
+//! Turns in an operator's life that no capture has, under strict settings: a race, a job that outgrows
+//! its group, another version of Spark, and an install midway.
 
 use crate::support::*;
 
@@ -90,34 +91,21 @@ fn kubeflows_conf(instances: u64) -> String {
 }
 
 #[test]
-fn a_kubeflow_job_is_edited_rerun_suspended_finished_and_deleted() {
+fn a_kubeflow_job_that_outgrows_its_kept_group_is_only_warned() {
     let (mut namespace, group) = (Namespace::default(), group_owned_by(&on_volcano(2)));
-    assert_eq!(namespace.put(&on_volcano(2)), NO_RULES);
-    assert_eq!(namespace.put(&group), ["reservation-too-small"]);
-    assert_eq!(namespace.submit(&kubeflows_conf(2), "4.0.4"), NO_RULES);
+    namespace.put(&on_volcano(2));
+    namespace.put(&group);
     namespace.start(&group);
-    assert_eq!(namespace.submit(&kubeflows_conf(2), "4.0.4"), NO_RULES, "a retry");
 
-    // The operator keeps the group. The edit is the request that a person sees.
     assert_eq!(namespace.put(&on_volcano(3)), ["reservation-mismatch"]);
-    for suspend in [true, false] {
-        assert_eq!(
-            namespace.put(&on_volcano(3).merged(json!({"spec": {"suspend": suspend}}))),
-            NO_RULES
-        );
-        assert_eq!(namespace.submit(&kubeflows_conf(3), "4.0.4"), ["reservation-mismatch"]);
-    }
+    assert_eq!(namespace.submit(&kubeflows_conf(3), "4.0.4"), ["reservation-mismatch"]);
     namespace.assert_audit_passes();
 
     // A finished job loses its group, and keeps its driver and ConfigMap.
     namespace.delete(&group);
     namespace.assert_audit_passes();
-    assert_eq!(namespace.put(&on_volcano(4)), NO_RULES);
-    namespace.put(&group);
-    assert_eq!(namespace.submit(&kubeflows_conf(4), "4.0.4"), NO_RULES);
-
     let deleted = json!({"metadata": {"deletionTimestamp": "2026-01-01T00:00:00Z"}, "spec": {"driver": {"memory": "x"}}});
-    assert_eq!(namespace.put(&on_volcano(4).merged(deleted)), NO_RULES);
+    assert_eq!(namespace.put(&on_volcano(3).merged(deleted)), NO_RULES);
 }
 
 #[test]
@@ -166,10 +154,13 @@ fn only_volcano_takes_the_resources_that_a_person_chose() {
 const VOLCANO_STEP: &str = "org.apache.spark.deploy.k8s.features.VolcanoFeatureStep";
 
 #[rstest]
-#[case::named_for_its_attempt("app-0", false, &[])]
 #[case::labelled_in_time("app-4scloabemsl36sk", false, &[])]
 #[case::labelled_too_late("app-4scloabemsl36sk", true, &["reservation-mismatch"])]
-fn an_apache_attempt(#[case] id: &str, #[case] is_enqueued_first: bool, #[case] rules: &[&str]) {
+fn an_apache_attempt_with_a_hashed_name(
+    #[case] id: &str,
+    #[case] is_enqueued_first: bool,
+    #[case] rules: &[&str],
+) {
     let mut namespace = Namespace::default();
     let steps = "spark.kubernetes.driver.pod.featureSteps";
     assert_eq!(
