@@ -4,7 +4,7 @@ import base64
 import json
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,8 +44,13 @@ class Kubewarden:
 
     def served(self) -> list[Json]:
         """For each of the server's pods, the policies that it was started with."""
-        pods = self.home.list("Pod")
-        return [json.loads(self.node.file(pod, "policies/policies.yml")) for pod in pods]
+        return [self._served_by(pod) for pod in self.home.list("Pod")]
+
+    def _served_by(self, pod: Json) -> Json:
+        """Nothing, until the pod has been started."""
+        with suppress(FileNotFoundError, json.JSONDecodeError):
+            return dict(json.loads(self.node.file(pod, "policies/policies.yml")))
+        return {}
 
     def scan(self, api: Api) -> list[Json]:
         """Runs the audit scanner under its own account, and returns the namespace's reports."""

@@ -33,6 +33,7 @@ RELEASE = "spark-sizing"
 # The address of the module of c8e4d82. Unset, that release's chart runs the present one.
 RELEASED_MODULE = os.environ.get("E2E_RELEASED_MODULE")
 
+NATIVE = "scheduling.k8s.io/v1alpha2"
 TOO_SMALL = {"memory": "128m"}
 OVER_ITS_LIMIT = sized_worker("2", "8g", resources={"limits": {"memory": "4Gi"}})
 DEADLOCKED = declared_group("spark.executor.instances=2", minMember=3)
@@ -245,8 +246,9 @@ def test_what_kubewarden_would_refuse_is_refused_before_anything_changes(site, c
 def test_the_scanner_reports_on_every_kind(site, kubewarden):
     # Kubernetes 1.34 has no PodGroup of its own, so a CRD stands in for that of 1.36.
     define(site.admin, [definition("scheduling.k8s.io", "v1alpha2", "PodGroup")])
+    wait_for("its version", lambda: "podgroups" in site.admin.text(f"/apis/{NATIVE}"))
     gang = {"schedulingPolicy": {"gang": {"minCount": 3}}}
-    faulty = [*FAULTY, DEADLOCKED | {"apiVersion": "scheduling.k8s.io/v1alpha2", "spec": gang}]
+    faulty = [*FAULTY, DEADLOCKED | {"apiVersion": NATIVE, "spec": gang}]
     for resource in faulty:
         site.api.create(resource)
     site.upgrade()
