@@ -56,7 +56,7 @@ class Kubewarden:
         """Runs the audit scanner under its own account, and returns the namespace's reports."""
         flags = [f"--namespace={api.namespace}", f"--policy-server-url={self.server_url}"]
         # The server's certificate is for a name that nothing here resolves.
-        flags += ["--insecure-ssl", "--report-kind=openreports"]
+        flags += ["--insecure-ssl", "--report-kind=openreports", "--loglevel=info"]
         run(["audit-scanner", *flags], env={"KUBECONFIG": str(self.plane.audit_scanner.kubeconfig)})
         return api.list("Report", api_version="openreports.io/v1alpha1")
 

@@ -10,7 +10,6 @@ from applications import APACHE, KUBEFLOW, VERSION, apache_application, kubeflow
 
 from harness import chart, programs
 from harness.api import ApiError
-from harness.control_plane import define, definition
 from harness.controller import kubewarden as start_kubewarden
 from harness.hosting import new_namespace
 from harness.manifests import (
@@ -33,7 +32,6 @@ RELEASE = "spark-sizing"
 # The address of the module of c8e4d82. Unset, that release's chart runs the present one.
 RELEASED_MODULE = os.environ.get("E2E_RELEASED_MODULE")
 
-NATIVE = "scheduling.k8s.io/v1alpha2"
 TOO_SMALL = {"memory": "128m"}
 OVER_ITS_LIMIT = sized_worker("2", "8g", resources={"limits": {"memory": "4Gi"}})
 DEADLOCKED = declared_group("spark.executor.instances=2", minMember=3)
@@ -244,12 +242,8 @@ def test_what_kubewarden_would_refuse_is_refused_before_anything_changes(site, c
 
 @pytest.mark.needs(programs.AUDIT_SCANNER)
 def test_the_scanner_reports_on_every_kind(site, kubewarden):
-    # Kubernetes 1.34 has no PodGroup of its own, so a CRD stands in for that of 1.36.
-    define(site.admin, [definition("scheduling.k8s.io", "v1alpha2", "PodGroup")])
-    wait_for("its version", lambda: "podgroups" in site.admin.text(f"/apis/{NATIVE}"))
-    gang = {"schedulingPolicy": {"gang": {"minCount": 3}}}
-    faulty = [*FAULTY, DEADLOCKED | {"apiVersion": NATIVE, "spec": gang}]
-    for resource in faulty:
+    """But for Kubernetes' own PodGroup: 1.34 lacks it, and serves no CRD in its group."""
+    for resource in FAULTY:
         site.api.create(resource)
     site.upgrade()
 
@@ -259,7 +253,7 @@ def test_the_scanner_reports_on_every_kind(site, kubewarden):
         (it["scope"]["apiVersion"], it["scope"]["kind"], it["scope"]["name"]): it.get("results")
         for it in reports
     }
-    for resource in faulty:
+    for resource in FAULTY:
         (result,) = results[resource["apiVersion"], resource["kind"], resource["metadata"]["name"]]
         assert (result["result"], result["severity"], result["category"]) == (
             "fail",
