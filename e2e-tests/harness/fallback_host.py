@@ -51,6 +51,8 @@ class Runner:
 
     def _look_up(self, granted: list[Json], call: Json) -> Json:
         """Errors begin as Kubewarden's do, since the module tells them apart by their text."""
+        if call["operation"] == "log":
+            return {"Ok": None}
         if call["operation"] == "can_i":
             return self._can_i(**call["subject_access_review"])
         api_version, kind, name = call["api_version"], call["kind"], call["name"]
@@ -63,7 +65,7 @@ class Runner:
         api = self.cluster.within(call["namespace"] if resource["namespaced"] else None)
         if call["operation"] == "list_resources_by_namespace":
             try:
-                return {"Ok": {"items": api.list(kind, api_version=api_version)}}
+                return {"Ok": {"items": api.list(kind, call["label_selector"] or "", api_version)}}
             except ApiError as error:
                 raise EndlessListError(str(error)) from error
         try:

@@ -18,19 +18,23 @@ pub use xtask::fixtures;
 pub const GET: &str = "get_resource";
 pub const LIST: &str = "list_resources_by_namespace";
 pub const CAN_I: &str = "can_i";
+pub const LOG: &str = "log";
 
-/// A get, a list or a question of permission. Each leaves the others' fields empty.
+/// A get, a list, a question of permission or a line for the log. Each leaves the others' fields empty.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct HostCall {
-    /// One of [`GET`], [`LIST`] and [`CAN_I`].
+    /// One of [`GET`], [`LIST`], [`CAN_I`] and [`LOG`].
     pub operation: String,
     pub api_version: String,
     pub kind: String,
     pub name: String,
     pub namespace: Option<String>,
     pub disable_cache: bool,
+    pub label_selector: Option<String>,
+    pub field_selector: Option<String>,
     pub subject_access_review: Value,
+    pub line: Value,
 }
 
 impl HostCall {
@@ -74,7 +78,7 @@ impl Policy {
         Ok(Self(builder.build_pre()?))
     }
 
-    /// Calls one waPC function. `cluster` answers look-ups; any other host call is an error.
+    /// Calls one waPC function. `cluster` answers look-ups, and is shown the log; any other host call is an error.
     pub fn call(
         &self,
         function: &str,
@@ -82,6 +86,11 @@ impl Policy {
         cluster: impl Fn(&HostCall) -> Result<Value, String> + Send + Sync + 'static,
     ) -> Result<Vec<u8>> {
         let callback = move |_, binding: &str, namespace: &str, operation: &str, payload: &[u8]| {
+            if (binding, namespace, operation) == ("kubewarden", "tracing", LOG) {
+                let line = serde_json::from_slice(payload)?;
+                _ = cluster(&HostCall { operation: LOG.into(), line, ..HostCall::default() });
+                return Ok(Vec::new());
+            }
             let is_known = [GET, LIST, CAN_I].contains(&operation);
             if (binding, namespace) != ("kubewarden", "kubernetes") || !is_known {
                 return Err(format!("unexpected host call {namespace}/{operation}").into());

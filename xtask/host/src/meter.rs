@@ -12,7 +12,7 @@ use wasmtime::{
     ValType, ensure,
 };
 
-use crate::{CAN_I, LIST, Response};
+use crate::{CAN_I, LIST, LOG, Response};
 
 pub struct Cost {
     /// Wasmtime's count of instructions.
@@ -84,9 +84,10 @@ impl Meter {
             exchange.answer = match str::from_utf8(&operation)? {
                 CAN_I => br#"{"allowed": true}"#.to_vec(),
                 LIST => br#"{"items": []}"#.to_vec(),
+                LOG => Vec::new(),
                 _ => exchange.found.clone(),
             };
-            exchange.lookups += 1;
+            exchange.lookups += usize::from(operation != LOG.as_bytes());
             results[0] = Val::I32(1);
             Ok(())
         })?;

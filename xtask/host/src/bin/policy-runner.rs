@@ -1,7 +1,7 @@
 //! Runs a module for harness/fallback_host.py, over one JSON document a line.
 //!
 //! Each input is `{"function", "payload"}` and is answered with `{"result"}`. Before that, each
-//! look-up is written as `{"call"}`, and waits for `{"Ok": object}` or `{"Err": text}`.
+//! look-up or line of the log is written as `{"call"}`, and waits for `{"Ok": object}` or `{"Err": text}`.
 
 use std::{env, io, path::PathBuf};
 
