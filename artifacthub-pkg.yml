@@ -16,7 +16,7 @@ containersImages:
 keywords: [kubewarden, spark, kubernetes, volcano, resources]
 annotations:
   kubewarden/mutation: "true"
-  kubewarden/resources: Pod, ConfigMap, StatefulSet, Deployment, DaemonSet, PodGroup, SparkApplication, ScheduledSparkApplication, SparkConnect, SparkCluster
+  kubewarden/resources: Pod, ConfigMap, StatefulSet, Deployment, DaemonSet, Job, CronJob, PodGroup, SparkApplication, ScheduledSparkApplication, SparkConnect, SparkCluster
   kubewarden/rules: |
     - apiGroups: [""]
       apiVersions: [v1]
@@ -30,12 +30,26 @@ annotations:
       apiVersions: [v1]
       resources: [statefulsets, deployments, daemonsets]
       operations: [CREATE, UPDATE]
+    - apiGroups: [apps]
+      apiVersions: [v1]
+      resources: [statefulsets/scale, deployments/scale]
+      operations: [UPDATE]
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [jobs]
+      operations: [CREATE]
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [cronjobs]
+      operations: [CREATE, UPDATE]
   kubewarden/contextAwareResources: |
     - {apiVersion: v1, kind: ConfigMap}
     - {apiVersion: v1, kind: Namespace}
     - {apiVersion: v1, kind: Pod}
     - {apiVersion: v1, kind: ResourceQuota}
     - {apiVersion: v1, kind: LimitRange}
+    - {apiVersion: apps/v1, kind: StatefulSet}
+    - {apiVersion: apps/v1, kind: Deployment}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
@@ -235,7 +249,7 @@ annotations:
         default: "kubewarden/policy-server"
       - variable: profiles
         label: Profiles
-        description: "Other settings for some namespaces. The first profile that matches applies."
+        description: "Other settings for some namespaces or jobs. The first profile that matches applies."
         group: Profiles
         type: sequence[
         default: []
@@ -255,6 +269,16 @@ annotations:
             description: "Labels that the Namespace must all have. They need lookups."
             type: map[
             default: {}
+          - variable: jobs
+            label: Jobs
+            description: "Names of jobs, in which * stands for any text. One of them must match. An author chooses a job's name, so it needs namespaces or namespaceLabels."
+            type: array[
+            default: []
+          - variable: until
+            label: Until
+            description: "When the profile ends. A date holds to its end, in UTC."
+            type: string
+            default: ""
       - variable: rules.size-syntax
         label: size-syntax
         description: "A size is written in a way that Spark, the JVM or Kubernetes refuses or misreads."

@@ -15,6 +15,18 @@ rules:
     apiVersions: [v1]
     resources: [statefulsets, deployments, daemonsets]
     operations: [CREATE, UPDATE]
+  - apiGroups: [apps]
+    apiVersions: [v1]
+    resources: [statefulsets/scale, deployments/scale]
+    operations: [UPDATE]
+  - apiGroups: [batch]
+    apiVersions: [v1]
+    resources: [jobs]
+    operations: [CREATE]
+  - apiGroups: [batch]
+    apiVersions: [v1]
+    resources: [cronjobs]
+    operations: [CREATE, UPDATE]
 mutating: true
 backgroundAudit: true
 executionMode: kubewarden-wapc
@@ -25,6 +37,8 @@ contextAwareResources:
   - {apiVersion: v1, kind: Pod}
   - {apiVersion: v1, kind: ResourceQuota}
   - {apiVersion: v1, kind: LimitRange}
+  - {apiVersion: apps/v1, kind: StatefulSet}
+  - {apiVersion: apps/v1, kind: Deployment}
   - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
   - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
   - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
@@ -57,4 +71,4 @@ annotations:
     too. Without them the policy fixes less, and warns of what it could not read.
   io.artifacthub.displayName: Spark Sizing
   io.artifacthub.keywords: kubewarden, spark, kubernetes, volcano, resources
-  io.artifacthub.resources: Pod, ConfigMap, StatefulSet, Deployment, DaemonSet, PodGroup, SparkApplication, ScheduledSparkApplication, SparkConnect, SparkCluster
+  io.artifacthub.resources: Pod, ConfigMap, StatefulSet, Deployment, DaemonSet, Job, CronJob, PodGroup, SparkApplication, ScheduledSparkApplication, SparkConnect, SparkCluster

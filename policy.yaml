@@ -33,11 +33,23 @@ spec:
       apiVersions: [v1]
       resources: [statefulsets, deployments, daemonsets]
       operations: [CREATE, UPDATE]
+    - apiGroups: [apps]
+      apiVersions: [v1]
+      resources: [statefulsets/scale, deployments/scale]
+      operations: [UPDATE]
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [jobs]
+      operations: [CREATE]
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [cronjobs]
+      operations: [CREATE, UPDATE]
   matchConditions:
     - name: no-pod-but-a-possible-spark
       expression: >-
-        request.kind.kind == 'ConfigMap'
-        || [request.kind.kind == 'Pod' ? object : object.spec.template].exists(pod, ['spark-role', 'oshinko-type', 'radanalytics.io/podType'].exists(key, pod.?metadata.?labels[?key].hasValue())
+        request.kind.kind in ['ConfigMap', 'Scale']
+        || [request.kind.kind == 'Pod' ? object : (request.kind.kind == 'CronJob' ? object.spec.jobTemplate : object).spec.template].exists(pod, ['spark-role', 'oshinko-type', 'radanalytics.io/podType'].exists(key, pod.?metadata.?labels[?key].hasValue())
         || ['spark-sizing/role', 'spark-sizing/conf'].exists(key, pod.?metadata.?annotations[?key].hasValue())
         || size(pod.spec.containers) > 16
         || pod.spec.containers.exists(c, (has(c.env) && (size(c.env) > 512
@@ -49,6 +61,14 @@ spec:
       expression: >-
         request.resource.resource != 'configmaps'
         || (object.metadata.?name.orValue('').matches('spark-drv.*-conf-map$') && 'spark.properties' in object.?data.orValue({}))
+    - name: no-scale-but-a-possible-sparks-growth
+      expression: >-
+        request.kind.kind != 'Scale'
+        || (object.?spec.?replicas.orValue(0) > oldObject.?spec.?replicas.orValue(0) && [object.metadata.name, object.?status.?selector.orValue('')] .exists(text, text.matches('(?i)spark|worker|oshinko-type|radanalytics.io/podType')))
+    - name: no-job-of-a-cronjob
+      expression: >-
+        request.kind.kind != 'Job'
+        || !object.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == 'CronJob')
   # Waiting for a look-up counts as evaluation, which is otherwise denied after 2 seconds. This is
   # the webhook's own timeout, after which failurePolicy decides.
   timeoutEvalSeconds: 10
@@ -58,6 +78,8 @@ spec:
     - {apiVersion: v1, kind: Pod}
     - {apiVersion: v1, kind: ResourceQuota}
     - {apiVersion: v1, kind: LimitRange}
+    - {apiVersion: apps/v1, kind: StatefulSet}
+    - {apiVersion: apps/v1, kind: Deployment}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
@@ -160,6 +182,8 @@ spec:
     - {apiVersion: v1, kind: Pod}
     - {apiVersion: v1, kind: ResourceQuota}
     - {apiVersion: v1, kind: LimitRange}
+    - {apiVersion: apps/v1, kind: StatefulSet}
+    - {apiVersion: apps/v1, kind: Deployment}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
@@ -175,11 +199,14 @@ metadata:
   name: spark-sizing-lookups
 rules:
   - apiGroups: [""]
-    resources: [configmaps, namespaces, pods]
+    resources: [configmaps, namespaces]
     verbs: [get]
   - apiGroups: [""]
-    resources: [resourcequotas, limitranges]
+    resources: [pods, resourcequotas, limitranges]
     verbs: [get, list, watch]
+  - apiGroups: [apps]
+    resources: [statefulsets, deployments]
+    verbs: [get]
   - apiGroups: [scheduling.volcano.sh]
     resources: [podgroups, queues]
     verbs: [get]

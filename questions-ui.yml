@@ -186,7 +186,7 @@ questions:
     default: "kubewarden/policy-server"
   - variable: profiles
     label: Profiles
-    description: "Other settings for some namespaces. The first profile that matches applies."
+    description: "Other settings for some namespaces or jobs. The first profile that matches applies."
     group: Profiles
     type: sequence[
     default: []
@@ -206,6 +206,16 @@ questions:
         description: "Labels that the Namespace must all have. They need lookups."
         type: map[
         default: {}
+      - variable: jobs
+        label: Jobs
+        description: "Names of jobs, in which * stands for any text. One of them must match. An author chooses a job's name, so it needs namespaces or namespaceLabels."
+        type: array[
+        default: []
+      - variable: until
+        label: Until
+        description: "When the profile ends. A date holds to its end, in UTC."
+        type: string
+        default: ""
   - variable: rules.size-syntax
     label: size-syntax
     description: "A size is written in a way that Spark, the JVM or Kubernetes refuses or misreads."

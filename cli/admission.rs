@@ -30,11 +30,15 @@ pub fn missing_labels(what: &str, namespace: &str) -> String {
 }
 
 pub fn admit(item: &Item, policies: &Policies, offline: &Offline) -> Admission {
-    if let Some(pod) = item.future_pod() {
-        return match admit(&pod, policies, offline) {
-            Admission::Judged(verdict, _) => Admission::Judged(verdict.of_its_maker().into(), None),
-            other => other,
-        };
+    match item.future_pod().map(|pod| admit(&pod, policies, offline)) {
+        Some(Admission::Judged(verdict, _)) => {
+            return Admission::Judged(verdict.of_its_maker().into(), None);
+        }
+        // Its pods speak for a stored Job, which has most likely ended.
+        None if item.kind() == "Job" && item.is_stored() => return Admission::NotSparks,
+        // The pod may yet submit a job that is Spark's.
+        Some(Admission::NotSparks) | None => {}
+        Some(other) => return other,
     }
     let selected = policies.for_item(item, offline);
     let Some(selected) = selected.as_ref().filter(|selected| !selected.is_empty()) else {

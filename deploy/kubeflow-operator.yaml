@@ -33,6 +33,8 @@ spec:
     - {apiVersion: v1, kind: Pod}
     - {apiVersion: v1, kind: ResourceQuota}
     - {apiVersion: v1, kind: LimitRange}
+    - {apiVersion: apps/v1, kind: StatefulSet}
+    - {apiVersion: apps/v1, kind: Deployment}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
@@ -74,6 +76,8 @@ spec:
     - {apiVersion: v1, kind: Pod}
     - {apiVersion: v1, kind: ResourceQuota}
     - {apiVersion: v1, kind: LimitRange}
+    - {apiVersion: apps/v1, kind: StatefulSet}
+    - {apiVersion: apps/v1, kind: Deployment}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}
@@ -115,6 +119,8 @@ spec:
     - {apiVersion: v1, kind: Pod}
     - {apiVersion: v1, kind: ResourceQuota}
     - {apiVersion: v1, kind: LimitRange}
+    - {apiVersion: apps/v1, kind: StatefulSet}
+    - {apiVersion: apps/v1, kind: Deployment}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}

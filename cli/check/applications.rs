@@ -67,9 +67,7 @@ fn size(objects: &[&Checked]) -> Option<JobSize> {
     let counted = objects.iter().rev().filter(|object| {
         let is_pod = object.kind.starts_with("Pod") && object.kind != "PodGroup";
         let is_due = if has_templates { is_holder(&object.kind) } else { is_pod };
-        is_due
-            && !object.keys.has_ended
-            && object.keys.own.as_ref().is_none_or(|it| seen.insert(it))
+        is_due && !object.keys.is_idle && object.keys.own.as_ref().is_none_or(|it| seen.insert(it))
     });
     let sizes: Option<Vec<_>> = counted.map(|object| object.size.clone()).collect();
     sizes?.into_iter().reduce(JobSize::plus)

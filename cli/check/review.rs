@@ -110,9 +110,9 @@ fn checked(
     sums: &mut HashSet<Rc<[Term]>>,
 ) -> Checked {
     let kind = match item.future_pod() {
-        Some(_) => format!("Pod of {}", item.kind()),
+        Some(_) if !verdict.is_submission() => format!("Pod of {}", item.kind()),
         None if item.is_conf => "Spark conf".to_owned(),
-        None => shown(item.kind()),
+        _ => shown(item.kind()),
     };
     let sum = verdict.sum();
     let terms = sums.get(&*sum).cloned().unwrap_or_else(|| sum.into());

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 use spark_sizing_policy::{catalogue, conf_namespace};
 
-/// The group and kind of each holder whose template the policy leaves alone, and where that is.
-const UNWATCHED_TEMPLATES: [((&str, &str), &str); 4] = [
+/// The group and kind of each holder whose template the policy never patches, and where that is.
+const UNPATCHED_TEMPLATES: [((&str, &str), &str); 4] = [
     (("batch", "Job"), "/spec/template"),
     (("batch", "CronJob"), "/spec/jobTemplate/spec/template"),
     (("", "ReplicationController"), "/spec/template"),
@@ -114,11 +114,11 @@ impl Item {
         named.unwrap_or_else(|| self.assumed_namespace.clone())
     }
 
-    /// The pod that this will make, where the policy sees only that pod. A stored object has
+    /// The pod that this will make, where only that pod gets the fixes. A stored object has
     /// already made its pods, which speak for themselves.
     pub fn future_pod(&self) -> Option<Self> {
         let (_, pointer) =
-            UNWATCHED_TEMPLATES.iter().find(|(kind, _)| *kind == (self.group(), self.kind()))?;
+            UNPATCHED_TEMPLATES.iter().find(|(kind, _)| *kind == (self.group(), self.kind()))?;
         self.pod_of(pointer, self.kind()).filter(|_| self.is_manifest())
     }
 

@@ -18,7 +18,7 @@ pub struct Defaulted {
 /// `None` where nothing changes. A stored pod, or one in a request, has had its defaults.
 pub fn apply(item: &Item, offline: &Offline) -> Option<Defaulted> {
     let is_due = (item.group(), item.kind()) == ("", "Pod") && item.is_manifest();
-    let ranges = is_due.then(|| offline.all("LimitRange", &item.namespace()))?;
+    let ranges = is_due.then(|| offline.all("LimitRange", &item.namespace()).collect())?;
     let sides = defaults_of(ranges)?;
     let (mut pod, mut defaults, mut clauses) = (item.object.clone(), Vec::new(), Vec::new());
     for (list, noun) in [("containers", "container"), ("initContainers", "init container")] {

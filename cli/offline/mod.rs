@@ -2,6 +2,7 @@
 
 pub mod limit_range;
 pub mod namespace;
+mod narrowed;
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -12,6 +13,7 @@ use spark_sizing_policy::{Cluster, ConfigMapCache, Unavailable, Wanted};
 use crate::input::entry::Entry;
 use crate::input::item::{Identity, api_group};
 use namespace::Namespaces;
+use narrowed::Narrowed;
 
 pub struct Offline<'a> {
     /// Where an object comes twice, the later one, as `kubectl apply` would leave it.
@@ -20,6 +22,7 @@ pub struct Offline<'a> {
     by_name: HashMap<[&'a str; 3], &'a Entry>,
     namespaces: &'a Namespaces,
     config_maps: ConfigMapCache,
+    narrowed: Narrowed,
     hides_quotas: Cell<bool>,
     pub answers: RefCell<HashSet<Identity>>,
 }
@@ -29,8 +32,8 @@ impl<'a> Offline<'a> {
         let objects = entries.iter().map(|entry| (&entry.identity, entry)).collect();
         let key = |it: &'a Identity| [&*it.group, &it.kind, &it.name];
         let by_name = entries.iter().map(|entry| (key(&entry.identity), entry)).collect();
-        let (config_maps, hides_quotas, answers) = Default::default();
-        Self { objects, by_name, namespaces, config_maps, hides_quotas, answers }
+        let (config_maps, narrowed, hides_quotas, answers) = Default::default();
+        Self { objects, by_name, namespaces, config_maps, narrowed, hides_quotas, answers }
     }
 
     pub fn without_quotas<T>(&self, work: impl FnOnce() -> T) -> T {
@@ -41,12 +44,12 @@ impl<'a> Offline<'a> {
     }
 
     /// The namespace's objects of one of Kubernetes' core kinds.
-    pub fn all(&self, kind: &str, namespace: &str) -> Vec<Value> {
+    pub fn all(&self, kind: &str, namespace: &str) -> impl Iterator<Item = Value> {
         let first =
             Identity { kind: kind.into(), namespace: namespace.into(), ..Default::default() };
-        let following = self.objects.range::<Identity, _>(&first..).map(|(_, entry)| entry);
-        let is_one = |entry: &&&Entry| entry.is("", kind) && entry.identity.namespace == namespace;
-        following.take_while(is_one).map(|entry| entry.open().object).collect()
+        let following = self.objects.range::<Identity, _>(first..).map(|(_, entry)| entry);
+        let is_one = move |it: &&&Entry| it.is("", kind) && it.identity.namespace == namespace;
+        following.take_while(is_one).map(|entry| entry.open().object)
     }
 
     /// `None` where neither the input nor a flag gives its labels.
@@ -76,8 +79,12 @@ impl Cluster for Offline<'_> {
     }
 
     fn list(&self, wanted: &Wanted) -> Result<String, Unavailable> {
+        let all = self.all(wanted.kind, wanted.namespace);
+        if let Some(narrowing) = wanted.narrowing {
+            return Ok(self.narrowed.list(wanted, narrowing, all));
+        }
         let is_hidden = self.hides_quotas.get() && wanted.kind == "ResourceQuota";
-        let items = if is_hidden { Vec::new() } else { self.all(wanted.kind, wanted.namespace) };
+        let items: Vec<_> = all.filter(|_| !is_hidden).collect();
         Ok(json!({"items": items}).to_string())
     }
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use spark_sizing_policy::{Finding, Policy, Status, Submission, Verdict};
 
-use super::conf::Conf;
+use super::conf::{Conf, NAME};
 use super::job::{APPLICATION_ID, Job};
 use crate::admission::{Admission, BY_PROFILE, BY_SELECTOR, admit, missing_labels};
 use crate::input::entry::Entry;
@@ -104,7 +104,9 @@ impl<'r> Reviewer<'r> {
 pub fn repaired(job: &Job, verdict: &Verdict) -> Job {
     let conf = verdict.patched().and_then(|json| {
         let mut conf = Conf::parse(Item::new(serde_json::from_str(json).ok()?, "").conf()).ok()?;
-        conf.0.retain(|_, value| value != APPLICATION_ID);
+        conf.0.retain(|key, value| {
+            value != APPLICATION_ID && (key != NAME || job.conf.get(NAME).is_some())
+        });
         Some(conf)
     });
     Job { conf: conf.unwrap_or_else(|| job.conf.clone()), ..job.clone() }
@@ -116,7 +118,9 @@ fn submit(
     is_rewritten: bool,
     offline: &Offline,
 ) -> Result<Verdict, Problem> {
-    let conf = format!("{}spark.app.id={APPLICATION_ID}\n", job.conf);
+    let mut named = job.conf.clone();
+    named.set(NAME, &job.name);
+    let conf = format!("{named}spark.app.id={APPLICATION_ID}\n");
     let [driver, executor] =
         [&job.driver_template, &job.executor_template].map(|it| it.as_ref().map(Value::to_string));
     let mut submission = Submission::new(&conf, &job.namespace);

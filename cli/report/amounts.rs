@@ -90,6 +90,7 @@ impl Replicas {
             "SparkCluster" => {
                 vec![1, number("/spec/clusterTolerations/instanceConfig/initWorkers").unwrap_or(0)]
             }
+            "CronJob" if item.is_stored() => vec![0],
             "Job" => vec![number("/spec/parallelism").unwrap_or(1)],
             "CronJob" => vec![number("/spec/jobTemplate/spec/parallelism").unwrap_or(1)],
             _ => vec![number("/spec/replicas").unwrap_or(1)],

@@ -28,7 +28,8 @@ pub struct JobKeys {
     pub marks: Vec<Key>,
     /// What the object would call the job. Of these the least wins.
     pub name: (Naming, String),
-    pub has_ended: bool,
+    /// It has ended, or is held.
+    pub is_idle: bool,
 }
 
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
@@ -74,7 +75,7 @@ impl JobKeys {
             own: is_named.then(|| key(kind, &name)),
             owner: owner.map(|(kind, name)| key(&kind, &name)),
             marks: operator.into_iter().chain(id).filter(|_| !item.is_conf).collect(),
-            has_ended: item.has_ended(),
+            is_idle: item.has_ended() || item.label("spark-sizing/held").is_some(),
         }
     }
 

@@ -5,8 +5,8 @@
 built-in/no-pod-but-a-possible-spark:
   name: no-pod-but-a-possible-spark
   expression: >-
-    request.kind.kind == 'ConfigMap'
-    || [request.kind.kind == 'Pod' ? object : object.spec.template].exists(pod, ['spark-role', 'oshinko-type', 'radanalytics.io/podType'].exists(key, pod.?metadata.?labels[?key].hasValue())
+    request.kind.kind in ['ConfigMap', 'Scale']
+    || [request.kind.kind == 'Pod' ? object : (request.kind.kind == 'CronJob' ? object.spec.jobTemplate : object).spec.template].exists(pod, ['spark-role', 'oshinko-type', 'radanalytics.io/podType'].exists(key, pod.?metadata.?labels[?key].hasValue())
     || ['spark-sizing/role', 'spark-sizing/conf'].exists(key, pod.?metadata.?annotations[?key].hasValue())
     || size(pod.spec.containers) > 16
     || pod.spec.containers.exists(c, (has(c.env) && (size(c.env) > 512
@@ -20,6 +20,18 @@ built-in/no-configmap-but-a-drivers:
   expression: >-
     request.resource.resource != 'configmaps'
     || (object.metadata.?name.orValue('').matches('spark-drv.*-conf-map$') && 'spark.properties' in object.?data.orValue({}))
+
+built-in/no-scale-but-a-possible-sparks-growth:
+  name: no-scale-but-a-possible-sparks-growth
+  expression: >-
+    request.kind.kind != 'Scale'
+    || (object.?spec.?replicas.orValue(0) > oldObject.?spec.?replicas.orValue(0) && [object.metadata.name, object.?status.?selector.orValue('')] .exists(text, text.matches('(?i)spark|worker|oshinko-type|radanalytics.io/podType')))
+
+built-in/no-job-of-a-cronjob:
+  name: no-job-of-a-cronjob
+  expression: >-
+    request.kind.kind != 'Job'
+    || !object.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == 'CronJob')
 
 volcano/may-be-sparks:
   name: may-be-sparks

@@ -13,6 +13,7 @@
   apiVersion: v1
   kind: Pod
   resource: pods
+  isListed: true
 - for: lookups
   apiVersion: v1
   kind: ResourceQuota
@@ -23,6 +24,14 @@
   kind: LimitRange
   resource: limitranges
   isListed: true
+- for: lookups
+  apiVersion: apps/v1
+  kind: StatefulSet
+  resource: statefulsets
+- for: lookups
+  apiVersion: apps/v1
+  kind: Deployment
+  resource: deployments
 - for: lookups
   integration: volcano
   apiVersion: scheduling.volcano.sh/v1beta1

@@ -32,6 +32,29 @@
   patched: always
   conditions:
     - built-in/no-pod-but-a-possible-spark
+- name: built-in
+  apiVersion: apps/v1
+  resources: [statefulsets/scale, deployments/scale]
+  operations: [UPDATE]
+  patched: never
+  conditions:
+    - built-in/no-scale-but-a-possible-sparks-growth
+- name: built-in
+  apiVersion: batch/v1
+  resources: [jobs]
+  operations: [CREATE]
+  patched: never
+  conditions:
+    - built-in/no-pod-but-a-possible-spark
+    - built-in/no-job-of-a-cronjob
+- name: built-in
+  apiVersion: batch/v1
+  resources: [cronjobs]
+  operations: [CREATE, UPDATE]
+  patched: never
+  conditions:
+    - built-in/no-pod-but-a-possible-spark
+    - built-in/no-job-of-a-cronjob
 - name: volcano
   integration: volcano
   kind: PodGroup

@@ -35,8 +35,8 @@ spec:
   matchConditions:
     - name: no-pod-but-a-possible-spark
       expression: >-
-        request.kind.kind == 'ConfigMap'
-        || [request.kind.kind == 'Pod' ? object : object.spec.template].exists(pod, ['spark-role', 'oshinko-type', 'radanalytics.io/podType'].exists(key, pod.?metadata.?labels[?key].hasValue())
+        request.kind.kind in ['ConfigMap', 'Scale']
+        || [request.kind.kind == 'Pod' ? object : (request.kind.kind == 'CronJob' ? object.spec.jobTemplate : object).spec.template].exists(pod, ['spark-role', 'oshinko-type', 'radanalytics.io/podType'].exists(key, pod.?metadata.?labels[?key].hasValue())
         || ['spark-sizing/role', 'spark-sizing/conf'].exists(key, pod.?metadata.?annotations[?key].hasValue())
         || size(pod.spec.containers) > 16
         || pod.spec.containers.exists(c, (has(c.env) && (size(c.env) > 512
@@ -53,6 +53,8 @@ spec:
     - {apiVersion: v1, kind: Pod}
     - {apiVersion: v1, kind: ResourceQuota}
     - {apiVersion: v1, kind: LimitRange}
+    - {apiVersion: apps/v1, kind: StatefulSet}
+    - {apiVersion: apps/v1, kind: Deployment}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: PodGroup}
     - {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue}
     - {apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup}

@@ -278,6 +278,11 @@ impl<'a, 'r> Draft<'a, 'r> {
         self.document.edited(&edits, &self.positions)
     }
 
+    /// As [`Self::patched`], but also where there is nothing to write.
+    pub(crate) fn whole(&mut self) -> Option<Node<'a>> {
+        self.patched().or_else(|| self.document.edited(&[], &[]))
+    }
+
     /// The whole object as it now stands.
     pub(crate) fn json(&mut self) -> Option<Cow<'a, str>> {
         let object = match (self.patched(), self.document.json()) {

@@ -4,11 +4,11 @@ use super::draft::Draft;
 use super::outcome::Outcome;
 use super::read::ObjectReader;
 use super::request::{Object, Request};
-use super::{admit, word};
+use super::{admit, under_any_profile, word};
 use crate::integrations::built_in::submission;
 use crate::kubernetes::Document;
 use crate::model::{Entry, Workload};
-use crate::workload::{ObjectKind, ReadError, RequestContext};
+use crate::workload::{Judged, ObjectKind, ReadError, RequestContext};
 
 /// The object as it is read, with no fix and no old object.
 pub(crate) fn as_it_stands(request: &Request, context: &RequestContext) -> Vec<Workload> {
@@ -53,14 +53,17 @@ pub(crate) fn filled(
 }
 
 /// The outcome for a [`submission`], and its workload before any repair. The error says what is malformed.
-pub(crate) fn review_submission<'a>(
+pub(crate) fn review_submission<'a: 'c, 'c>(
     json: &'a str,
-    context: &RequestContext,
+    context: &mut RequestContext<'c>,
 ) -> Result<(Outcome<'a>, Vec<Workload>), String> {
     let (request, kind) = (Request::default(), &submission::KIND);
-    let reader = ObjectReader::new(&request, kind, 0, context);
-    let mut outcome = admit(Object::Json(json), Document::of_object(json), &reader)
-        .map_err(|(ReadError::Malformed(cause) | ReadError::InvalidSettings(cause))| cause)?;
+    context.judged = Some(Judged { kind, text: json.into(), is_in_request: false });
+    let mut outcome = under_any_profile(context, |context| {
+        let reader = ObjectReader::new(&request, kind, 0, context);
+        admit(Object::Json(json), Document::of_object(json), &reader)
+            .map_err(|(ReadError::Malformed(cause) | ReadError::InvalidSettings(cause))| cause)
+    })?;
     word::tell_of_profile(&mut outcome, context);
     Ok((outcome, read(kind, json, &request, context)))
 }

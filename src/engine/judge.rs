@@ -85,7 +85,7 @@ pub(crate) fn judge(
 /// Nothing that may be running is refused for a fault that it has lived with.
 pub(crate) fn refusal(rule: &Rule, workload: &Workload) -> Disposition {
     match workload.lifecycle {
-        Lifecycle::Started => Disposition::Warned,
+        Lifecycle::Started | Lifecycle::Unsure => Disposition::Warned,
         Lifecycle::Replica if !rule.denies_replicas => Disposition::Warned,
         _ => Disposition::Denied,
     }

@@ -8,23 +8,27 @@
 //! | [`judge`] | Has every rule judge the result |
 //! | [`write`] | Turns the draft into a patch |
 //! | [`word`] | Words the findings for Kubewarden |
+//! | [`log`] | Records them for the PolicyServer's log |
 
 mod compare;
 mod draft;
 mod fix;
+mod hold;
 pub(crate) mod inspect;
 pub(crate) mod judge;
+pub(crate) mod log;
 mod malformed;
 pub(crate) mod outcome;
 mod read;
 pub(crate) mod request;
+mod scale;
 pub(crate) mod word;
 mod write;
 
 use crate::kubernetes::{Cluster, Document};
 use crate::model::{Patching, Workload};
 use crate::rules::support::Trigger;
-use crate::workload::{ReadError, RequestContext};
+use crate::workload::{ObjectKind, ReadError, RequestContext};
 use crate::{integrations, rules};
 use compare::kept::Unfilled;
 use compare::stored::Stored;
@@ -39,17 +43,20 @@ use word::Response;
 
 /// Answers the payload of Kubewarden's `validate`: `{"request": ..., "settings": ...}`.
 pub(crate) fn respond<'a>(payload: &'a str, cluster: &dyn Cluster) -> Response<'a> {
-    let Some((request, settings)) = Request::in_payload(payload) else {
+    let Some((mut request, settings)) = Request::in_payload(payload) else {
         return Response::to(Ok(Outcome::default()));
     };
     let namespace = request.namespace.clone();
     let mut context = context(settings, cluster, &namespace);
     context.caller = Some(request.sender);
-    let mut outcome = review(request, &context);
-    if let (Ok(outcome), Some(choice)) = (&mut outcome, context.chosen())
-        && choice.settings.monitor
-    {
-        unenforced::word_for_monitor(&mut outcome.findings);
+    let mut outcome = review(&mut request, &mut context);
+    if let Some(outcome) = outcome.as_mut().ok().filter(|it| !it.findings.is_empty()) {
+        if context.chosen().is_some_and(|choice| choice.settings.monitor) {
+            unenforced::word_for_monitor(&mut outcome.findings);
+        }
+        if request.is_real() {
+            log::lines(outcome, &context).iter().for_each(|line| cluster.log(line));
+        }
     }
     Response::to(outcome)
 }
@@ -64,29 +71,57 @@ pub(crate) fn context<'c>(
 }
 
 /// The error is a fault in the settings, which a host rules out before it sends any request.
-pub(crate) fn review<'a>(
-    request: Request<'a>,
-    context: &RequestContext,
+pub(crate) fn review<'a: 'c, 'c>(
+    request: &mut Request<'a>,
+    context: &mut RequestContext<'c>,
 ) -> Result<Outcome<'a>, String> {
-    let mut outcome = review_parts(request, context)?;
+    let Some(kind) = request.judged_kind() else { return Ok(Outcome::default()) };
+    let mut outcome = if request.is_scale() {
+        scale::review(kind, request, context)?
+    } else {
+        context.judged = Some(request.judged(kind));
+        under_any_profile(context, |context| review_parts(kind, request, context))?
+    };
     word::tell_of_profile(&mut outcome, context);
     Ok(outcome)
 }
 
+/// An object that cannot show which profile is its job's is denied only if each that may be denies it.
+fn under_any_profile<'a>(
+    context: &mut RequestContext,
+    mut review: impl FnMut(&RequestContext) -> Result<Outcome<'a>, String>,
+) -> Result<Outcome<'a>, String> {
+    let outcome = review(context)?;
+    let choice = context.chosen().filter(|_| judge::is_denied(&outcome.findings));
+    let possible = choice.map(|choice| choice.possible.clone()).unwrap_or_default();
+    for profile in &possible {
+        context.assume(Some(*profile));
+        let excused = review(context)?;
+        if !judge::is_denied(&excused.findings) {
+            return Ok(excused);
+        }
+    }
+    if !possible.is_empty() {
+        context.assume(None);
+        context.choice()?;
+    }
+    Ok(outcome)
+}
+
 fn review_parts<'a>(
-    mut request: Request<'a>,
+    kind: &'static ObjectKind,
+    request: &mut Request<'a>,
     context: &RequestContext,
 ) -> Result<Outcome<'a>, String> {
-    let Some(kind) = request.judged_kind() else { return Ok(Outcome::default()) };
     let mut whole = Outcome::default();
     for part in 0..kind.parts {
         let Some((object, document)) = request.take_object() else { break };
-        let reader = ObjectReader::new(&request, kind, part, context);
+        let reader = ObjectReader::new(request, kind, part, context);
         let admitted = admit(object, document, &reader);
         let mut outcome = match admitted {
             Ok(outcome) => outcome,
             Err(ReadError::Malformed(cause)) => {
-                return malformed::review(kind, &request, &cause, context);
+                return malformed::review(kind, request, &cause, context);
             }
             Err(ReadError::InvalidSettings(error)) => return Err(error),
         };

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use json_slots::{Members, Slot, Target};
 
 use crate::integrations;
-use crate::kubernetes::{Document, Entries, PodObject, Sender, Text};
-use crate::workload::ObjectKind;
+use crate::kubernetes::{Document, Entries, Kind, PodObject, Sender, Text, json};
+use crate::workload::{Judged, ObjectKind};
 
 pub(crate) enum Object<'a> {
     Json(&'a str),
@@ -16,6 +16,8 @@ pub(crate) enum Object<'a> {
 #[derive(Default)]
 pub(crate) struct Request<'a> {
     kind: Entries<'a>,
+    resource: Option<&'a str>,
+    dry_run: Option<&'a str>,
     operation: Text<'a>,
     sub_resource: Text<'a>,
     pub namespace: Text<'a>,
@@ -41,6 +43,8 @@ impl<'a> Members<'a> for Envelope<'a> {
         let request = &mut self.request;
         match &*key {
             "kind" => request.kind.slot(),
+            "resource" => Slot::Raw(&mut request.resource),
+            "dryRun" => Slot::Raw(&mut request.dry_run),
             "operation" => request.operation.slot(),
             "subResource" => request.sub_resource.slot(),
             "namespace" => request.namespace.slot(),
@@ -141,8 +145,44 @@ impl<'a> Request<'a> {
 
     /// `None` for a request that passes whatever it holds.
     pub(crate) fn judged_kind(&self) -> Option<&'static ObjectKind> {
-        integrations::kind_named(self.api_group(), self.kind_name(), &self.sub_resource)
-            .filter(|kind| kind.admitted.operations.contains(&&*self.operation))
+        let kind = if self.is_scale() {
+            let served: Entries = json::read(self.resource?)?;
+            let resource = format!("{}/scale", served.get("resource")?);
+            integrations::kind_served_as(served.get("group")?, &resource)
+        } else {
+            integrations::kind_named(self.api_group(), self.kind_name(), &self.sub_resource)
+        };
+        kind.filter(|kind| kind.admitted.operations.contains(&&*self.operation))
+    }
+
+    pub(crate) fn is_scale(&self) -> bool {
+        self.sub_resource == "scale"
+    }
+
+    /// Whether what it asks for can really happen. A dry run and a scan only ask what would.
+    pub(crate) fn is_real(&self) -> bool {
+        self.dry_run != Some("true") && !self.sender.is_audit()
+    }
+
+    /// The same request, as an update of an object of this kind.
+    pub(crate) fn as_update<'u>(&self, kind: Kind, object: &'u str, old: &'u str) -> Request<'u>
+    where
+        'a: 'u,
+    {
+        let names = [("group", kind.group()), ("kind", kind.kind)];
+        Request {
+            kind: Entries(names.map(|(key, name)| (key.into(), name.into())).into()),
+            operation: "UPDATE".into(),
+            sender: self.sender,
+            object: Some(Object::Json(object)),
+            old_object: Some(old),
+            ..Request::default()
+        }
+    }
+
+    pub(crate) fn judged(&self, kind: &'static ObjectKind) -> Judged<'a> {
+        let object = self.object_json();
+        Judged { kind, text: object.unwrap_or(self.json).into(), is_in_request: object.is_none() }
     }
 
     pub(crate) fn object_json(&self) -> Option<&'a str> {
@@ -152,11 +192,14 @@ impl<'a> Request<'a> {
         }
     }
 
-    /// The object to read, and the same to write into. A parsed one can be taken only once.
+    /// The object to read, and the same to write into.
     pub(crate) fn take_object(&mut self) -> Option<(Object<'a>, Document<'a>)> {
         Some(match self.object_json() {
             Some(json) => (Object::Json(json), Document::of_object(json)),
-            None => (self.object.take()?, Document::in_request(self.json)),
+            None => {
+                let parsed_again = || Self::at_start(self.json)?.0.object;
+                (self.object.take().or_else(parsed_again)?, Document::in_request(self.json))
+            }
         })
     }
 }

@@ -34,6 +34,9 @@ impl RuleResult {
             .unwrap_or_default();
         let remedy = match (&finding.remedy, self.disposition) {
             (Remedy::Advice(advice), _) => advice.clone(),
+            (Remedy::Hold(_), _) => {
+                "The policy holds it, so it will not run. The job goes on without it.".to_owned()
+            }
             (Remedy::Withheld { changes, objection }, _) => {
                 format!("Withheld {}: {objection}", Change::list(changes))
             }

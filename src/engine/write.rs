@@ -2,7 +2,7 @@
 
 use super::draft::Draft;
 use super::judge::{Disposition, RuleResult};
-use super::word;
+use super::{hold, word};
 use crate::kubernetes::Node;
 use crate::model::{Lifecycle, Patching, Workload, annotations};
 
@@ -20,7 +20,12 @@ pub(super) fn patched<'a>(
         // Nobody sees the warnings that are sent to a controller or to Spark.
         Patching::Once => {
             draft.annotate(annotations::WARNINGS, word::summary(findings, Disposition::Warned));
-            draft.patched()
+            let hold = hold::wanted_by(findings);
+            if hold.is_none() && !workload.remarks.has_stray_label {
+                return draft.patched();
+            }
+            let mut pod = draft.whole()?;
+            hold::write(&mut pod, hold).map(|()| pod)
         }
     }
 }

@@ -1,4 +1,6 @@
-//! Look-ups, as calls to Kubewarden.
+//! Look-ups, the log and the time, as calls to Kubewarden.
+
+use std::collections::BTreeSet;
 
 use kubewarden_policy_sdk::host_capabilities::kubernetes::{
     CanIRequest, GetResourceRequest, ListResourcesByNamespaceRequest, ResourceAttributes,
@@ -37,9 +39,14 @@ impl Cluster for Host {
             api_version: wanted.api_version.into(),
             kind: wanted.kind.into(),
             namespace: wanted.namespace.into(),
-            label_selector: None,
-            field_selector: None,
-            field_masks: None,
+            label_selector: wanted.narrowing.map(|it| it.label_selector.into()),
+            field_selector: wanted.narrowing.map(|it| it.field_selector.into()),
+            field_masks: wanted.narrowing.map(|it| {
+                // Collecting would sort, and add a sort to the module.
+                let mut masks = BTreeSet::new();
+                masks.extend(it.field_masks.iter().map(|mask| (*mask).to_owned()));
+                masks
+            }),
         };
         unparsed("list_resources_by_namespace", &request)
     }
@@ -61,10 +68,30 @@ impl Cluster for Host {
                 ..ResourceAttributes::default()
             },
         };
-        // A cached yes could outlive the grant, and a list would then hang.
-        let status = can_i(CanIRequest { subject_access_review, disable_cache: true });
+        let disable_cache = !permission.may_be_cached;
+        let status = can_i(CanIRequest { subject_access_review, disable_cache });
         Ok(status.map_err(unavailable)?.allowed)
     }
+
+    /// The SDK's logger takes only flat values. A line that is lost denies nothing.
+    fn log(&self, line: &str) {
+        _ = host_call("kubewarden", "tracing", "log", line.as_bytes());
+    }
+
+    fn now(&self) -> i64 {
+        let mut nanoseconds = 0;
+        clock_time_get(REAL_TIME, 0, &mut nanoseconds);
+        (nanoseconds / 1_000_000_000).cast_signed()
+    }
+}
+
+const REAL_TIME: u32 = 0;
+
+// The module's target has no clock, but Kubewarden gives every policy WASI's.
+#[expect(unsafe_code, reason = "the host writes only the eight bytes that it is lent")]
+#[link(wasm_import_module = "wasi_snapshot_preview1")]
+unsafe extern "C" {
+    safe fn clock_time_get(clock: u32, precision: u64, nanoseconds: &mut u64) -> u32;
 }
 
 fn unparsed(operation: &str, request: &impl Serialize) -> Result<String, Unavailable> {

@@ -32,7 +32,11 @@ static BETA: ObjectKind = kind(Admitted {
 });
 
 const fn kind(admitted: Admitted) -> ObjectKind {
-    ObjectKind { is_sparks: |_, _| false, ..ObjectKind::new(admitted, read) }
+    ObjectKind {
+        is_sparks: |_, _| false,
+        job: |json, namer| namer.of_group(json),
+        ..ObjectKind::new(admitted, read)
+    }
 }
 
 records! {

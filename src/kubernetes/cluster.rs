@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::time::UNIX_EPOCH;
 
 use super::config_keys::ConfigKeys;
 
@@ -13,7 +14,7 @@ pub trait Cluster {
 
     /// Every object of the kind in the namespace, as JSON with `items`. The name is empty.
     ///
-    /// It is asked for LimitRanges and ResourceQuotas, and only once [`Self::allows`] has said yes.
+    /// It is asked for LimitRanges, ResourceQuotas and Pods, and only once [`Self::allows`] has said yes.
     /// Unless it is implemented, the namespace has none.
     fn list(&self, _wanted: &Wanted) -> Result<String, Unavailable> {
         Ok("{}".to_owned())
@@ -27,6 +28,14 @@ pub trait Cluster {
     /// With a cache, each ConfigMap is got and parsed once, however many pods read it.
     fn cache(&self) -> Option<&ConfigMapCache> {
         None
+    }
+
+    /// Takes each finding of a request to `validate` as JSON, unless that is a dry run.
+    fn log(&self, _line: &str) {}
+
+    /// Seconds since 1970, for a profile's `until`.
+    fn now(&self) -> i64 {
+        UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs().cast_signed())
     }
 }
 
@@ -42,6 +51,8 @@ pub struct Permission<'a> {
     pub resource: &'a str,
     /// That of the request.
     pub namespace: &'a str,
+    /// An answer from a few seconds ago will do.
+    pub may_be_cached: bool,
 }
 
 /// One object, by name.
@@ -56,6 +67,22 @@ pub struct Wanted<'a> {
     pub namespace: &'a str,
     /// Always a valid Kubernetes name.
     pub name: &'a str,
+    /// What a list may leave out.
+    pub narrowing: Option<&'a Narrowing<'a>>,
+}
+
+/// Ways to make a list shorter. The policy reads one that takes none of them alike.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Narrowing<'a> {
+    /// As the API server takes it. It is the same for every request, so that one watch serves all.
+    pub label_selector: &'a str,
+    /// Likewise.
+    pub field_selector: &'a str,
+    /// The only paths outside `metadata` that are read.
+    pub field_masks: &'a [&'a str],
+    /// The key and value of a label that this request's items all have.
+    pub own_label: [&'a str; 2],
 }
 
 /// Why a look-up has no answer. The policy reports it as a finding, and never fails.

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::rc::Rc;
 
-use super::cluster::{Cluster, ConfigMapCache, Permission, Unavailable, Wanted};
+use super::cluster::{Cluster, ConfigMapCache, Narrowing, Permission, Unavailable, Wanted};
 use super::config_keys::ConfigKeys;
 use super::json;
 use crate::cause::{Blindness, Cause};
@@ -30,7 +30,7 @@ impl Kind {
     }
 
     fn wanted<'a>(self, namespace: &'a str, name: &'a str) -> Wanted<'a> {
-        Wanted { api_version: self.api_version, kind: self.kind, namespace, name }
+        Wanted { api_version: self.api_version, kind: self.kind, namespace, name, narrowing: None }
     }
 
     /// Names an object that could not be read, and the cause.
@@ -187,7 +187,16 @@ impl<'a> Lookups<'a> {
     /// Kubewarden answers a list from a watch, and waits for ever if either is forbidden. So a list
     /// is asked for only once `account` is known to have both, and the server itself to have a
     /// grant, which shows that `account` is the server's.
-    pub(crate) fn list(&self, kind: Kind, resource: &str, account: &str) -> Fetched {
+    ///
+    /// A narrowed list is one that bursts ask for, so it takes a cached yes. That was followed by the
+    /// same list, whose watch is there already.
+    pub(crate) fn list(
+        &self,
+        kind: Kind,
+        resource: &str,
+        account: &str,
+        narrowing: Option<&Narrowing>,
+    ) -> Fetched {
         self.remembered(kind, "", || {
             let Access::Live(cluster, namespace) = self.access else {
                 return Err(LookupError::Disabled);
@@ -196,21 +205,21 @@ impl<'a> Lookups<'a> {
             if !text::is_kubernetes_name(namespace, 63) {
                 return Err(LookupError::Failed);
             }
-            match cluster.get(&kind.wanted(namespace, PROBE)) {
-                Ok(_) | Err(Unavailable::NotFound) => {}
-                Err(error) => return Err(error.into()),
+            if !self.others.borrow().iter().any(|known| known.0 == kind && known.2.is_ok()) {
+                match cluster.get(&kind.wanted(namespace, PROBE)) {
+                    Ok(_) | Err(Unavailable::NotFound) => {}
+                    Err(error) => return Err(error.into()),
+                }
             }
             for verb in ["list", "watch"] {
-                if !cluster.allows(&Permission {
-                    service_account: account,
-                    verb,
-                    resource,
-                    namespace,
-                })? {
+                let (service_account, may_be_cached) = (account, narrowing.is_some());
+                let asked =
+                    Permission { service_account, verb, resource, namespace, may_be_cached };
+                if !cluster.allows(&asked)? {
                     return Err(LookupError::NotGranted);
                 }
             }
-            Ok(cluster.list(&kind.wanted(namespace, ""))?)
+            Ok(cluster.list(&Wanted { narrowing, ..kind.wanted(namespace, "") })?)
         })
     }
 

@@ -16,6 +16,7 @@ pub(crate) mod requests;
 pub(crate) mod resources;
 pub(crate) mod rest_of_pod;
 pub(crate) mod rollout;
+pub(crate) mod time;
 pub(crate) mod unknowns;
 pub(crate) mod view;
 

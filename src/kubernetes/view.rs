@@ -2,7 +2,7 @@
 
 use serde::de::IgnoredAny;
 
-use super::json::{Entries, List, Text, records};
+use super::json::{Entries, List, Text, Unread, records};
 
 records! {
     /// A Pod, a pod template, or an object that holds a template.
@@ -32,6 +32,10 @@ records! {
         resources: Option<Requirements<'a>>,
         overhead: Entries<'a>,
         template: Option<Box<PodObject<'a>>>,
+        gates as "schedulingGates": Unread<'a>,
+        node_selector as "nodeSelector": Unread<'a>,
+        node_name as "nodeName": Unread<'a>,
+        gang as "schedulingGroup" | "workloadRef": Option<IgnoredAny>,
     }
 
     pub(crate) struct Container<'a> {
@@ -64,9 +68,9 @@ records! {
         resource_field_ref as "resourceFieldRef": Option<Box<FieldSelector<'a>>>,
     }
 
-    /// Any reference to a ConfigMap or Secret.
+    /// Any reference to a ConfigMap, a Secret or a claim.
     pub(crate) struct Selector<'a> {
-        name as "name" | "secretName": Text<'a>,
+        name as "name" | "secretName" | "claimName": Text<'a>,
         key: Text<'a>,
         items: List<Item<'a>>,
         optional: Option<bool>,
@@ -106,6 +110,8 @@ records! {
         secret: Option<Box<Selector<'a>>>,
         empty_dir as "emptyDir": Option<Box<EmptyDir<'a>>>,
         projected: Option<Projection<'a>>,
+        claim as "persistentVolumeClaim": Option<Box<Selector<'a>>>,
+        ephemeral: Option<IgnoredAny>,
     }
 
     pub(crate) struct EmptyDir<'a> {

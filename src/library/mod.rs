@@ -13,8 +13,9 @@ mod terms;
 mod text;
 mod verdict;
 
+pub use crate::engine::log::LOG_MESSAGE;
 pub use crate::kubernetes::cluster::{
-    Cluster, ConfigMapCache, NoCluster, Permission, Unavailable, Wanted,
+    Cluster, ConfigMapCache, Narrowing, NoCluster, Permission, Unavailable, Wanted,
 };
 pub use finding::{Filled, Finding, Status};
 pub use policy::{InvalidSettings, Policy, validate};

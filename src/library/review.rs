@@ -26,11 +26,12 @@ impl Policy {
         parse: impl Fn() -> Request<'r>,
         cluster: &dyn Cluster,
     ) -> Verdict {
-        let request = parse();
+        let mut request = parse();
         let namespace = request.namespace.clone();
         let may_pass_unread = request.old_object.is_some() || request.judged_kind().is_none();
-        let context = engine::context(&self.json, cluster, &namespace);
-        let mut verdict = self.verdict(engine::review(request, &context).unwrap_or_default());
+        let mut context = engine::context(&self.json, cluster, &namespace);
+        let mut verdict =
+            self.verdict(engine::review(&mut request, &mut context).unwrap_or_default());
         if verdict.status() == Status::Fixed || (!verdict.is_sparks && may_pass_unread) {
             verdict.unfixed = inspect::as_it_stands(&parse(), &context);
             verdict.is_sparks |= !verdict.unfixed.is_empty();
@@ -79,7 +80,7 @@ impl Policy {
         let mut context = engine::context(&self.json, cluster, submission.namespace);
         context.local = Some(&local);
         let (outcome, unfixed) =
-            inspect::review_submission(&json, &context).map_err(MalformedTemplate)?;
+            inspect::review_submission(&json, &mut context).map_err(MalformedTemplate)?;
         Ok(under_its_profile(Verdict { unfixed, ..self.verdict(outcome) }, &context))
     }
 

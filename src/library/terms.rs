@@ -91,6 +91,7 @@ pub(crate) fn terms(workload: &Workload, unfixed: &[Workload], settings: &Settin
             terms.add("executors", total.executors, format!("{count}{floor}"));
         }
         terms.total("total", &total.resources, &format!("for {total}"));
+        peak_term(workload, total.executors, terms);
     }
     for Charge { counter, demand, .. } in workload.charges() {
         let count = demand.peak.unwrap_or(demand.at_once);
@@ -102,6 +103,18 @@ pub(crate) fn terms(workload: &Workload, unfixed: &[Workload], settings: &Settin
         Terms(&mut all, "queue").total("the pods take", &total, &format!("for {replicas} of them"));
     }
     all
+}
+
+/// For a dynamic job that can grow past the `counted` executors.
+fn peak_term(workload: &Workload, counted: u64, terms: &mut Terms) {
+    let Some(allocation) = workload.allocation().filter(|it| it.is_dynamic()) else { return };
+    let Some(most) = allocation.most() else {
+        return terms.add("peak", "unbounded", "dynamic allocation has no maximum");
+    };
+    if let Some(peak) = workload.total(&|_| true, &|_| most.value).filter(|_| most.value > counted)
+    {
+        terms.total("peak", &peak.resources, &format!("for {peak}, by {most}"));
+    }
 }
 
 fn added_to(pod: &Pod, unfixed: &[Workload]) -> Option<Resources> {

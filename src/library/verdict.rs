@@ -32,6 +32,11 @@ impl Verdict {
         self.is_sparks
     }
 
+    /// Whether it is on an application that has yet to be submitted, as by a Job's `spark-submit`.
+    pub fn is_submission(&self) -> bool {
+        self.workloads.iter().any(|workload| workload.is_preview)
+    }
+
     /// The name of the profile that applied. `None` for the top level, and for what is not Spark's.
     pub fn profile(&self) -> Option<&str> {
         match &self.origin {

@@ -12,10 +12,14 @@ pub(crate) enum ConfKey {
     CpuRequest(Role),
     Heap(Role),
     Instances,
+    /// Tells a job's author of a cap, in Spark's UI and event log.
+    Notice,
+    /// The same, on each executor's pod.
+    NoticeOnExecutors,
 }
 
 impl ConfKey {
-    pub(crate) const ALL: [Self; 11] = [
+    pub(crate) const ALL: [Self; 13] = [
         Self::Maximum,
         Self::StreamingMaximum,
         Self::Overhead(Role::Driver),
@@ -27,7 +31,15 @@ impl ConfKey {
         Self::Heap(Role::Driver),
         Self::Heap(Role::Executor),
         Self::Instances,
+        Self::Notice,
+        Self::NoticeOnExecutors,
     ];
+
+    pub(crate) const NOTICES: [Self; 2] = [Self::Notice, Self::NoticeOnExecutors];
+
+    pub(crate) fn is_maximum(self) -> bool {
+        matches!(self, Self::Maximum | Self::StreamingMaximum)
+    }
 
     pub(crate) fn maximum_of(keys: &Keys) -> Self {
         if *keys == STREAMING { Self::StreamingMaximum } else { Self::Maximum }
@@ -46,6 +58,8 @@ impl ConfKey {
             Self::Heap(Role::Driver) => "spark.driver.memory",
             Self::Heap(_) => "spark.executor.memory",
             Self::Instances => INSTANCES,
+            Self::Notice => "spark.sizing.notice",
+            Self::NoticeOnExecutors => "spark.kubernetes.executor.annotation.spark-sizing/notice",
         }
     }
 
@@ -53,7 +67,7 @@ impl ConfKey {
     pub(crate) fn typed_field(self) -> Option<(&'static str, &'static str)> {
         match self {
             Self::Maximum => Some(("dynamicAllocation", "maxExecutors")),
-            Self::StreamingMaximum => None,
+            Self::StreamingMaximum | Self::Notice | Self::NoticeOnExecutors => None,
             Self::Overhead(role) => Some((role.name(), "memoryOverhead")),
             Self::CpuLimit(role) => Some((role.name(), "coreLimit")),
             Self::CpuRequest(role) => Some((role.name(), "coreRequest")),

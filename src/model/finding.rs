@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::field::Change;
+use super::siblings::Hold;
 use crate::spark::Role;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +16,8 @@ pub(crate) enum Remedy {
     Withheld { changes: Vec<Change>, objection: String },
     /// The policy leaves these changes to a template's pods, since it cannot read this.
     LeftToPods { changes: Vec<Change>, unread: String },
+    /// The policy admits the executor, and keeps it from running.
+    Hold(Hold),
 }
 
 /// For advice to raise a container's amounts, which its namespace may not allow.

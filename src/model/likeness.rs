@@ -33,7 +33,14 @@ impl Workload {
             groups_job: _,
             drivers_job: _,
         } = told;
-        let Remarks { likely_worker, refusals, ignored, missing: _ } = remarks;
+        let Remarks {
+            likely_worker,
+            refusals,
+            ignored,
+            missing: _,
+            overgrown: _,
+            has_stray_label: _,
+        } = remarks;
         let sizes = |worker: &LikelyWorker| (worker.variables.clone(), worker.amounts);
         sets.len() == other.sets.len()
             && self.pods().zip(other.pods()).all(|(pod, other)| pod.is_sized_like(other))

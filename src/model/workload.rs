@@ -10,6 +10,7 @@ use super::membership::QueueName;
 use super::operator_count::OperatorCount;
 use super::pod::Pod;
 use super::queueing::{Group, Queueing};
+use super::siblings::Overgrown;
 use super::target::PatchTarget;
 use super::task_groups::TaskGroups;
 use super::typed_count::TypedCount;
@@ -69,6 +70,8 @@ pub(crate) enum Lifecycle {
     Replica,
     /// A group that its scheduler has admitted.
     Started,
+    /// A job that may never be submitted, or not under these settings.
+    Unsure,
 }
 
 /// What an update leaves of a worker that may have been running.
@@ -107,6 +110,9 @@ pub(crate) struct Remarks {
     pub ignored: Vec<Fault>,
     /// Objects that were looked up and do not exist. What they would have held is moot.
     pub missing: Notes,
+    pub overgrown: Option<Box<Overgrown>>,
+    /// It has the label of a held executor, and so would not be counted, but no gate.
+    pub has_stray_label: bool,
 }
 
 /// What the object was before an update. It is all empty in any other request.
@@ -186,7 +192,7 @@ impl Workload {
 
     /// Makes the change that a later stage will make, for the planned pods of this role.
     pub(crate) fn apply_planned_fix(&mut self, role: Role, change: &Change) {
-        if let Some(ConfKey::Maximum | ConfKey::StreamingMaximum) = change.field.conf_key() {
+        if change.field.conf_key().is_some_and(ConfKey::is_maximum) {
             change.value.parse().into_iter().for_each(|most| self.cap(most));
         }
         self.told.task_groups.iter_mut().for_each(|groups| groups.apply(change));

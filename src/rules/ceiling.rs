@@ -1,3 +1,4 @@
+pub(super) mod executors;
 pub(super) mod growth;
 
 use super::support::findings::is_no_worse;
@@ -29,11 +30,14 @@ its executors.
 
 `ceilings.cluster` bounds a template times its replicas, and a SparkCluster's workers at `maxWorkers`. A DaemonSet
 counts as one pod. It is the only ceiling that judges a change of replicas, and it denies only an update that makes
-the total larger. `kubectl scale` and autoscalers use the `/scale` subresource, which the policy does not see.
+the total larger. That includes [`kubectl scale` and autoscalers](ceilings.md#scaling).
 
 The fix is a [repair](fixes.md#repairs): it lowers a dynamic application's maximum to the most executors that fit every
 application ceiling. Under `fix` anything else is still denied: a pod, a static count, a start that does not fit, or
 a conf that no repair can reach.
+
+Each new executor is also [counted](ceilings.md#counting-executors) with its application's live ones. One that is past a
+ceiling is never denied. It gets a warning, and under `fix` it is held.
 ",
     settings: "ceilings: {application: {executors: 20}}",
     example: "
@@ -62,6 +66,8 @@ fn check(workload: &Workload, settings: &Settings) -> Option<Vec<Finding>> {
             findings.push(firm(finding, settings).advisory_if(is_spared));
         }
     }
+    let overgrown = workload.remarks.overgrown.as_deref();
+    findings.extend(overgrown.and_then(|overgrown| executors::check(overgrown, settings)));
     if !settings.application_ceilings().is_empty() || settings.executor_ceiling().is_some() {
         let over = whole_application(workload, settings).unwrap_or_default();
         let over = match over.first().and_then(|first| capped(first, workload, settings)) {

@@ -1,7 +1,7 @@
 //! One file a rule: its id and default, its check, and its page of the manual.
 
 mod autoscaled_in_queue;
-mod ceiling;
+pub(crate) mod ceiling;
 mod conf_ignored;
 mod conf_refused;
 mod dynamic_allocation_unreserved;
@@ -84,8 +84,12 @@ pub(crate) fn rank(rule: &Rule) -> usize {
     ALL.iter().position(|listed| *listed == rule).unwrap_or(usize::MAX)
 }
 
-pub(crate) static NEEDS: RuleNeeds =
-    RuleNeeds { options, capacity: need_capacity, joined_group: need_joined_group };
+pub(crate) static NEEDS: RuleNeeds = RuleNeeds {
+    options,
+    capacity: need_capacity,
+    joined_group: need_joined_group,
+    siblings: ceiling::executors::are_counted,
+};
 
 /// Heads the warning that no profile could be chosen. It is in no list, so no setting silences it.
 pub(crate) static PROFILE_UNKNOWN: Rule = Rule { id: "profile-unknown", ..Rule::PLAIN };

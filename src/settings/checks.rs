@@ -2,7 +2,7 @@
 
 use serde_json::value::RawValue;
 
-use crate::kubernetes::{Entries, Maxima, Text, json};
+use crate::kubernetes::{Entries, Maxima, Text, json, time};
 use crate::spark::reader::LARGEST_INT;
 use crate::units::{Quantity, Ratio};
 use crate::{limits, text};
@@ -135,4 +135,16 @@ pub(super) fn is_account(account: &str) -> bool {
 pub(super) fn is_pattern(pattern: &str) -> bool {
     let is_allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'*');
     (1..=LABEL_BYTES).contains(&pattern.len()) && pattern.bytes().all(is_allowed)
+}
+
+pub(super) fn is_job_pattern(text: &str) -> bool {
+    text.len() <= 253 && text.bytes().any(|byte| byte.is_ascii_alphanumeric() || byte == b'*')
+}
+
+/// The last second that counts. A date holds to its end, in UTC.
+pub(super) fn deadline(json: &str) -> Result<i64, String> {
+    let seconds = json::read::<Text>(json).and_then(|text| {
+        time::seconds(&text).or_else(|| time::seconds(&format!("{}T23:59:59Z", &*text)))
+    });
+    must_be(seconds, "a date such as 2027-01-15, or a time such as 2027-01-15T18:00:00Z", json)
 }

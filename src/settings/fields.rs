@@ -51,7 +51,7 @@ pub(crate) struct Settings {
     pub standalone: Standalone,
     pub ceilings: Ceilings,
     pub capacity: CapacitySettings,
-    /// Other settings for some namespaces. The first profile that matches applies.
+    /// Other settings for some namespaces or jobs. The first profile that matches applies.
     #[schemars(length(max = limits::PROFILES))]
     pub profiles: Vec<RawJson>,
 }

@@ -8,7 +8,7 @@ mod profile;
 mod queries;
 mod values;
 
-pub(crate) use choice::{Choice, Labels, Namespace, Origin};
+pub(crate) use choice::{Choice, Labels, Origin, Subject};
 pub(crate) use fields::{Action, Reserve, Settings, TOP_LEVEL_ONLY};
 pub(crate) use layers::RuleOption;
 pub(crate) use profile::{AllSettings, Profile};

@@ -1,4 +1,4 @@
-//! Profiles: other settings for some namespaces.
+//! Profiles: other settings for some namespaces or jobs.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::checks::{at_most, is_metadata_key};
 use super::fields::{RawJson, Settings, TOP_LEVEL_ONLY};
 use super::layers::{self, RuleOption, at};
-use super::values::{LabelValue, Pattern, ProfileName};
+use super::values::{Deadline, JobPattern, LabelValue, Pattern, ProfileName};
 use crate::kubernetes::{Entries, Node};
 use crate::{limits, text};
 
@@ -22,6 +22,12 @@ pub(crate) struct Profile {
     pub namespaces: Option<Vec<Pattern>>,
     /// Labels that the Namespace must all have. They need `lookups`.
     pub namespace_labels: Option<BTreeMap<String, LabelValue>>,
+    /// Names of jobs, in which `*` stands for any text. One of them must match. An author chooses a
+    /// job's name, so it needs `namespaces` or `namespaceLabels`.
+    #[schemars(length(min = 1, max = limits::SELECTOR_ITEMS))]
+    pub jobs: Option<Vec<JobPattern>>,
+    /// When the profile ends. A date holds to its end, in UTC.
+    pub until: Option<Deadline>,
     /// What differs from the top level.
     pub settings: Option<RawJson>,
 }
@@ -55,6 +61,10 @@ impl Profile {
         let (patterns, labels) = (self.patterns().len(), self.labels().count());
         at_most(limits::SELECTOR_ITEMS, patterns).map_err(|it| at("namespaces", &it))?;
         at_most(limits::SELECTOR_ITEMS, labels).map_err(|it| at("namespaceLabels", &it))?;
+        if let Some(jobs) = &self.jobs {
+            at_most(limits::SELECTOR_ITEMS, jobs.len()).map_err(|it| at("jobs", &it))?;
+            jobs.first().ok_or_else(|| at("jobs", "must name a job; leave it out to mean all"))?;
+        }
         match self.labels().find(|(key, _)| !is_metadata_key(key)) {
             Some((key, _)) => {
                 Err(format!("namespaceLabels.{}: is not a label's key", text::name(key)))

@@ -168,6 +168,16 @@ checked! {
         show: String::clone,
         schema: {"title": "names", "type": "string", "pattern": "^[a-z0-9*-]{1,63}$"},
     }
+    JobPattern(String) {
+        read: |json| checks::string(json, "a job's name as a string, in which * stands for any text", checks::is_job_pattern),
+        show: String::clone,
+        schema: {"title": "names", "type": "string", "pattern": "^[ -~]{0,126}[A-Za-z0-9*][ -~]{0,126}$"},
+    }
+    Deadline(i64) {
+        read: checks::deadline,
+        show: |seconds| *seconds,
+        schema: {"title": "A date, or an RFC 3339 time", "type": "string", "pattern": format!("^{DATE}({TIME})?$")},
+    }
     LabelValue(String) {
         read: |json| checks::string(json, "a label's value as a string", |it| it.is_empty() || checks::is_label(it)),
         show: String::clone,
@@ -178,6 +188,10 @@ checked! {
 const LABEL: &str = "[A-Za-z0-9._-]{1,63}";
 const NAME: &str = "[A-Za-z0-9._-]{1,253}";
 const OTHER_RESOURCE: &str = "^(ephemeral-storage|hugepages-[A-Za-z0-9._-]{1,63}|[A-Za-z0-9._-]{1,253}/[A-Za-z0-9._-]{1,253})$";
+
+const DATE: &str = "(20[0-9]{2}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31)|20([02468][048]|[13579][26])-02-29)";
+const TIME: &str =
+    r"T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\.[0-9]{1,9})?(Z|[+-](0[0-9]|1[0-4]):[0-5][0-9])";
 
 /// Helm keeps a number as a float, which holds 15 digits exactly.
 const LARGEST_NUMBER: u64 = 999_999_999_999_999;

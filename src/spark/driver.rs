@@ -75,7 +75,7 @@ pub(crate) struct ClientJob {
 }
 
 /// Merges the properties files into the conf, and gives the variables that the launcher sees.
-fn load_files<'a>(
+pub(super) fn load_files<'a>(
     submitted: &mut Submitted,
     launch: &Launch<'a>,
     notes: &mut Notes,

@@ -23,6 +23,7 @@ pub(crate) mod scratch;
 pub(crate) mod startup;
 pub(crate) mod submission;
 pub(crate) mod submit;
+pub(crate) mod submitter;
 pub(crate) mod worker;
 
 pub(crate) use allocation::{Allocation, Keys};

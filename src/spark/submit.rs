@@ -9,10 +9,12 @@ use crate::kubernetes::{Unknowns, unknowns};
 use crate::reading::Source;
 use crate::shell::{Variables, file_name};
 
+pub(crate) const NAME: &str = "spark.app.name";
 pub(crate) const DRIVER_MEMORY: &str = "spark.driver.memory";
 
 /// Each beats `--conf` with its key.
-const OPTIONS: [(&str, &str); 6] = [
+const OPTIONS: [(&str, &str); 7] = [
+    ("--name", NAME),
     ("--master", MASTER),
     ("--deploy-mode", DEPLOY_MODE),
     ("--driver-cores", "spark.driver.cores"),

@@ -95,8 +95,9 @@ pub(crate) fn of_queue(
 /// Its ResourceQuotas and LimitRanges.
 pub(crate) fn of_namespace(settings: &Settings, local: &Lookups) -> Capacity {
     let (account, mut unread) = (&*settings.capacity.service_account.0, Vec::new());
-    let quotas = each(QUOTA, &local.list(QUOTA, "resourcequotas", account), quota, &mut unread);
-    let ranges = local.list(LIMIT_RANGE, "limitranges", account);
+    let quotas =
+        each(QUOTA, &local.list(QUOTA, "resourcequotas", account, None), quota, &mut unread);
+    let ranges = local.list(LIMIT_RANGE, "limitranges", account, None);
     let limit_ranges = each(LIMIT_RANGE, &ranges, limit_range, &mut unread);
     Capacity { queue: None, quotas: quotas.unwrap_or_default(), limit_ranges, unread }
 }

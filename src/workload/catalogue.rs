@@ -1,10 +1,11 @@
 //! What an integration says of itself. The engine, the command and every published file follow from it.
 
 use super::context::{Read, ReadContext};
+use super::naming::Namer;
 use super::peers::{Operator, Peers};
 use crate::kubernetes::lookup::api_group;
-use crate::kubernetes::{Kind, Node, PodObject, RestOfPod};
-use crate::model::{OrphanedValues, Pod, Scheduler};
+use crate::kubernetes::{Kind, Lookups, Node, PodObject, RestOfPod};
+use crate::model::{JobName, OrphanedValues, Pod, Scheduler};
 
 /// A program whose objects the policy judges or reads.
 pub(crate) struct Integration {
@@ -116,6 +117,10 @@ pub(crate) struct ObjectKind {
     pub read_parsed: Option<fn(&PodObject, &ReadContext) -> Read>,
     /// For a kind that other webhooks add containers to: the rest of its pod without those.
     pub rest_as_sent: Option<fn(&str, &Pod) -> Option<RestOfPod>>,
+    pub job: fn(&str, &Namer) -> JobName,
+    /// For a kind that is also made for a job that is running: when that job began, given the time
+    /// now and the account that may list. `None` where that may have been at any time.
+    pub began: fn(&str, i64, &Lookups, &str) -> Option<i64>,
     /// How many workloads one object holds. [`ReadContext::part`] says which is asked for.
     pub parts: usize,
     /// The part of the object that holds all its sizing.
@@ -143,6 +148,8 @@ impl ObjectKind {
             read,
             read_parsed: None,
             rest_as_sent: None,
+            job: |json, namer| namer.of_application(json),
+            began: |_, now, _, _| Some(now),
             parts: 1,
             sized_by: &["spec"],
             is_sparks: |_, _| true,

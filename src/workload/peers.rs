@@ -12,6 +12,8 @@ pub(crate) struct Operator {
     pub read: fn(&str, &Sources) -> Result<OperatorApplication, String>,
     /// The label that names the application on each of its pods.
     pub pod_label: &'static str,
+    /// That label, and those that name a job of one of its other kinds.
+    pub job_labels: &'static [&'static str],
     pub launcher: Launcher,
     /// The operator's own Spark builds the driver, and the image's builds the executors. This says which
     /// of the two is in the driver's `spark-version` label.

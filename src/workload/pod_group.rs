@@ -19,6 +19,7 @@ pub(crate) const DEFAULT_QUEUE: &str = "default";
 pub(crate) const fn kind(admitted: Admitted, read: fn(&str, &ReadContext) -> Read) -> ObjectKind {
     ObjectKind {
         is_sparks: |object, peers| is_claimed(object, peers).unwrap_or(false),
+        job: |json, namer| namer.of_group(json),
         has_started: |object| {
             object.text_at(&["status", "phase"]).is_some_and(|it| is_started(&it))
         },

@@ -1,14 +1,19 @@
 //! One request's settings and its view of the cluster, which cost nothing until an object is Spark's.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
+use json_slots::Target;
+
 use super::capacity;
+use super::catalogue::ObjectKind;
+use super::naming::Namer;
 use super::peers::Peers;
 use super::read_error::ReadError;
-use crate::kubernetes::json::records;
+use crate::kubernetes::json::{Unread, records};
 use crate::kubernetes::{Cluster, Entries, Kind, LookupError, Lookups, PodObject, Sender, lookup};
-use crate::model::{Capacity, QueueBound, Workload};
-use crate::settings::{Choice, Labels, Namespace, Origin, RuleOption, Settings};
+use crate::model::{Capacity, JobName, QueueBound, Workload};
+use crate::settings::{Choice, Labels, Origin, RuleOption, Settings, Subject};
 use crate::spark::Version;
 
 records! {
@@ -19,6 +24,28 @@ records! {
     struct Labelled<'a> {
         labels: Entries<'a>,
     }
+
+    struct InRequest<'a> {
+        object: Unread<'a>,
+    }
+}
+
+/// The object under review, which is read for its job only where that is asked for.
+pub(crate) struct Judged<'e> {
+    pub kind: &'static ObjectKind,
+    pub text: Cow<'e, str>,
+    /// `text` starts with the whole request.
+    pub is_in_request: bool,
+}
+
+impl Judged<'_> {
+    fn json(&self) -> &str {
+        let mut request = InRequest::default();
+        match self.is_in_request && json_slots::fill(&self.text, request.slot()).is_ok() {
+            true => request.object.0.unwrap_or_default(),
+            false => &self.text,
+        }
+    }
 }
 
 /// What the rules need read for them.
@@ -26,6 +53,8 @@ pub(crate) struct RuleNeeds {
     pub options: fn() -> Vec<RuleOption>,
     pub capacity: fn(&Settings) -> bool,
     pub joined_group: fn(&Settings) -> bool,
+    /// `None` where executors are not counted, and else whether they may be held.
+    pub siblings: fn(&Settings) -> Option<bool>,
 }
 
 /// What only the machine that runs `spark-submit` knows of a job.
@@ -47,6 +76,9 @@ pub(crate) struct RequestContext<'e> {
     pub local: Option<&'e Local<'e>>,
     /// Made only once an object has turned out to be Spark's.
     choice: OnceCell<Result<Choice, String>>,
+    pub judged: Option<Judged<'e>>,
+    noted_job: OnceCell<JobName>,
+    assumed: Option<usize>,
     live: Lookups<'e>,
     off: Lookups<'e>,
     /// In the namespace, and in none. Capacity's few look-ups are not counted with the others.
@@ -73,6 +105,9 @@ impl<'e> RequestContext<'e> {
             rules,
             local: None,
             choice: OnceCell::new(),
+            judged: None,
+            noted_job: OnceCell::new(),
+            assumed: None,
             live,
             off,
             for_capacity: [Lookups::live(cluster, namespace), Lookups::live(cluster, "")],
@@ -101,8 +136,20 @@ impl<'e> RequestContext<'e> {
 
     pub(crate) fn choice(&self) -> Result<&Choice, String> {
         let choose = || {
-            let namespace = Namespace { name: self.namespace, labels: &|| self.labels() };
-            let mut choice = Choice::of(self.json, &namespace, &(self.rules.options)())?;
+            let subject = Subject {
+                namespace: self.namespace,
+                labels: &|| self.labels(),
+                job: &|settings| self.job(self.seen_under(settings)).name,
+                now: &|| self.cluster.now(),
+                began: &|settings| {
+                    let (judged, account) =
+                        (self.judged.as_ref()?, &settings.capacity.service_account);
+                    let (now, cluster) = (self.cluster.now(), self.seen_under(settings));
+                    (judged.kind.began)(judged.json(), now, cluster, &account.0)
+                },
+                assumed: self.assumed,
+            };
+            let mut choice = Choice::of(self.json, &subject, &(self.rules.options)())?;
             if self.local.is_some_and(|local| local.is_rewritten) {
                 let settings = &mut choice.settings;
                 (settings.mutate, settings.repair_conf, settings.enforce) = (true, true, true);
@@ -110,6 +157,31 @@ impl<'e> RequestContext<'e> {
             Ok(choice)
         };
         self.choice.get_or_init(choose).as_ref().map_err(Clone::clone)
+    }
+
+    /// Has the settings chosen again, with one of the [`Choice::possible`] profiles taken to apply.
+    pub(crate) fn assume(&mut self, profile: Option<usize>) {
+        (self.choice, self.assumed) = (OnceCell::new(), profile);
+    }
+
+    fn job(&self, cluster: &Lookups) -> JobName {
+        let namer = Namer { peers: &self.peers, cluster };
+        let job = self.judged.as_ref().map(|it| (it.kind.job)(it.json(), &namer));
+        job.unwrap_or_default().spelled()
+    }
+
+    /// The job as the object alone shows it.
+    pub(crate) fn shown_job(&self) -> JobName {
+        self.noted_job.get().map_or_else(|| self.job(&self.off), JobName::spelled)
+    }
+
+    /// Spares [`Self::shown_job`] a second reading of an object that comes in bursts.
+    pub(crate) fn note_job(&self, name: impl FnOnce(&Namer) -> JobName) {
+        self.noted_job.get_or_init(|| name(&Namer { peers: &self.peers, cluster: &self.off }));
+    }
+
+    fn seen_under(&self, settings: &Settings) -> &Lookups<'e> {
+        if settings.lookups { &self.live } else { &self.off }
     }
 
     /// It is not counted with the other look-ups, so that a profile is judged as its settings are.
@@ -124,7 +196,7 @@ impl<'e> RequestContext<'e> {
     }
 
     pub(crate) fn cluster(&self) -> Result<&Lookups<'_>, ReadError> {
-        Ok(if self.settings()?.lookups { &self.live } else { &self.off })
+        Ok(self.seen_under(self.settings()?))
     }
 
     pub(crate) fn capacity(&self, workload: &Workload) -> Result<Capacity, ReadError> {
@@ -157,6 +229,10 @@ impl<'e> RequestContext<'e> {
     /// False where the Namespace could not be read, so that the settings may not be its own.
     pub(crate) fn are_settings_sure(&self) -> bool {
         self.choice().is_ok_and(|choice| !matches!(choice.origin, Origin::Fallback(_)))
+    }
+
+    pub(crate) fn needs_siblings(&self) -> Option<bool> {
+        (self.rules.siblings)(self.parsed().ok()?)
     }
 
     /// Whether any rule that is on would look at the group that a driver has joined.

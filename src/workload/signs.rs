@@ -48,8 +48,9 @@ fn expression() -> String {
     let others = mode_variables().filter(|name| !name.starts_with("SPARK_"));
     let others: String = others.map(|name| format!(" || variable.name == '{name}'")).collect();
     format!(
-        "request.kind.kind == 'ConfigMap' \
-         || [request.kind.kind == 'Pod' ? object : object.spec.template].exists(pod, \
+        "request.kind.kind in ['ConfigMap', 'Scale'] \
+         || [request.kind.kind == 'Pod' ? object \
+         : (request.kind.kind == 'CronJob' ? object.spec.jobTemplate : object).spec.template].exists(pod, \
          [{labels}].exists(key, pod.?metadata.?labels[?key].hasValue()) \
          || ['{ROLE}', '{CONF}'].exists(key, pod.?metadata.?annotations[?key].hasValue()) \
          || size(pod.spec.containers) > 16 \

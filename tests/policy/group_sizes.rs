@@ -74,7 +74,7 @@ fn a_resource_that_a_hand_written_group_leaves_out_only_warns(
 
 #[rstest]
 fn a_job_is_capped_by_the_resources_that_its_group_names(#[values(DYNAMIC, UNBOUNDED)] conf: &str) {
-    let stored = submitted(conf, of_cpu_alone(9)).with(reserving()).run().object;
+    let stored = without_notices(&submitted(conf, of_cpu_alone(9)).with(reserving()).run().object);
     let properties = stored["data"]["spark.properties"].as_str().unwrap();
     assert!(properties.ends_with("spark.dynamicAllocation.maxExecutors=4\n"), "{properties}");
 }

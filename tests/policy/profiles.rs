@@ -271,7 +271,7 @@ fn third(profile: Value) -> Value {
 #[case(json!({"profiles": {}}), "profiles: invalid type: map, expected a sequence")]
 #[case(json!({"profiles": ["a"]}), "profiles[0]: must be a map, not \"a\"")]
 #[case(json!({"profiles": vec![json!({}); 257]}), "profiles: must have at most 256 items, not 257")]
-#[case(third(json!({"namespace": "c"})), "profiles[2].namespace: unknown field `namespace`, expected one of `name`, `namespaces`, `namespaceLabels`, `settings`")]
+#[case(third(json!({"namespace": "c"})), "profiles[2].namespace: unknown field `namespace`, expected one of `name`, `namespaces`, `namespaceLabels`, `jobs`, `until`, `settings`")]
 #[case(third(json!({"name": null})), "profiles[2]: missing field `name`")]
 #[case(third(json!({"name": "b"})), "profiles[2].name: \"b\" also names profiles[1]")]
 #[case(third(json!({"name": "a b"})), "profiles[2].name: must be up to 63 letters, digits, dashes, dots and underscores, not \"a b\"")]

@@ -69,10 +69,20 @@ promises! {
 
     "With [repairs]" => fn repairs_cap_and_are_off_by_default() {
         let job = create(&dynamic_job(50)).with(repairing());
-        assert_eq!(job.run().object["spec"], dynamic_job(10)["spec"]);
+        assert_eq!(without_notices(&job.run().object)["spec"], dynamic_job(10)["spec"]);
         assert!(!job.with(json!({"repairConf": false})).run().response.accepted);
         for object in [dynamic_job(50), driver_config_map(UNBOUNDED)] {
             assert!(!create(&object).rule("missing-limits", "fix").run().is_patched());
+        }
+    }
+
+    "A ceiling [counts" => fn an_executor_past_a_ceiling_is_never_denied() {
+        for action in ["warn", "fix", "deny"] {
+            let settings = json!({"ceilings": {"application": {"executors": 3}}});
+            let admission = create(&numbered(4)).with(settings).rule("ceiling", action);
+            let outcome = admission.among(&application_of(3)).run();
+            assert_eq!(outcome.rules(), ["ceiling"]);
+            assert_eq!(outcome.object["metadata"]["labels"][HELD] == "true", action == "fix");
         }
     }
 

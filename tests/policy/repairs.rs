@@ -14,13 +14,13 @@ fn submit(conf: &str) -> Admission {
     create(&driver_config_map(conf)).with(repairing())
 }
 
-fn properties(outcome: &Outcome) -> &str {
-    outcome.object["data"]["spark.properties"].as_str().unwrap()
+fn properties(outcome: &Outcome) -> String {
+    without_notices(&outcome.object)["data"]["spark.properties"].as_str().unwrap().to_owned()
 }
 
 fn repaired(outcome: &Outcome) -> Value {
     assert_eq!(outcome.response.message, None);
-    record(&outcome.object)["values"].clone()
+    record(&without_notices(&outcome.object))["values"].clone()
 }
 
 fn holding(cpu: &str, memory: &str) -> Value {
@@ -34,7 +34,10 @@ fn an_unbounded_job_is_capped_under_a_comment_that_names_the_rule() {
         properties(&outcome),
         format!("{UNBOUNDED}\n# spark-sizing: ceiling\n{MAXIMUM}=10\n")
     );
-    assert_eq!(record(&outcome.object), json!({"version": 1, "values": {MAXIMUM: "10"}}));
+    assert_eq!(
+        record(&without_notices(&outcome.object)),
+        json!({"version": 1, "values": {MAXIMUM: "10"}})
+    );
     assert_eq!(
         outcome.warnings(),
         [format!(
@@ -54,7 +57,7 @@ fn the_cap_fits_every_ceiling(#[case] ceilings: Value, #[case] cap: &str) {
     let admission = submit(&format!("{UNBOUNDED}{MAXIMUM}=50\n"));
     let outcome = admission.with(json!({"ceilings": {"application": ceilings}})).run();
     let expected = json!({"version": 1, "values": {MAXIMUM: cap}, "replaced": {MAXIMUM: "50"}});
-    assert_eq!(record(&outcome.object), expected);
+    assert_eq!(record(&without_notices(&outcome.object)), expected);
 }
 
 #[test]
@@ -219,7 +222,7 @@ fn a_spark_connect_is_capped() {
     let connect = json!({"apiVersion": "sparkoperator.k8s.io/v1alpha1", "kind": "SparkConnect", "metadata": {"name": "c"}, "spec": spec});
     let outcome = create(&connect).with(repairing()).run();
     assert_eq!(
-        outcome.object["spec"],
+        without_notices(&outcome.object)["spec"],
         spec.merged(json!({"dynamicAllocation": {"maxExecutors": 10}}))
     );
 }
@@ -239,11 +242,11 @@ fn java_reads_every_other_key_unchanged_whatever_the_file_ends_in() {
     seeded(&proptest::string::string_regex(ending).unwrap(), |ending| {
         let file = format!("{UNBOUNDED}{ending}");
         let outcome = submit(&file).run_natively();
-        prop_assert!(properties(&outcome).starts_with(&file));
+        prop_assert!(&properties(&outcome).starts_with(&file));
         // The crate loses a last line that ends in a backslash, which Java keeps.
         let mut expected = read(&format!("{file}\n\n"));
         expected.insert(MAXIMUM.to_owned(), "10".to_owned());
-        prop_assert_eq!(read(properties(&outcome)), expected);
+        prop_assert_eq!(read(&properties(&outcome)), expected);
         prop_assert!(!create(&outcome.object).with(repairing()).run_natively().is_patched());
         tally.count_if(file.ends_with('\\'), "backslash");
         tally.count_if(file.ends_with('\r'), "carriage return");

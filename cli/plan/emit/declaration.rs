@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use spark_sizing_policy::Verdict;
 
-use crate::plan::conf::Conf;
+use crate::plan::conf::{Conf, NAME};
 use crate::plan::job::Job;
 use crate::plan::review::Reviewer;
 use crate::problem::Problem;
@@ -28,6 +28,11 @@ pub fn of(job: &Job, reviewer: &Reviewer) -> Result<Conf, Problem> {
         } else if some.len() > 1 {
             candidates.extend(some.chunks(some.len().div_ceil(2)));
         }
+    }
+    // Without the name, the group would be sized as if the job had no profile of its own.
+    let nameless = Job { name: String::new(), ..job.clone() };
+    if reviewer.verdict(&nameless, false)?.profile() != whole.profile() {
+        job.conf.set(NAME, &job.name);
     }
     Ok(job.conf)
 }

@@ -1,6 +1,7 @@
 //! Applies the fixes in order, then has the result judged.
 
 pub(crate) mod fitting;
+mod notice;
 pub(crate) mod unenforced;
 
 use super::draft::Draft;
@@ -114,6 +115,7 @@ pub(crate) fn write_fixes(
         as_wanted = Some(std::mem::replace(&mut as_planned, restored).workload);
     }
     let mut unmade = fitter.finish(draft);
+    notice::write(draft, &as_planned.workload, &made);
 
     // A value that was derived again and came out the same is no fix, nor is a repair that a later
     // one has overtaken.

@@ -15,10 +15,13 @@ use crate::workload::{
     Patched, ReadError, Sources,
 };
 
+const POD_LABEL: &str = "spark.operator/spark-app-name";
+
 pub(crate) const OPERATOR: Operator = Operator {
     kind: Kind { api_version: "spark.apache.org/v1", kind: "SparkApplication" },
     read,
-    pod_label: "spark.operator/spark-app-name",
+    pod_label: POD_LABEL,
+    job_labels: &[POD_LABEL, "spark.operator/spark-cluster-name"],
     labels_driver_with_own_version: false,
     launcher: Launcher::SparkSubmit,
     keeps_its_group: false,

@@ -6,12 +6,13 @@ use crate::kubernetes::lookup::parsed;
 use crate::kubernetes::{ConfigMap, Kind, LookupError, PodObject};
 use crate::limits;
 use crate::model::conf_place::PROPERTIES;
-use crate::model::{ConfPlace, PatchTarget, Queueing, Stage, Workload};
+use crate::model::{ConfPlace, JobName, PatchTarget, Queueing, Stage, Workload};
 use crate::reading::{Notes, Source};
 use crate::spark::application::DEPLOY_MODE;
 use crate::spark::{Conf, ConfParser, Role, Version};
 use crate::workload::application::{add_memory_limits, additions};
 use crate::workload::catalogue::CREATE;
+use crate::workload::naming::Namer;
 use crate::workload::pod_group::queue_of;
 use crate::workload::read_error::parse;
 use crate::workload::{
@@ -41,6 +42,7 @@ static CONDITION: Condition = Condition {
 
 pub(crate) static KIND: ObjectKind = ObjectKind {
     is_sparks: |object, _| object.text_at(&["metadata", "name"]).is_some_and(|it| is_drivers(&it)),
+    job,
     ..ObjectKind::new(ADMITTED, read)
 };
 
@@ -55,6 +57,13 @@ fn read(json: &str, context: &ReadContext) -> Read {
         return Ok(None);
     }
     read_conf(&config_map, &Local::default(), context)
+}
+
+pub(super) fn job(json: &str, namer: &Namer) -> JobName {
+    let config_map: ConfigMap = parse(json).unwrap_or_default();
+    let text = config_map.data.get(PROPERTIES).unwrap_or_default();
+    let conf = Conf::parse(text, PROPERTIES, &Source::Object, &mut Notes::default());
+    namer.of_conf(&conf.unwrap_or_default())
 }
 
 fn template<'a>(local: &'a Local, role: Role, conf: &Conf) -> Option<InlineTemplate<'a>> {

@@ -2,10 +2,14 @@
 
 mod additions;
 mod driver_config_map;
+mod executor;
+mod holding;
+mod job;
 mod joined_group;
 mod orphaned_values;
 mod pod;
 mod pod_resize;
+mod scale;
 pub(crate) mod submission;
 mod template;
 
@@ -21,6 +25,10 @@ pub(super) static INTEGRATION: Integration = Integration {
         &template::STATEFUL_SET,
         &template::DEPLOYMENT,
         &template::DAEMON_SET,
+        &scale::OF_STATEFUL_SET,
+        &scale::OF_DEPLOYMENT,
+        &job::JOB,
+        &job::CRON_JOB,
     ],
     lookups: &[
         LookedUp::by_name(Kind::CONFIG_MAP, "configmaps"),
@@ -28,9 +36,11 @@ pub(super) static INTEGRATION: Integration = Integration {
             purpose: LookupPurpose::NamespaceLabels,
             ..LookedUp::by_name(Kind::NAMESPACE, "namespaces")
         },
-        LookedUp::by_name(Kind::POD, "pods"),
+        LookedUp { is_listed: true, ..LookedUp::by_name(Kind::POD, "pods") },
         LookedUp { is_listed: true, ..LookedUp::by_name(capacity::QUOTA, "resourcequotas") },
         LookedUp { is_listed: true, ..LookedUp::by_name(capacity::LIMIT_RANGE, "limitranges") },
+        LookedUp::by_name(Kind { api_version: "apps/v1", kind: "StatefulSet" }, "statefulsets"),
+        LookedUp::by_name(Kind { api_version: "apps/v1", kind: "Deployment" }, "deployments"),
     ],
     ..Integration::EMPTY
 };

@@ -12,6 +12,7 @@ const ADMITTED: Admitted =
 pub(crate) static KIND: ObjectKind = ObjectKind {
     read_parsed: Some(read),
     is_sparks: |_, _| false,
+    job: pod::job,
     ..ObjectKind::new(ADMITTED, |json, context| read(&parse(json)?, context))
 };
 

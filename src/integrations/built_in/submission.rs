@@ -7,7 +7,10 @@ use crate::workload::read_error::parse;
 use crate::workload::{ObjectKind, Read, ReadContext};
 
 /// No request names it, so it is not among the listed kinds.
-pub(crate) static KIND: ObjectKind = ObjectKind::new(driver_config_map::ADMITTED, read);
+pub(crate) static KIND: ObjectKind = ObjectKind {
+    job: driver_config_map::job,
+    ..ObjectKind::new(driver_config_map::ADMITTED, read)
+};
 
 fn read(json: &str, context: &ReadContext) -> Read {
     let Some(local) = context.request.local else { return Ok(None) };

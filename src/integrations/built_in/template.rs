@@ -33,6 +33,10 @@ const fn holder<const IS_QUEUED_WHOLE: bool>(
             orphaned_values::find(new, old, IS_QUEUED_WHOLE, peers)
         }),
         restarts: Some(restarts),
+        job: |json, namer| {
+            let PodObject { metadata, spec } = parse(json).unwrap_or_default();
+            namer.of_holder(&metadata, &spec.template.unwrap_or_default())
+        },
         ..ObjectKind::new(admitted, |json, context| read(json, IS_QUEUED_WHOLE, context))
     }
 }

@@ -14,10 +14,13 @@ use crate::workload::{
     ReadError, Sources,
 };
 
+const POD_LABEL: &str = "sparkoperator.k8s.io/app-name";
+
 pub(crate) const OPERATOR: Operator = Operator {
     kind: Kind { api_version: "sparkoperator.k8s.io/v1beta2", kind: "SparkApplication" },
     read: |json, sources| Ok(json::parse::<SparkApplication>(json)?.read(sources)),
-    pod_label: "sparkoperator.k8s.io/app-name",
+    pod_label: POD_LABEL,
+    job_labels: &[POD_LABEL, "sparkoperator.k8s.io/connect-name"],
     labels_driver_with_own_version: true,
     launcher: Launcher::Kubeflow,
     keeps_its_group: true,

@@ -93,7 +93,7 @@ pub(crate) fn typed(
 pub(super) fn is_typed(spec: &Spec, conf_key: ConfKey) -> bool {
     let is_set = match conf_key {
         ConfKey::Maximum => return is_maximum_typed(&spec.dynamic_allocation, &spec.spark_conf),
-        ConfKey::StreamingMaximum => return false,
+        ConfKey::StreamingMaximum | ConfKey::Notice | ConfKey::NoticeOnExecutors => return false,
         ConfKey::Overhead(role) => spec.of(role).memory_overhead.is_some(),
         ConfKey::CpuLimit(role) => spec.of(role).core_limit.is_some(),
         ConfKey::CpuRequest(_) | ConfKey::Heap(_) | ConfKey::Instances => true,

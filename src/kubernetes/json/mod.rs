@@ -13,7 +13,7 @@ use crate::text;
 
 pub(crate) use node::{EagerPaths, Node};
 pub(crate) use record::records;
-pub(crate) use view::{Entries, List, Text};
+pub(crate) use view::{Entries, List, Text, Unread};
 
 /// `None` for anything but one value of this shape.
 pub(crate) fn read<'a, T: Target<'a> + Default>(json: &'a str) -> Option<T> {

@@ -36,6 +36,16 @@ impl<'a> Target<'a> for Text<'a> {
     }
 }
 
+/// A value's JSON, to be read only if it is needed.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Unread<'a>(pub Option<&'a str>);
+
+impl<'a> Target<'a> for Unread<'a> {
+    fn slot(&mut self) -> Slot<'_, 'a> {
+        Slot::Raw(&mut self.0)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct List<T>(pub Vec<T>);
 

@@ -42,9 +42,10 @@ pub(crate) fn lowering_maximum(
     let field = place.and_then(|place| place.field(conf_key)).unwrap_or(Field::Conf(conf_key));
     let changes = vec![Change { field, value: most.to_string() }];
     let finding = finding.with_advice(format!("Set {}.", Change::list(&changes)));
+    let is_submitted_by_a_job = workload.is_preview && place.is_none();
     // A group comes before its driver's ConfigMap, and a client-mode driver has none.
     let has_config_map_to_come = settings.repair_conf
-        && (workload.group().is_some() || workload.told.gang.is_some())
+        && (workload.group().is_some() || workload.told.gang.is_some() || is_submitted_by_a_job)
         && workload.planned().any(|pod| pod.role == Role::Driver);
     Some(if has_config_map_to_come { finding.planning(Role::Executor, changes) } else { finding })
 }

@@ -160,6 +160,7 @@ impl Job {
                 "maxExecutors" => job.max_executors = Some(text.parse().unwrap()),
                 "memoryOverhead" => size.overhead = Some(super::amount(value)),
                 "cores" | "coreLimit" => size.cpu_limit = Some(super::amount(value)),
+                _ if NOTICES.contains(&&**name) => {}
                 other => panic!("{other} was repaired"),
             }
         }

@@ -91,7 +91,7 @@ fn a_stored_repair_is_admitted_again_with_its_values() {
     for (name, Fixture { settings, stored, .. }) in repaired.filter(|(name, _)| name != SCHEDULE) {
         let outcome = create(&stored).with(settings).run();
         assert!(!outcome.rules().contains(&"record-outdated"), "{name}: {outcome:?}");
-        assert_eq!(outcome.object, stored, "{name}");
+        assert_eq!(without_notices(&outcome.object), stored, "{name}");
     }
 }
 
@@ -199,7 +199,7 @@ fn the_settings_for_repairs_still_write_what_they_wrote(
     name: &str,
 ) {
     let Fixture { settings, manifest, stored, .. } = fixture(name);
-    assert_eq!(create(&manifest).with(settings).run().object, stored);
+    assert_eq!(without_notices(&create(&manifest).with(settings).run().object), stored);
 }
 
 #[test]

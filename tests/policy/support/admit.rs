@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::{Arc, LazyLock, Mutex};
 use std::{env, fs};
 
-use policy_host::{CAN_I, GET, HostCall, LIST, Policy, Response, fixtures};
+use policy_host::{CAN_I, GET, HostCall, LIST, LOG, Policy, Response, fixtures};
 use serde_json::{Value, json};
 use spark_sizing_policy::{Permission, Unavailable, Wanted, rules, validate};
 
@@ -36,10 +36,15 @@ struct Cluster {
     /// A kind whose look-ups fail.
     unreadable: &'static str,
     asked: Arc<Mutex<Vec<String>>>,
+    log: Arc<Mutex<Vec<Value>>>,
 }
 
 impl Cluster {
     fn answer(&self, call: &HostCall) -> Result<Value, String> {
+        if call.operation == LOG {
+            self.log.lock().unwrap().push(call.line.clone());
+            return Ok(Value::Null);
+        }
         let asked = &call.subject_access_review["resource_attributes"];
         let [verb, resource] =
             ["verb", "resource"].map(|key| asked[key].as_str().unwrap_or_default());
@@ -109,6 +114,10 @@ impl spark_sizing_policy::Cluster for Cluster {
             HostCall { operation: CAN_I.into(), subject_access_review, ..HostCall::default() };
         Ok(self.ask(&call)?["allowed"] == true)
     }
+
+    fn log(&self, line: &str) {
+        self.log.lock().unwrap().push(serde_json::from_str(line).unwrap());
+    }
 }
 
 pub fn create(object: &Value) -> Admission {
@@ -175,6 +184,7 @@ impl Admission {
             MODULE.validate(&self.request, &self.settings, move |get| cluster.answer(get)).unwrap(),
         );
         assert_eq!((&module.response, &module.lookups), (&native.response, &native.lookups));
+        assert_eq!(module.log, native.log);
         module
     }
 
@@ -201,6 +211,7 @@ impl Admission {
                 .clone()
                 .unwrap_or_else(|| self.request["object"].clone()),
             lookups: std::mem::take(&mut self.cluster.asked.lock().unwrap()),
+            log: std::mem::take(&mut self.cluster.log.lock().unwrap()),
             response,
         }
     }
@@ -212,6 +223,7 @@ pub struct Outcome {
     /// As it would be stored.
     pub object: Value,
     pub lookups: Vec<String>,
+    pub log: Vec<Value>,
 }
 
 impl Outcome {

@@ -1,6 +1,7 @@
 mod admit;
 mod command;
 mod example;
+mod executors;
 mod markdown;
 mod objects;
 mod queues;
@@ -9,6 +10,7 @@ mod tally;
 pub use admit::*;
 pub use command::*;
 pub use example::*;
+pub use executors::*;
 pub use markdown::*;
 pub use objects::*;
 pub use queues::*;

@@ -261,3 +261,39 @@ pub fn dynamic_job(most_executors: u64) -> Value {
         "dynamicAllocation": {"enabled": true, "maxExecutors": most_executors},
     }))
 }
+
+pub fn batch_job(pod: &Value) -> Value {
+    holding("Job", pod).merged(json!({"apiVersion": "batch/v1", "spec": {"replicas": null}}))
+}
+
+pub fn cron_job(pod: &Value) -> Value {
+    let spec = json!({"schedule": "@daily", "jobTemplate": {"spec": batch_job(pod)["spec"]}});
+    json!({"apiVersion": "batch/v1", "kind": "CronJob", "metadata": {"name": "s"}, "spec": spec})
+}
+
+pub const NOTICES: [&str; 2] =
+    ["spark.sizing.notice", "spark.kubernetes.executor.annotation.spark-sizing/notice"];
+
+/// A capped object with only its sizes: the notices are out of its conf and its record.
+pub fn without_notices(object: &Value) -> Value {
+    let (mut object, gone) = (object.clone(), json!({NOTICES[0]: null, NOTICES[1]: null}));
+    if let Some(Value::String(file)) = object.pointer_mut("/data/spark.properties") {
+        let end = file.find(NOTICES[0]).and_then(|notice| file[..notice].rfind("\n#"));
+        file.truncate(end.unwrap_or(file.len()));
+    }
+    if let Some(conf) = object.pointer_mut("/spec/sparkConf") {
+        merge(conf, gone.clone());
+    }
+    if object["spec"]["sparkConf"] == json!({}) {
+        merge(&mut object, json!({"spec": {"sparkConf": null}}));
+    }
+    if let Some(Value::String(text)) =
+        object.pointer_mut("/metadata/annotations/spark-sizing~1filled")
+    {
+        let notices = text.find(&format!(",\"{}", NOTICES[0]));
+        notices.into_iter().for_each(|start| {
+            text.replace_range(start..start + text[start..].find('}').unwrap(), "")
+        });
+    }
+    object
+}

@@ -14,7 +14,7 @@ use policy_host::profiles;
 use serde_json::{Value, json};
 
 const RUNS: usize = 301;
-const MODULE_BYTES: u64 = 1_200_000;
+const MODULE_BYTES: u64 = 1_300_000;
 const PROFILES_FUEL: u64 = 5_000_000;
 const MEMORY_BYTES: usize = 64 << 20;
 const USUAL_BYTES: usize = 10_000;
@@ -81,7 +81,7 @@ fn cases() -> Result<Vec<Case>> {
                 "rules": {"ceiling": "fix"},
                 "ceilings": {"application": {"cpu": 9}},
             }),
-            ..case("The same, repaired", config_map, true, Some(2_200_000))
+            ..case("The same, repaired", config_map, true, Some(2_700_000))
         },
     ])
 }
