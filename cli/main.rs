@@ -4,6 +4,7 @@ mod admission;
 mod check;
 mod command;
 mod explain;
+mod history;
 mod in_place;
 mod input;
 mod offline;
@@ -31,6 +32,9 @@ enum Command {
     /// Show the policy's verdict on manifests, cluster dumps and Spark confs
     #[command(after_help = EXIT_HELP)]
     Check(check::Check),
+    /// Report what the policy has denied, capped, held, fixed and warned about, from its server's log
+    #[command(after_help = "Exit status: 0, or 2 for unreadable input.")]
+    History(history::History),
     /// Say what a rule finds, and how to satisfy it
     Explain(explain::Explain),
     /// Print the completions for a shell
@@ -41,6 +45,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Plan(plan) => plan.run(),
         Command::Check(check) => check.run(),
+        Command::History(history) => history.run(),
         Command::Explain(explain) => command::print(explain.text()),
         Command::Completions { shell } => command::print(completions(shell)),
     };

@@ -1,4 +1,4 @@
-//! How `spark-sizing check` scales with a cluster dump. Fails if a budget is exceeded.
+//! How `spark-sizing check` scales with a cluster dump, and `history` with a log. Fails if a budget is exceeded.
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
@@ -19,6 +19,8 @@ const MOST_JSON_BYTES: u64 = 1_000_000_000;
 const WORKERS: usize = 1_000;
 /// For a ConfigMap of 20,000 keys, against one of a single key.
 const MOST_SHARING_GROWTH: f64 = 3.0;
+const LOG_BYTES: usize = 1_000_000_000;
+const MOST_HISTORY_BYTES: u64 = 100_000_000;
 const NAME: &str = "pod-name-here";
 const NAMESPACE: &str = "namespace-here";
 
@@ -50,7 +52,7 @@ fn main() -> Result<()> {
         let mut first = None;
         for pods in [FEW, MANY] {
             write_pods(&dump, format, pods)?;
-            let Run { file_bytes, seconds, peak_bytes } = check(command, &dump)?;
+            let Run { file_bytes, seconds, peak_bytes } = measure(command, "check", &dump)?;
             let growth = seconds / *first.get_or_insert(seconds);
             let [size, memory] = [file_bytes, peak_bytes].map(|bytes| bytes / 1_000_000);
             println!(
@@ -64,19 +66,27 @@ fn main() -> Result<()> {
         }
     }
 
-    let with_keys = |keys| write_workers(&dump, keys).and_then(|()| check(command, &dump));
+    let with_keys =
+        |keys| write_workers(&dump, keys).and_then(|()| measure(command, "check", &dump));
     let growth = with_keys(20_000)?.seconds / with_keys(1)?.seconds;
     println!(
         "{WORKERS} workers take {growth:.1} times as long with 20,000 keys in their ConfigMap"
     );
     missed.extend((growth > MOST_SHARING_GROWTH).then(|| "shared ConfigMap".to_owned()));
+
+    for format in ["text", "json"] {
+        write_log(&dump, format)?;
+        let Run { seconds, peak_bytes, .. } = measure(command, "history", &dump)?;
+        println!("1 GB of {format} log: {seconds:.1} s, {} MB", peak_bytes / 1_000_000);
+        missed.extend((peak_bytes > MOST_HISTORY_BYTES).then(|| format!("{format} log memory")));
+    }
     ensure!(missed.is_empty(), "targets missed: {}", missed.join(", "));
     Ok(())
 }
 
-fn check(command: &Path, dump: &Path) -> Result<Run> {
+fn measure(command: &Path, verb: &str, dump: &Path) -> Result<Run> {
     let started = Instant::now();
-    let mut child = Command::new(command).arg("check").arg(dump).stdout(Stdio::null()).spawn()?;
+    let mut child = Command::new(command).arg(verb).arg(dump).stdout(Stdio::null()).spawn()?;
     let mut peak_bytes = None;
     while child.try_wait()?.is_none() {
         peak_bytes = peak_of(child.id()).or(peak_bytes);
@@ -84,7 +94,7 @@ fn check(command: &Path, dump: &Path) -> Result<Run> {
     }
     let (seconds, file_bytes) = (started.elapsed().as_secs_f64(), dump.metadata()?.len());
     fs::remove_file(dump)?;
-    ensure!(child.wait()?.success(), "the check failed");
+    ensure!(child.wait()?.success(), "{verb} failed");
     Ok(Run {
         file_bytes,
         seconds,
@@ -143,4 +153,17 @@ fn write_workers(path: &Path, keys: usize) -> Result<()> {
         objects.push(worker);
     }
     Ok(fs::write(path, Value::from(objects).to_string())?)
+}
+
+/// The worst case for memory: every line is a finding, and each is another job's.
+fn write_log(path: &Path, format: &str) -> Result<()> {
+    let log =
+        fs::read_to_string(fixtures::repository(&format!("tests/captures/logs/{format}.log")))?;
+    let is_fix = |line: &&str| line.contains("missing-requests");
+    let line = log.lines().find(is_fix).context("no fix in the log")?;
+    let mut file = BufWriter::new(File::create(path)?);
+    for index in 0..LOG_BYTES / line.len() {
+        writeln!(file, "{}", line.replace("worker", &format!("job-{index}")))?;
+    }
+    Ok(file.flush()?)
 }
