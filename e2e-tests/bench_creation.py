@@ -11,7 +11,7 @@ from harness import MODULE, Json, chart, kubewarden, profiles, webhooks
 from harness.api import Api
 from harness.control_plane import control_plane
 from harness.hosting import new_namespace, registered
-from harness.manifests import clean_executor_request, pod, with_metadata
+from harness.manifests import clean_executor_request, listing, numbered_executor, pod, with_metadata
 from harness.timing import WARM_UP_ROUNDS, Client, medians
 from harness.tls import issue
 
@@ -20,6 +20,9 @@ MARGIN = 0.03
 
 OTHER = "not Spark's"
 EXECUTOR = "executor"
+CROWDED = "beside 1,000"
+CROWD = 1000
+CEILING = {"ceilings": {"application": {"executors": 2 * CROWD, "cpu": 2 * CROWD}}}
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ ROWS = [
     Row(OTHER, "no-conditions", is_sent=True),
     Row(EXECUTOR, "empty-policy", is_sent=True),
     Row(EXECUTOR, "chart", is_sent=True, aim=1.05),
+    Row(CROWDED, "chart", is_sent=True),
+    Row(CROWDED, "ceiling", is_sent=True, aim=2.00),
 ]
 
 
@@ -54,6 +59,7 @@ def pods() -> dict[str, Json]:
     }
     return {
         EXECUTOR: executor,
+        CROWDED: numbered_executor("job", CROWD + 1),
         OTHER: with_metadata(pod(web), labels={"app": "web", "tier": "front"}),
     }
 
@@ -71,10 +77,22 @@ def policies_of(row: Row, empty: Path) -> list[Json]:
     }
     if row.install == "object-selector":
         values["pods"] = {"filter": "objectSelector"}
+    if row.install == "ceiling":
+        values["settings"] = CEILING
     policies = list(chart.policies_in(chart.template(values, release=release_of(row))).values())
     if row.install == "no-conditions":
         del policies[0]["spec"]["matchConditions"]
     return [profiles.confine(policy, release_of(row)) for policy in policies]
+
+
+def namespace_for(row: Row, admin: Api) -> Api:
+    """The crowd is made before the policy applies, so that it causes no call."""
+    api = new_namespace(admin, None)
+    for number in range(1, CROWD + 1) if row.pod == CROWDED else []:
+        api.create(numbered_executor("job", number))
+    labels = {profiles.LABEL: release_of(row)}
+    admin.merge("Namespace", str(api.namespace), {"metadata": {"labels": labels}})
+    return api
 
 
 def time_creation(client: Client, api: Api, manifest: Json) -> float:
@@ -104,10 +122,10 @@ def measure(empty: Path, rounds: int, folder: Path) -> dict[Row, tuple[float, in
         client = Client(
             admin.url, tls, {"Authorization": str(admin.session.headers["Authorization"])}
         )
+        grants = [it for it in chart.template({}) if it["kind"].startswith("ClusterRole")]
+        admin.kubectl("apply", manifest=listing(grants))
         cases = {
-            row: partial(
-                time_creation, client, new_namespace(admin, release_of(row)), manifests[row.pod]
-            )
+            row: partial(time_creation, client, namespace_for(row, admin), manifests[row.pod])
             for row in ROWS
         }
         times = medians(cases, rounds)

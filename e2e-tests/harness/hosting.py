@@ -27,9 +27,18 @@ class Hosting:
     plane: ControlPlane
 
     @contextmanager
-    def in_force(self, policies: list[Json], account: Api | None = None) -> Iterator[str]:
-        """Yields the host's URL. Either host runs the module as pulled from the registry."""
-        folder, tls, registry = Path(mkdtemp(dir=self.folder)), self.tls, self.registry
+    def in_force(
+        self,
+        policies: list[Json],
+        account: Api | None = None,
+        *flags: str,
+        folder: Path | None = None,
+    ) -> Iterator[str]:
+        """Yields the host's URL. Either host runs the module as pulled from the registry.
+
+        `flags` are for policy-server, whose log is in `folder`.
+        """
+        folder, tls, registry = folder or Path(mkdtemp(dir=self.folder)), self.tls, self.registry
         account = account or self.plane.policy_server
         entries = {
             policy["metadata"]["name"]: kubewarden.server_entry(policy["spec"], registry.uri)
@@ -38,7 +47,7 @@ class Hosting:
         if POLICY_SERVER:
             sources = f"--sources-path={registry.sources}"
             host = kubewarden.policy_server(
-                folder, tls, entries, sources, kubeconfig=account.kubeconfig
+                folder, tls, entries, sources, *flags, kubeconfig=account.kubeconfig
             )
         else:
             host = fallback_host(registry.pull(folder), tls, entries, account)

@@ -86,6 +86,13 @@ class Kubelet:
         state = {"terminated": {"exitCode": code}}
         self._report(pod, "Failed" if code else "Succeeded", state, is_ready=False)
 
+    def kill(self, pod: Json) -> None:
+        """As the kernel does when a container runs out of memory."""
+        run = self.runs[pod["metadata"]["uid"]]
+        run.is_stopped.set()
+        run.has_ended.wait()
+        self.end(pod, 137)
+
     def see(self, event: str, pod: Json) -> None:
         metadata, spec = pod["metadata"], pod["spec"]
         api, run = self.cluster.within(metadata["namespace"]), self.runs.get(metadata["uid"])

@@ -54,7 +54,6 @@ def policy_server(
         f"--cert-file={tls.certificate}",
         f"--key-file={tls.key}",
         f"--policies-download-dir={folder / 'downloads'}",
-        "--log-level=warn",
         trust_nothing(folder),
         *flags,
     ]

@@ -87,3 +87,20 @@ def env_of(resource: Json) -> dict[str, str]:
 
 def rules_in(findings: list[str]) -> set[str]:
     return {finding.partition("]")[0].removeprefix("[") for finding in findings}
+
+
+def batch(kind: str, container: Json) -> Json:
+    """A Job or a CronJob."""
+    job = {"template": {"spec": {"containers": [container], "restartPolicy": "Never"}}}
+    spec = job if kind == "Job" else {"schedule": "@daily", "jobTemplate": {"spec": job}}
+    return manifest("batch/v1", kind, container["name"], spec=spec)
+
+
+def numbered_executor(application: str, number: int, **labels: str) -> Json:
+    """One of real Spark's, of one core, with no driver's pod."""
+    executor = dict(clean_executor_request()["object"])
+    own = {"spark-app-selector": application, "spark-exec-id": str(number)}
+    name = f"{application}-exec-{number}"
+    return executor | {
+        "metadata": {"name": name, "labels": executor["metadata"]["labels"] | own | labels}
+    }

@@ -57,6 +57,9 @@ PROFILES = {
     "deny-headroom": values({"rules": {"memory-headroom": "deny"}}),
     "capacity": values(CAPACITY, "volcano", "kubeflow", "kueue"),
     "labelled": values({}, "volcano", pods={"filter": "objectSelector"}),
+    "ceilings": values(
+        {"ceilings": {"application": {"executors": 10}, "cluster": {"cpu": 9}}}, "volcano"
+    ),
     "default": values(),
 }
 

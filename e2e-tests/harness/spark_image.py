@@ -6,6 +6,7 @@ from harness.processes import Command
 from harness.spark import JAR, Spark
 
 NAME = "running-spark"
+NAME_OF_3 = "running-spark-3"
 BACKEND = "org.apache.spark.scheduler.cluster.k8s.KubernetesExecutorBackend"
 EXECUTOR_FLAGS = {
     "--driver-url": "SPARK_DRIVER_URL",

@@ -12,7 +12,7 @@ import yaml
 from harness import ROOT, chart, profiles
 from harness.api import ApiError
 from harness.hosting import new_namespace, registered
-from harness.manifests import WORKER_CLASS, pod, with_metadata, workload
+from harness.manifests import WORKER_CLASS, batch, pod, with_metadata, workload
 from harness.webhook_server import webhook_server
 
 SENT = "the request was sent"
@@ -49,6 +49,8 @@ def stand_in(old):
     """A valid object with all of the old one that the conditions read. It has no pods."""
     if old["kind"] == "Pod":
         return pod(WEB)
+    if old["kind"] == "CronJob":
+        return batch("CronJob", WEB)
     stored = workload(old["kind"], WEB, **({} if old["kind"] == "DaemonSet" else {"replicas": 0}))
     annotations = old["spec"]["template"].get("metadata", {}).get("annotations")
     stored["spec"]["template"]["metadata"]["annotations"] = annotations
@@ -83,7 +85,7 @@ def test_all_that_the_module_acts_on_in_its_own_tests_is_sent(api):
     fates = {
         file: fate(api, it["object"], it.get("oldObject"), it.get("subResource") or "")
         for file, it in requests.items()
-        if it["kind"]["kind"] in ["Pod", *TEMPLATES]
+        if it["kind"]["kind"] in ["Pod", *TEMPLATES, "Job", "CronJob"]
     }
 
     assert [str(file) for file, it in fates.items() if it == "kept"] == []

@@ -67,8 +67,11 @@ def warm3(spark3: Spark) -> Iterator[Launcher]:
 
 
 @pytest.fixture(scope="module")
-def node(tmp_path_factory: Folders, cluster: Api, spark4: Spark) -> Iterator[Kubelet]:
-    images = {spark_image.NAME: spark_image.spark_image(spark4, cluster)}
+def node(
+    tmp_path_factory: Folders, cluster: Api, spark4: Spark, spark3: Spark
+) -> Iterator[Kubelet]:
+    sparks = {spark_image.NAME: spark4, spark_image.NAME_OF_3: spark3}
+    images = {name: spark_image.spark_image(spark, cluster) for name, spark in sparks.items()}
     with kubelet(tmp_path_factory.mktemp("node"), cluster, images) as started:
         yield started
 

@@ -1,5 +1,7 @@
 """Kubeflow's and Apache's jobs under each real scheduler, on a node with room for one of them."""
 
+import json
+
 import pytest
 from applications import (
     apache_application,
@@ -9,13 +11,14 @@ from applications import (
     remove,
     state_of,
 )
+from running_jobs import client
 
 from harness import profiles, programs, spark_image
 from harness.hosting import new_namespace
 from harness.jobs import KEEP_EXECUTORS, Job, volcano_conf
 from harness.kubelet import DEFAULT_SCHEDULER
 from harness.kueue import QUEUED, kueue_manager
-from harness.manifests import pod_group, with_metadata
+from harness.manifests import COSCHEDULING, VOLCANO, pod, pod_group, with_metadata
 from harness.operators import COSCHEDULER
 from harness.processes import wait_for
 from harness.schedulers import scheduler as start_scheduler
@@ -28,9 +31,11 @@ CAPPED = {
     "ceilings": {"application": {"cpu": 3}},
     "rules": {"ceiling": "fix", "task-group-mismatch": "fix"},
 }
+HOLDING = {"ceilings": {"application": {"executors": 2}}, "rules": {"ceiling": "fix"}}
 PROFILES = {
     "sizing-late": profiles.values(TASK_GROUPS, *INTEGRATIONS),
     "capped-late": profiles.values(CAPPED, *INTEGRATIONS),
+    "holding-late": profiles.values(HOLDING, *INTEGRATIONS),
     "reserved-late": profiles.values({}, *INTEGRATIONS, preset="reserved"),
 }
 PROGRAMS = {
@@ -197,3 +202,38 @@ def test_a_capped_job_of_apaches_runs_to_its_end(namespace, node, tape, tmp_path
         api.create(application)
 
         assert_it_gives_its_result(node, api, application, "ResourceReleased")
+
+
+@pytest.mark.needs(programs.POLICY_SERVER)
+@under(DEFAULT_SCHEDULER, *PROGRAMS)
+@pytest.mark.parametrize("awaited", [1, 3])
+def test_held_executors_take_no_room_and_block_no_gang(scheduler, namespace, spark4, awaited):
+    """Spark asks for twelve, which is more than the node has."""
+    api, on_pods = namespace("holding-late"), "spark.kubernetes.executor"
+    conf = {"spark.executor.instances": "12", "spark.kubernetes.scheduler.name": scheduler.name}
+    groups = {
+        "volcano": (VOLCANO, "annotation.scheduling.k8s.io/group-name"),
+        COSCHEDULER: (COSCHEDULING, "label.scheduling.x-k8s.io/pod-group"),
+    }
+    if group := groups.get(scheduler.name):
+        api.create(pod_group("gang", group[0], minMember=awaited))
+        conf[f"{on_pods}.{group[1]}"] = "gang"
+    elif scheduler.name == "yunikorn":
+        gang = [
+            {"name": "gang", "minMember": awaited, "minResource": {"cpu": "1", "memory": "896Mi"}}
+        ]
+        conf[f"{on_pods}.annotation.yunikorn.apache.org/task-groups"] = json.dumps(gang)
+        conf[f"{on_pods}.annotation.yunikorn.apache.org/task-group-name"] = "gang"
+    running = max(2, awaited) if group else 2
+
+    with client(api, spark4, conf) as job:
+        job.reaches(running=running, held=12 - running)
+        job.run("10:100")
+        assert not any("nodeName" in it["spec"] for it in job.held())
+        other = namespace(None)
+        large = {"name": "large", "image": "idle", "resources": {"requests": {"cpu": "7"}}}
+        other.create(pod_group("large", minMember=1, minResources={"cpu": "7"}))
+        marks = {"scheduling.k8s.io/group-name": "large"}
+        other.create(with_metadata(pod(large, schedulerName=scheduler.name), annotations=marks))
+        wait_for("room for another", lambda: "nodeName" in other.get("Pod", "large")["spec"])
+        other.kubectl("delete", "pods,podgroups.scheduling.volcano.sh", "--all")
