@@ -9,9 +9,13 @@ from pathlib import Path
 
 from harness import programs
 from harness.api import Api
+from harness.control_plane import definition
 from harness.kubelet import add_node
 from harness.manifests import VOLCANO, manifest, pod, pod_group, with_metadata
 from harness.processes import Process, start
+
+# Enough for the policy to read, where the scheduler does not run.
+QUEUE = definition("scheduling.volcano.sh", "v1beta1", "Queue", "Cluster", status=True)
 
 # `enqueue` with `proportion` is what holds a group's minResources against its queue.
 CONFIGURATION = {

@@ -112,7 +112,7 @@ def test_spark_submit_fails_where_no_executor_could_join_its_driver(api, spark4,
 
 
 def test_a_group_is_held_against_its_queue(api, cluster):
-    define(cluster, volcano.KINDS)
+    define(cluster, [volcano.QUEUE])
     cluster.create(manifest(VOLCANO, "Queue", api.namespace, spec={"capability": {"cpu": 8}}))
 
     def group(executors):
@@ -145,7 +145,7 @@ def test_a_list_without_permission_warns_and_stalls_no_worker(api, withhold, ver
 
 
 def test_a_queue_that_may_not_be_read_warns(api, cluster, withhold):
-    define(cluster, volcano.KINDS)
+    define(cluster, [volcano.QUEUE])
     withhold("get", "queues.scheduling.volcano.sh")
 
     (warning,) = unchecked(api.create(declared_group("", minMember=1, queue="etl")))

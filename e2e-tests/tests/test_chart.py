@@ -101,13 +101,16 @@ def test_each_crd_that_the_cluster_has_gets_a_policy(flags, integrations, added)
 
 
 LISTS = {
-    f"{verb} {it}" for verb in ["get", "list", "watch"] for it in ["limitranges", "resourcequotas"]
+    f"{verb} {it}"
+    for verb in ["get", "list", "watch"]
+    for it in ["limitranges", "pods", "resourcequotas"]
 }
 USUAL_GRANTS = LISTS | {
     "create subjectaccessreviews.authorization.k8s.io",
     "get configmaps",
     "get namespaces",
-    "get pods",
+    "get deployments.apps",
+    "get statefulsets.apps",
     "get podgroups.scheduling.volcano.sh",
     "get queues.scheduling.volcano.sh",
 }

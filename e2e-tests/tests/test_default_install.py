@@ -80,7 +80,7 @@ STRICTEST = {
 @pytest.fixture(scope="module")
 def own_hosting(tmp_path_factory, tls, registry):
     with control_plane(tmp_path_factory.mktemp("own-control-plane"), tls) as plane:
-        define(plane.admin, KINDS + volcano.KINDS)
+        define(plane.admin, [*KINDS, volcano.QUEUE])
         for name in (USUAL, RANCHERS, "tenant"):
             plane.admin.create(manifest("v1", "Namespace", name))
         for name, capability in {"default": {}, "small": {"memory": "2Gi"}}.items():
@@ -226,14 +226,16 @@ def test_the_documented_upgrade_keeps_a_sites_values_and_sees(site, tmp_path):
     site.helm(*shlex.split(command.replace("deploy/chart", str(chart.CHART))))
 
     after = site.policies()
-    # A policy that is renamed judges nothing until the PolicyServer has been replaced.
-    assert list(after) == list(before)
-    for name, policy in after.items():
-        old, new = before[name]["spec"], policy["spec"]
-        assert command.endswith(f"module={new.pop('module')}")
+    # A new policy judges nothing until the PolicyServer has been replaced, so no old one may go.
+    assert before.keys() <= after.keys()
+    for name, policy in before.items():
+        old, new = policy["spec"], after[name]["spec"]
+        assert command.endswith(f"module={new['module']}")
         assert new["settings"].pop("capacity") == {"serviceAccount": f"{RANCHERS}/policy-server"}
-        del old["module"], new["contextAwareResources"], new["timeoutEvalSeconds"]
-        assert new == old
+        is_replaced = "spark-sizing/replaced-in-revision" in after[name]["metadata"]["annotations"]
+        assert new["settings"].pop("patchApplications", True) is not is_replaced
+        kept = ["settings", "mode", "mutating", "backgroundAudit", "namespaceSelector"]
+        assert [new[key] for key in kept] == [old[key] for key in kept]
     assert_sees(site, account)
 
 
