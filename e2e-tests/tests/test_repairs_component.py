@@ -37,7 +37,7 @@ def test_only_the_settings_and_the_applications_policies_change(tmp_path, option
         policy["spec"]["settings"] |= {"repairConf": True, "rules": FIXES}
     for name in replaced:
         policy = expected[f"{name}-repair"] = expected.pop(name)
-        policy["metadata"] = {"name": f"{name}-repair", "labels": {"spark-sizing/repairs": "true"}}
+        policy["metadata"] |= {"name": f"{name}-repair", "labels": {"spark-sizing/repairs": "true"}}
         policy["spec"]["mutating"] = True
 
     text = rendered(tmp_path, optional)

@@ -112,9 +112,25 @@ pub fn is_first(request: &Value) -> bool {
         && Parts::of(&request["kind"]["kind"], &request["object"]).record.is_none()
 }
 
+const HELD: &str = "spark-sizing/held";
+
+/// Any executor may lose the label. A held one gets these fields too.
+fn without_hold(mut pod: Value, is_held: bool) -> Value {
+    take(&mut pod, "/metadata/labels", HELD);
+    if is_held {
+        take(&mut pod, "/metadata", "ownerReferences");
+        take(&mut pod, "/spec", "schedulingGates");
+        take(&mut pod, "/spec", "schedulerName");
+        take(&mut pod, "/spec/nodeSelector", HELD);
+    }
+    pod
+}
+
 pub fn check(request: &Value, patched: &Value) {
     let kind = &request["kind"]["kind"];
-    let [before, after] = [&request["object"], patched].map(|object| Parts::of(kind, object));
+    let is_held = patched["metadata"]["labels"][HELD] == "true";
+    let unmarked = |object: &Value| Parts::of(kind, &without_hold(object.clone(), is_held));
+    let [before, after] = [&request["object"], patched].map(unmarked);
     if kind == "ConfigMap" {
         repair::check_appended(&request["object"], patched);
     }

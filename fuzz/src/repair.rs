@@ -8,7 +8,9 @@ pub const KINDS: [&str; 4] =
     ["ConfigMap", "SparkApplication", "ScheduledSparkApplication", "SparkConnect"];
 
 const FILE: &str = "spark.properties";
-const SETTINGS: [&str; 6] = [
+const SETTINGS: [&str; 8] = [
+    "spark.sizing.notice",
+    "spark.kubernetes.executor.annotation.spark-sizing/notice",
     "spark.dynamicAllocation.maxExecutors",
     "spark.streaming.dynamicAllocation.maxExecutors",
     "spark.driver.memoryOverhead",

@@ -15,6 +15,7 @@ from harness.hosting import new_namespace
 from harness.manifests import (
     COSCHEDULING,
     VOLCANO,
+    batch,
     container_of,
     declared_group,
     manifest,
@@ -243,7 +244,8 @@ def test_what_kubewarden_would_refuse_is_refused_before_anything_changes(site, c
 @pytest.mark.needs(programs.AUDIT_SCANNER)
 def test_the_scanner_reports_on_every_kind(site, kubewarden):
     """But for Kubernetes' own PodGroup: 1.34 lacks it, and serves no CRD in its group."""
-    for resource in FAULTY:
+    faulty = [*FAULTY, *(batch(kind, OVER_ITS_LIMIT) for kind in ("Job", "CronJob"))]
+    for resource in faulty:
         site.api.create(resource)
     site.upgrade()
 
@@ -253,7 +255,7 @@ def test_the_scanner_reports_on_every_kind(site, kubewarden):
         (it["scope"]["apiVersion"], it["scope"]["kind"], it["scope"]["name"]): it.get("results")
         for it in reports
     }
-    for resource in FAULTY:
+    for resource in faulty:
         (result,) = results[resource["apiVersion"], resource["kind"], resource["metadata"]["name"]]
         assert (result["result"], result["severity"], result["category"]) == (
             "fail",
