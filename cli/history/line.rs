@@ -117,6 +117,7 @@ fn ours(time: Option<i64>, data: &str) -> Line {
     time.zip(serde_json::from_str(data).ok()).map_or(Line::Cut, |(time, it)| Line::Ours(time, it))
 }
 
-fn seconds(text: &str) -> Option<i64> {
+/// Of a time in RFC 3339's form, since 1970.
+pub fn seconds(text: &str) -> Option<i64> {
     Some(DateTime::parse_from_rfc3339(text).ok()?.timestamp())
 }

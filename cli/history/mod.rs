@@ -9,7 +9,6 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use chrono::DateTime;
 use clap::{Args, ValueEnum};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use walkdir::WalkDir;
@@ -17,7 +16,7 @@ use walkdir::WalkDir;
 use crate::command::{self, Outcome};
 use crate::offline::namespace;
 use crate::problem::Problem;
-use line::Line;
+use line::{Line, seconds};
 use tally::Tally;
 
 /// The server repeats a policy's settings in each line, and Kubernetes stores at most 1.5 MiB of those.
@@ -113,13 +112,12 @@ impl History {
 
 /// In seconds since 1970. A date starts at its midnight in UTC.
 fn moment(text: &str) -> Result<i64, String> {
-    let time = |text: &str| Some(DateTime::parse_from_rfc3339(text).ok()?.timestamp());
     let ago = || {
         let since =
             UNIX_EPOCH.elapsed().ok()?.saturating_sub(humantime::parse_duration(text).ok()?);
         Some(since.as_secs().cast_signed())
     };
-    time(text).or_else(|| time(&format!("{text}T00:00:00Z"))).or_else(ago).ok_or_else(|| {
+    seconds(text).or_else(|| seconds(&format!("{text}T00:00:00Z"))).or_else(ago).ok_or_else(|| {
         "write a date such as 2027-01-15, a time such as 2027-01-15T18:00:00Z, or an age such as 7d"
             .to_owned()
     })

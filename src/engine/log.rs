@@ -8,7 +8,6 @@ use super::judge::{self, Disposition, RuleResult};
 use super::outcome::Outcome;
 use crate::kubernetes::Node;
 use crate::model::{ConfKey, Filled, Remedy, annotations};
-use crate::settings::Origin;
 use crate::units::{Quantity, spark_size};
 use crate::workload::RequestContext;
 use crate::{limits, text};
@@ -65,10 +64,7 @@ pub(super) fn lines(outcome: &mut Outcome, context: &RequestContext) -> Vec<Stri
             job: job.name.as_deref(),
             run: job.run.as_deref(),
             kind: context.judged.as_ref().map_or("", |judged| judged.kind.admitted.kind),
-            profile: choice.and_then(|choice| match &choice.origin {
-                Origin::Profile(name) => Some(&**name),
-                _ => None,
-            }),
+            profile: choice.and_then(|choice| choice.origin.profile()),
             rule: judged.rule.id,
             action: action(judged, judged.disposition),
             if_enforced: judged.if_enforced.map(|disposition| action(judged, disposition)),

@@ -23,19 +23,21 @@ pub(crate) static ALL: &[&Integration] = &[
     &apache::INTEGRATION,
 ];
 
+fn kinds() -> impl Iterator<Item = &'static ObjectKind> {
+    ALL.iter().flat_map(|integration| integration.kinds).copied()
+}
+
 pub(crate) fn kind_named(
     group: &str,
     kind: &str,
     sub_resource: &str,
 ) -> Option<&'static ObjectKind> {
-    let mut kinds = ALL.iter().flat_map(|integration| integration.kinds).copied();
-    kinds.find(|known| known.admitted.is_named(group, kind, sub_resource))
+    kinds().find(|known| known.admitted.is_named(group, kind, sub_resource))
 }
 
 /// The kind for a subresource whose object is of another kind than its resource, as a Scale is.
 pub(crate) fn kind_served_as(group: &str, resource: &str) -> Option<&'static ObjectKind> {
-    let mut kinds = ALL.iter().flat_map(|integration| integration.kinds).copied();
-    kinds.find(|known| known.admitted.resource == resource && known.admitted.group() == group)
+    kinds().find(|known| known.admitted.resource == resource && known.admitted.group() == group)
 }
 
 pub(crate) fn peers() -> Peers {

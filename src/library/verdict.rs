@@ -39,10 +39,7 @@ impl Verdict {
 
     /// The name of the profile that applied. `None` for the top level, and for what is not Spark's.
     pub fn profile(&self) -> Option<&str> {
-        match &self.origin {
-            Origin::Profile(name) => Some(name),
-            _ => None,
-        }
+        self.origin.profile()
     }
 
     /// Whether the choice of a profile needed a Namespace that the [`Cluster`] did not give. The

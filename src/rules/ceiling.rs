@@ -68,7 +68,7 @@ fn check(workload: &Workload, settings: &Settings) -> Option<Vec<Finding>> {
     }
     let overgrown = workload.remarks.overgrown.as_deref();
     findings.extend(overgrown.and_then(|overgrown| executors::check(overgrown, settings)));
-    if !settings.application_ceilings().is_empty() || settings.executor_ceiling().is_some() {
+    if settings.has_application_ceiling() {
         let over = whole_application(workload, settings).unwrap_or_default();
         let over = match over.first().and_then(|first| capped(first, workload, settings)) {
             Some(capped) => vec![capped],

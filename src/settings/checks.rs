@@ -138,7 +138,8 @@ pub(super) fn is_pattern(pattern: &str) -> bool {
 }
 
 pub(super) fn is_job_pattern(text: &str) -> bool {
-    text.len() <= 253 && text.bytes().any(|byte| byte.is_ascii_alphanumeric() || byte == b'*')
+    text.len() <= LONGEST_NAME
+        && text.bytes().any(|byte| byte.is_ascii_alphanumeric() || byte == b'*')
 }
 
 /// The last second that counts. A date holds to its end, in UTC.

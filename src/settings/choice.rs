@@ -33,6 +33,15 @@ pub(crate) enum Origin {
     Fallback(LookupError),
 }
 
+impl Origin {
+    pub(crate) fn profile(&self) -> Option<&str> {
+        match self {
+            Self::Profile(name) => Some(name),
+            _ => None,
+        }
+    }
+}
+
 pub(crate) struct Choice {
     pub settings: Settings,
     pub origin: Origin,

@@ -75,6 +75,10 @@ impl Settings {
         Some(self.ceilings.application.executors.as_ref()?.0)
     }
 
+    pub(crate) fn has_application_ceiling(&self) -> bool {
+        self.executor_ceiling().is_some() || !self.application_ceilings().is_empty()
+    }
+
     pub(crate) fn reserve_annotations(&self) -> impl Iterator<Item = &str> {
         self.dynamic_allocation.reserve_annotations.iter().map(|key| &*key.0)
     }

@@ -27,6 +27,10 @@ fn named(name: Option<&str>, run: Option<&str>) -> JobName {
     JobName { name: name.map(str::to_owned), run: run.map(str::to_owned) }
 }
 
+fn metadata_of(json: &str) -> Metadata<'_> {
+    json::raw_at(json, &["metadata"]).and_then(json::read).unwrap_or_default()
+}
+
 /// The name that a schedule has made `name` from, if it did.
 fn schedule_of(name: &str, first: u64) -> Option<&str> {
     let (schedule, time) = name.rsplit_once('-')?;
@@ -53,8 +57,7 @@ impl Namer<'_> {
 
     /// An object of an operator's own kind.
     pub(crate) fn of_application(&self, json: &str) -> JobName {
-        let metadata = json::raw_at(json, &["metadata"]).and_then(json::read::<Metadata>);
-        let name = metadata.map(|it| it.name).filter(|name| !name.is_empty());
+        let name = Some(metadata_of(json).name).filter(|name| !name.is_empty());
         name.map(|name| of_run(&name, FIRST_NANOSECOND)).unwrap_or_default()
     }
 
@@ -64,8 +67,7 @@ impl Namer<'_> {
     }
 
     pub(crate) fn of_group(&self, json: &str) -> JobName {
-        let metadata = json::raw_at(json, &["metadata"]).and_then(json::read::<Metadata>);
-        let metadata = metadata.unwrap_or_default();
+        let metadata = metadata_of(json);
         match GroupOwner::of(&metadata, self.peers) {
             Some(GroupOwner::OwnedBy(_, name) | GroupOwner::Suggested(name)) => {
                 of_run(&name, FIRST_NANOSECOND)

@@ -4,13 +4,14 @@ use crate::kubernetes::{Container, Manager, Name, Node, PodObject, RestOfPod, js
 use crate::model::Pod;
 use crate::reading::Notes;
 use crate::spark::Role;
+use crate::workload::siblings::APPLICATION_LABEL;
 
 /// The API server notes in `managedFields` what a request has set, before any webhook runs.
 pub(super) fn rest_as_sent(json: &str, read: &Pod) -> Option<RestOfPod> {
     let mut pod: PodObject = json::read(json)?;
     let mut managers = Manager::all(serde_json::from_str::<Node>(json).ok()?.member("metadata")?);
     // A file has no such note. A job ends if its executors are denied, so they get the doubt.
-    let is_submitted = pod.metadata.labels.get("spark-app-selector").is_some();
+    let is_submitted = pod.metadata.labels.get(APPLICATION_LABEL).is_some();
     if managers.is_empty() && !(read.role == Role::Executor && is_submitted) {
         return None;
     }

@@ -7,9 +7,10 @@ use crate::settings::{Action, Settings};
 
 /// `None` where executors are not counted, and else whether they may be held.
 pub(crate) fn are_counted(settings: &Settings) -> Option<bool> {
-    let has_ceiling =
-        settings.executor_ceiling().is_some() || !settings.application_ceilings().is_empty();
-    let action = has_ceiling.then(|| RULE.action(settings)).filter(|it| *it != Action::Ignore)?;
+    let action = settings
+        .has_application_ceiling()
+        .then(|| RULE.action(settings))
+        .filter(|it| *it != Action::Ignore)?;
     Some(action == Action::Fix && settings.mutate)
 }
 

@@ -20,6 +20,7 @@ use crate::spark::{
     multiple_launches, scratch, startup,
 };
 use crate::units::Mebibytes;
+use crate::workload::siblings::APPLICATION_LABEL;
 use recognise::Recognised;
 
 /// The owners whose pods a queue counts each by itself.
@@ -172,7 +173,7 @@ impl SparkPodSpec<'_> {
 
     /// A pod that Spark submitted does not show its conf, which is judged itself.
     fn least_heap_if_built(&self, shown: &Conf) -> Option<Mebibytes> {
-        let is_submitted = self.pod.metadata.labels.get("spark-app-selector").is_some();
+        let is_submitted = self.pod.metadata.labels.get(APPLICATION_LABEL).is_some();
         startup::least_heap(shown, self.recognised.role).filter(|_| !is_submitted)
     }
 
