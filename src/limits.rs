@@ -2,8 +2,8 @@
 
 /// A properties file or spark-env.sh. No ConfigMap holds more.
 pub(crate) const CONF_BYTES: usize = 1 << 20;
-/// More than all the repairs of one `spark.properties` add to it.
-pub(crate) const REPAIR_BYTES: usize = 512;
+/// More than all the repairs of one `spark.properties`, and a cap's notices, add to it.
+pub(crate) const REPAIR_BYTES: usize = 1024;
 /// Script text, arguments and the results of `$(VAR)` and `$VAR`, in one reading of a pod.
 pub(crate) const EXPANSION_BYTES: usize = 1 << 20;
 /// References within references, and shells within shells.

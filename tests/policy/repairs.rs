@@ -234,6 +234,21 @@ fn a_file_with_no_room_for_more_lines_is_denied_instead() {
 }
 
 #[test]
+fn every_repair_and_the_notices_together_never_overfill_a_config_map() {
+    let conf = format!("{UNBOUNDED}{JOINS}spark.executor.memoryOverhead=400m\n");
+    let stored_bytes = |conf: &str| {
+        let admission = submit(conf).with(json!({"dynamicAllocation": {"reserve": "max"}}));
+        let admission = admission.rule("missing-limits", "fix").among(&[holding("15", "24Gi")]);
+        admission.run_natively().object["data"]["spark.properties"].as_str().unwrap().len()
+    };
+    let added = stored_bytes(&conf) - conf.len();
+    println!("the repairs add {added} bytes");
+    assert!(added > 0);
+    let padding = (1 << 20) - conf.len() - added;
+    assert!(stored_bytes(&format!("{conf}#{}\n", "x".repeat(padding))) <= 1 << 20);
+}
+
+#[test]
 fn java_reads_every_other_key_unchanged_whatever_the_file_ends_in() {
     let ending = "(x[a-z]?[=: ]|[#!]|[a-z]|\\\\\\\\|\\\\\n|\\\\\r\n|\\\\\r|\n|\r|[ \t]){0,8}\\\\?";
     let read =
