@@ -1,6 +1,7 @@
 """Median time to create a pod through a real API server and policy-server, against its aims."""
 
 import argparse
+import itertools
 import sys
 from dataclasses import dataclass
 from functools import partial
@@ -22,6 +23,9 @@ OTHER = "not Spark's"
 EXECUTOR = "executor"
 CROWDED = "beside 1,000"
 CROWD = 1000
+# Its job has replaced so many executors that the id no longer shows room, so the crowd is listed.
+LATE = "ceiling, late id"
+LATE_IDS = itertools.count(2 * CROWD + 1)
 CEILING = {"ceilings": {"application": {"executors": 2 * CROWD, "cpu": 2 * CROWD}}}
 
 
@@ -43,6 +47,7 @@ ROWS = [
     Row(EXECUTOR, "chart", is_sent=True, aim=1.05),
     Row(CROWDED, "chart", is_sent=True),
     Row(CROWDED, "ceiling", is_sent=True, aim=2.00),
+    Row(CROWDED, LATE, is_sent=True),
 ]
 
 
@@ -77,7 +82,7 @@ def policies_of(row: Row, empty: Path) -> list[Json]:
     }
     if row.install == "object-selector":
         values["pods"] = {"filter": "objectSelector"}
-    if row.install == "ceiling":
+    if row.install in ("ceiling", LATE):
         values["settings"] = CEILING
     policies = list(chart.policies_in(chart.template(values, release=release_of(row))).values())
     if row.install == "no-conditions":
@@ -95,10 +100,16 @@ def namespace_for(row: Row, admin: Api) -> Api:
     return api
 
 
-def time_creation(client: Client, api: Api, manifest: Json) -> float:
-    seconds, answer = client.post(f"/api/v1/namespaces/{api.namespace}/pods?dryRun=All", manifest)
+def time_creation(client: Client, api: Api, row: Row, manifest: Json) -> float:
+    """An executor that joins a crowd is stored, since watching the crowd is part of its cost."""
+    is_stored = row.pod == CROWDED
+    path = f"/api/v1/namespaces/{api.namespace}/pods{'' if is_stored else '?dryRun=All'}"
+    late = numbered_executor("job", next(LATE_IDS)) if row.install == LATE else None
+    seconds, answer = client.post(path, late or manifest)
     if answer["kind"] != "Pod":
         sys.exit(f"the pod was refused: {answer}")
+    if is_stored:
+        api.remove(answer)
     return seconds
 
 
@@ -125,7 +136,7 @@ def measure(empty: Path, rounds: int, folder: Path) -> dict[Row, tuple[float, in
         grants = [it for it in chart.template({}) if it["kind"].startswith("ClusterRole")]
         admin.kubectl("apply", manifest=listing(grants))
         cases = {
-            row: partial(time_creation, client, namespace_for(row, admin), manifests[row.pod])
+            row: partial(time_creation, client, namespace_for(row, admin), row, manifests[row.pod])
             for row in ROWS
         }
         times = medians(cases, rounds)
@@ -148,14 +159,14 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         results = measure(arguments.empty, arguments.rounds, Path(folder))
 
-    print(f"Median of {arguments.rounds} interleaved dry runs through the API server")
+    print(f"Median of {arguments.rounds} interleaved requests through the API server")
     baselines: dict[str, float] = {}
     faults = []
     for row, (median, calls) in results.items():
         ratio = median / baselines.setdefault(row.pod, median)
         aim = f"  aim {row.aim:.2f}" if row.aim else ""
         figures = f"{calls:>6} calls{median * 1000:8.3f} ms{ratio:6.2f} x{aim}"
-        print(f"{row.pod:<13}{row.install:<17}{figures}")
+        print(f"{row.pod:<13}{row.install:<18}{figures}")
         if calls != row.is_sent * (WARM_UP_ROUNDS + arguments.rounds):
             faults.append(f"{row.pod}, {row.install}: {calls} webhook calls")
         if row.aim and ratio > row.aim + MARGIN:

@@ -197,7 +197,7 @@ impl<'a> Lookups<'a> {
         account: &str,
         narrowing: Option<&Narrowing>,
     ) -> Fetched {
-        self.remembered(kind, "", || {
+        self.remembered(kind, narrowing.map_or("", |it| it.label_selector), || {
             let Access::Live(cluster, namespace) = self.access else {
                 return Err(LookupError::Disabled);
             };

@@ -1,4 +1,4 @@
-//! The live executors of one application, from the one list that a namespace has.
+//! The live executors of one application, from lists that a whole namespace shares.
 
 use crate::kubernetes::cluster::Narrowing;
 use crate::kubernetes::json::{self, Unread, records};
@@ -9,7 +9,16 @@ use crate::units::Quantity;
 
 pub(crate) const APPLICATION_LABEL: &str = "spark-app-selector";
 
-const NARROWING: Narrowing = Narrowing {
+pub(crate) const PROFILE_LABEL: &str = "spark-exec-resourceprofile-id";
+pub(crate) const DEFAULT_PROFILE: &str = "0";
+
+/// Few jobs have any, so this list is short.
+pub(crate) const OF_OTHER_PROFILES: Narrowing = Narrowing {
+    label_selector: "spark-role=executor,!spark-sizing/held,spark-exec-resourceprofile-id!=0",
+    ..ALL
+};
+
+pub(crate) const ALL: Narrowing = Narrowing {
     label_selector: "spark-role=executor,!spark-sizing/held",
     field_selector: "status.phase!=Succeeded,status.phase!=Failed,status.phase!=Unknown",
     field_masks: &[
@@ -101,12 +110,13 @@ pub(crate) fn driver_of<'m>(executor: &'m Metadata) -> Option<&'m str> {
 pub(crate) fn with<T>(
     executor: &Metadata,
     container: &str,
+    among: Narrowing,
     cluster: &Lookups,
     account: &str,
     read: impl FnOnce(Siblings) -> T,
 ) -> Option<T> {
     let application = executor.labels.get(APPLICATION_LABEL)?;
-    let narrowing = Narrowing { own_label: [APPLICATION_LABEL, application], ..NARROWING };
+    let narrowing = Narrowing { own_label: [APPLICATION_LABEL, application], ..among };
     let fetched = cluster.list(Kind::POD, "pods", account, Some(&narrowing));
     let Listed { items } = parsed(&fetched).ok()?;
     let is_its = |item: &&Item| {

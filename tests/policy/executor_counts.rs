@@ -71,22 +71,36 @@ fn what_does_not_count(#[case] patch: Value) {
 
 #[test]
 fn sizes_are_those_of_each_resource_profile() {
-    let large = running(2)
+    let large = running(1)
         .labelled("spark-exec-resourceprofile-id", "1")
         .with_container(resources(["6", ""], NONE));
     let outcome = create(&numbered(3))
         .with(at_most(json!({"cpu": 10})))
-        .among(&[running_driver(), running(1), large])
+        .among(&[running_driver(), large, running(2)])
         .run();
     assert!(outcome.warning("ceiling").contains("cpu=11"));
+}
+
+/// With 2 CPU each and the driver's 1, four would fit.
+#[rstest]
+#[case::a_later_sidecar(|it: Value| it.merged(json!({"spec": {"overhead": {"cpu": "500m"}}})), "cpu=10500m")]
+#[case::another_profile(|it: Value| it.labelled("spark-exec-resourceprofile-id", "1").with_container(resources(["3", ""], NONE)), "cpu=12")]
+fn an_id_shows_no_room_that_larger_executors_take(
+    #[case] grown: fn(Value) -> Value,
+    #[case] total: &str,
+) {
+    let stored: Vec<_> = (1..=3).map(running).map(grown).chain([running_driver()]).collect();
+    let outcome = create(&numbered(4)).with(at_most(json!({"cpu": 9}))).among(&stored).run();
+    assert!(outcome.warning("ceiling").contains(total), "{:?}", outcome.warnings());
 }
 
 #[rstest]
 #[case::no_ceiling(json!({}), 4)]
 #[case::an_id_within_it(at_most(json!({"executors": 4})), 4)]
+#[case::sizes_within_it(at_most(json!({"cpu": 9})), 4)]
 #[case::the_first(at_most(json!({"cpu": 4})), 1)]
 #[case::ignored(at_most(json!({"executors": 1})).merged(json!({"rules": {"ceiling": "ignore"}})), 4)]
-fn nothing_is_listed_without_need(#[case] settings: Value, #[case] id: u64) {
+fn the_executors_are_not_listed_without_need(#[case] settings: Value, #[case] id: u64) {
     let outcome = create(&numbered(id)).with(settings).among(&application_of(id - 1)).run();
     outcome.assert_untouched();
     assert_eq!(outcome.lookups_of("list"), [""; 0]);

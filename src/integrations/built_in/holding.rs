@@ -28,7 +28,7 @@ pub(super) fn plan(
     if siblings.later.is_some() || view.spec.node_name.0.is_some_and(|name| name.len() > 2) {
         return Err("it has been created or placed already");
     }
-    let profile = label("spark-exec-resourceprofile-id");
+    let profile = label(siblings::PROFILE_LABEL);
     let alike: Vec<&Item> = siblings
         .earlier
         .iter()

@@ -50,6 +50,9 @@ impl Cluster {
             ["verb", "resource"].map(|key| asked[key].as_str().unwrap_or_default());
         self.asked.lock().unwrap().push(match &*call.operation {
             CAN_I => format!("can {verb} {resource}"),
+            LIST if call.label_selector.as_ref().is_some_and(|it| it.contains("profile-id!=0")) => {
+                "short-list Pod".to_owned()
+            }
             LIST => format!("list {}", call.kind),
             _ => format!("{} {}", call.kind, call.name),
         });
@@ -92,6 +95,7 @@ impl Cluster {
             kind: wanted.kind.into(),
             name: wanted.name.into(),
             namespace: (!wanted.namespace.is_empty()).then(|| wanted.namespace.into()),
+            label_selector: wanted.narrowing.map(|it| it.label_selector.into()),
             ..HostCall::default()
         };
         self.ask(&call).map(|object| object.to_string())
