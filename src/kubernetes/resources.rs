@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use crate::text;
 use crate::units::Quantity;
-use crate::{limits, text};
 
 /// The two resources that every pod has.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,6 +32,14 @@ impl Dimension {
 
     pub(crate) fn spell(self, amount: Quantity) -> String {
         amount.spelled(self.key())
+    }
+
+    pub(crate) fn spell_least(self, amount: Quantity) -> String {
+        amount.spelled_as_least(self.key())
+    }
+
+    pub(crate) fn spell_most(self, amount: Quantity) -> String {
+        amount.spelled_as_most(self.key())
     }
 }
 
@@ -119,9 +127,13 @@ impl Resources {
     }
 
     /// The amounts of these resources for a message, zeros included.
-    pub(crate) fn listed<'n>(&self, names: impl Iterator<Item = &'n str>) -> String {
-        let spell = |name| format!("{}={}", text::name(name), self.get(name).spelled(name));
-        names.map(spell).collect::<Vec<_>>().join(", ")
+    pub(crate) fn listed<'n>(
+        &self,
+        names: impl Iterator<Item = &'n str>,
+        spell: fn(Quantity, &str) -> String,
+    ) -> String {
+        let figure = |name| format!("{}={}", text::name(name), spell(self.get(name), name));
+        names.map(figure).collect::<Vec<_>>().join(", ")
     }
 }
 
@@ -129,7 +141,7 @@ impl fmt::Display for Resources {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self.kinds() {
             0 => formatter.write_str("nothing"),
-            _ => formatter.write_str(&self.listed(self.names())),
+            _ => formatter.write_str(&self.listed(self.names(), Quantity::spelled_as_least)),
         }
     }
 }
@@ -149,7 +161,7 @@ impl Maxima {
     /// From an object that the API server has validated.
     pub(crate) fn read<'e>(entries: impl Iterator<Item = (&'e str, &'e str)>) -> Self {
         let bound = |(name, text): (&str, _)| Some((name.to_owned(), Quantity::parse(text).ok()?));
-        Self(entries.filter_map(bound).take(limits::BOUNDS).collect())
+        Self(entries.filter_map(bound).collect())
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<Quantity> {
@@ -163,13 +175,8 @@ impl Maxima {
     pub(crate) fn excesses<'m>(&'m self, wanted: &Resources) -> impl Iterator<Item = Excess<'m>> {
         self.0.iter().filter(|(name, most)| wanted.get(name) > *most).map(|(name, most)| Excess {
             name,
-            wanted: spelled(name, wanted.get(name)),
-            most: spelled(name, *most),
+            wanted: wanted.get(name).spelled_as_least(name),
+            most: most.spelled_as_most(name),
         })
     }
-}
-
-/// A quota puts `limits.` before a resource's name.
-pub(crate) fn spelled(name: &str, amount: Quantity) -> String {
-    amount.spelled(name.strip_prefix("limits.").unwrap_or(name))
 }

@@ -1,3 +1,4 @@
+mod advice;
 mod bound;
 mod namespace;
 mod nodes;
@@ -47,7 +48,7 @@ fn check(workload: &Workload, settings: &Settings) -> Option<Vec<Finding>> {
     findings.extend(namespace::misfits(workload));
     findings.extend(queue::misfits(workload, settings));
     findings.extend(workload.capacity.unread.iter().map(unread));
-    Some(findings)
+    Some(findings.into_iter().map(|it| advice::with_place_for_fractions(it, workload)).collect())
 }
 
 fn unread(FailedLookup(kind, name, error): &FailedLookup) -> Finding {

@@ -3,6 +3,7 @@ use crate::kubernetes::Resources;
 use crate::model::{Finding, GroupSizeSource, Pod, Stage, Workload};
 use crate::settings::{Action, Settings};
 use crate::text;
+use crate::units::Quantity;
 
 pub(crate) static RULE: Rule = Rule {
     id: "reservation-too-large",
@@ -58,7 +59,8 @@ fn check(workload: &Workload, _: &Settings) -> Option<Vec<Finding>> {
     let name = text::quoted(&group.name);
     // A resource that is short is another rule's, with the opposite advice.
     let is_spare = |name: &&str| is_a_pods(name) && held.get(name) > most.get(name);
-    let [spare, usable] = [held, &most].map(|it| it.listed(held.names().filter(is_spare)));
+    let [spare, usable] = [held, &most]
+        .map(|it| it.listed(held.names().filter(is_spare), Quantity::spelled_as_least));
     let problem =
         format!("PodGroup {name} holds {spare}, but {} can use only {usable}", demand.who(peak));
     let (advice, is_operators) = match group.sizing {

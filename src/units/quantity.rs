@@ -130,9 +130,7 @@ impl Quantity {
 
     /// Exactly this amount of `resource`, as a person would write it.
     pub(crate) fn spelled(self, resource: &str) -> String {
-        let counts_bytes = matches!(resource, "memory" | "ephemeral-storage")
-            || resource.starts_with("hugepages-");
-        if counts_bytes && self.0.is_multiple_of(MILLIS_PER_MEBIBYTE) {
+        if counts_bytes(resource) && self.0.is_multiple_of(MILLIS_PER_MEBIBYTE) {
             self.floor_mebibytes().to_string()
         } else if self.0.is_multiple_of(1000) {
             self.floor_units().to_string()
@@ -140,6 +138,27 @@ impl Quantity {
             format!("{}m", self.0)
         }
     }
+
+    /// For a message about what is needed: rounded up, so that no bytes stand beside MiB.
+    pub(crate) fn spelled_as_least(self, resource: &str) -> String {
+        self.in_mebibytes(resource, Self::ceil_mebibytes)
+    }
+
+    /// The same for what is allowed, rounded down.
+    pub(crate) fn spelled_as_most(self, resource: &str) -> String {
+        self.in_mebibytes(resource, Self::floor_mebibytes)
+    }
+
+    fn in_mebibytes(self, resource: &str, round: fn(Self) -> Mebibytes) -> String {
+        // A quota puts this before a resource's name.
+        let resource = resource.strip_prefix("limits.").unwrap_or(resource);
+        let is_rounded = counts_bytes(resource) && self.0 > MILLIS_PER_MEBIBYTE;
+        if is_rounded { round(self).into() } else { self }.spelled(resource)
+    }
+}
+
+fn counts_bytes(resource: &str) -> bool {
+    matches!(resource, "memory" | "ephemeral-storage") || resource.starts_with("hugepages-")
 }
 
 impl From<Mebibytes> for Quantity {

@@ -58,6 +58,16 @@ records! {
     }
 }
 
+impl Item<'_> {
+    /// A quota may also count any number of kinds of object, which bound no pod.
+    fn is_short(&self) -> bool {
+        let amounts = |it: &Range| [&it.max, &it.min, &it.ratio].map(|side| side.0.len());
+        let of_ranges = self.spec.limits.iter().flat_map(amounts);
+        let of_quota = self.spec.hard.iter().filter_map(|(key, _)| of_pod(key)).count();
+        of_ranges.chain([self.spec.limits.len(), of_quota]).all(|count| count <= limits::BOUNDS)
+    }
+}
+
 /// Executors and replicas come in bursts, and an earlier object has answered for them.
 pub(crate) fn is_wanted(workload: &Workload) -> bool {
     let is_executor = workload.observed().is_some_and(|pod| pod.role == Role::Executor);
@@ -108,9 +118,9 @@ fn each<T>(
     read: fn(String, &Item) -> T,
     unread: &mut Vec<FailedLookup>,
 ) -> Option<Vec<T>> {
-    let items = parsed(list).and_then(|Listed { items }| match items.len() <= limits::BOUNDS {
-        true => Ok(items),
-        false => Err(LookupError::TooLong),
+    let items = parsed(list).and_then(|Listed { items }| {
+        let are_few = items.len() <= limits::BOUNDS && items.iter().all(Item::is_short);
+        are_few.then_some(items).ok_or(LookupError::TooLong)
     });
     let items =
         items.map_err(|error| unread.push(FailedLookup(kind, String::new(), error))).ok()?;
@@ -138,20 +148,23 @@ fn quota(title: String, Item { spec, status, .. }: &Item) -> Quota {
 
 /// The amounts in a quota that pods count towards.
 fn of_pods(amounts: &Entries) -> Maxima {
-    Maxima::read(amounts.iter().filter_map(|(key, amount)| {
-        let name = match key {
-            "count/pods" => "pods",
-            "cpu" | "memory" | "ephemeral-storage" | "pods" | "limits.cpu" | "limits.memory" => key,
-            _ if key.starts_with("hugepages-") => key,
-            _ => key.strip_prefix("requests.")?,
-        };
-        Some((name, amount))
-    }))
+    Maxima::read(amounts.iter().filter_map(|(key, amount)| Some((of_pod(key)?, amount))))
+}
+
+fn of_pod(key: &str) -> Option<&str> {
+    match key {
+        "count/pods" => Some("pods"),
+        "cpu" | "memory" | "ephemeral-storage" | "pods" | "limits.cpu" | "limits.memory" => {
+            Some(key)
+        }
+        _ if key.starts_with("hugepages-") => Some(key),
+        _ => key.strip_prefix("requests."),
+    }
 }
 
 fn limit_range(title: String, item: &Item) -> LimitRange {
     let mut read = LimitRange { title, ..LimitRange::default() };
-    for range in item.spec.limits.iter().take(limits::BOUNDS) {
+    for range in item.spec.limits.iter() {
         let [max, min, default, request, ratio] =
             [&range.max, &range.min, &range.default, &range.default_request, &range.ratio]
                 .map(|entries| Maxima::read(entries.iter()));

@@ -1,5 +1,6 @@
 //! Pods against their namespace's LimitRanges and ResourceQuotas.
 
+use super::advice::largest_one;
 use super::bound::{self, figures};
 use super::unstated::{self, final_limit};
 use crate::kubernetes::{Dimension, Resources};
@@ -48,12 +49,17 @@ fn over_range(pod: &Pod, range: &LimitRange) -> Option<Finding> {
     // Amounts that are the pod's own are no container's.
     container.set("cpu", if pod.cpu.is_bound_by_pod { Quantity::ZERO } else { cpu });
     container.set("memory", if pod.memory.is_bound_by_pod { Quantity::ZERO } else { memory });
-    let of_container = figures(range.container.most.excesses(&container)).zip(Some("container"));
-    let of_pod = || figures(range.pod.most.excesses(&pod.rest.total(cpu, memory))).zip(Some("pod"));
-    let ([wanted, most], unit) = of_container.or_else(of_pod)?;
+    let units = [
+        ("container", container, &range.container),
+        ("pod", pod.rest.total(cpu, memory), &range.pod),
+    ];
+    let ([wanted, most], unit, advice) =
+        units.into_iter().find_map(|(unit, amounts, allowed)| {
+            let figures = figures(allowed.most.excesses(&amounts))?;
+            Some((figures, unit, largest_one(unit, &amounts, &allowed.most)))
+        })?;
     let whose = if pod.is_planned() { pod.whose() } else { "the".to_owned() };
     let problem = format!("{whose} {unit} would take {wanted}, but {} allows {most}", range.title);
-    let advice = format!("The largest {unit} that fits has {most}.");
     Some(Finding::advising(problem, advice).comparing(&wanted, &most))
 }
 

@@ -1,5 +1,6 @@
 //! A pod against the shapes in `capacity.nodes`.
 
+use super::advice::largest_one;
 use super::bound::figures;
 use crate::kubernetes::{Maxima, Resources};
 use crate::model::{Finding, Pod};
@@ -23,7 +24,7 @@ pub(super) fn misfit(pod: &Pod, shapes: &[Maxima]) -> Option<Finding> {
         "{} pod would request {wanted}, and fits no node: the nearest, capacity.nodes[{index}], gives {most}",
         if pod.is_planned() { pod.whose() } else { "the".to_owned() },
     );
-    let advice = format!("The largest pod that fits has {most}.");
+    let advice = largest_one("pod", &total, &nearest);
     Some(Finding::advising(problem, advice).comparing(&wanted, &most))
 }
 

@@ -1,5 +1,6 @@
 //! What a queue must admit at once, against the most that it can ever give.
 
+use super::advice;
 use super::bound::{self, figures};
 use crate::kubernetes::{Dimension, Resources};
 use crate::model::{Charge, CountedFrom, Demand, Finding, Pod, QueueBound, Stage, Workload};
@@ -60,7 +61,7 @@ fn of_group(workload: &Workload, bound: &QueueBound, settings: &Settings) -> Opt
     };
     let is_job_over = needed.is_some_and(|it| bound.total.excesses(&it.resources).next().is_some());
     let advice = match demand.filter(|_| is_job_over) {
-        Some(demand) => bound::largest(&demand, &bound.total),
+        Some(demand) => advice::largest(&demand, &bound.total),
         None => format!("Lower it to {most}."),
     };
     let problem =
@@ -77,14 +78,14 @@ fn over_default_limit(workload: &Workload, charge: &Charge) -> Option<Finding> {
     pods.find_map(|(pod, dimension)| {
         let [Some(request), None] = typed.of(pod.role).request_and_limit(dimension) else { return None };
         let default = workload.capacity.default_limit(dimension).filter(|default| *default < request)?;
-        let [request, default] = [request, default].map(|amount| dimension.spell(amount));
+        let (request, default) = (dimension.spell_least(request), dimension.spell_most(default));
         let problem = format!(
             "{counter} holds {} {} request of {request} against a LimitRange's default limit of {default}, and will not admit it",
             pod.whose(),
             dimension.noun()
         );
         let field = if dimension == Dimension::Cpu { "coreLimit" } else { "memoryLimit" };
-        let limit = dimension.spell(pod.amounts(dimension).requested_value());
+        let limit = dimension.spell_least(pod.amounts(dimension).requested_value());
         let advice = format!("Set {}.{field} to {limit}.", pod.role.name());
         Some(Finding::advising(problem, advice).comparing(&request, &default).advisory_if(true))
     })

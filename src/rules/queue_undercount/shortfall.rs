@@ -2,6 +2,7 @@
 
 use crate::kubernetes::Resources;
 use crate::model::{Charge, Demand, Finding, Pod, Workload};
+use crate::units::Quantity;
 
 /// The whole job. A client-mode driver is the pod that is observed.
 pub(crate) fn real_demand(workload: &Workload) -> Option<Demand> {
@@ -17,7 +18,7 @@ pub(crate) fn shortfall(charge: &Charge, counted: &Resources, real: &Demand) -> 
         return None;
     }
     // A zero is the point here, so it is spelled out.
-    let counted = counted.listed(requested.names());
+    let counted = counted.listed(requested.names(), Quantity::spelled_as_most);
     let pods = match real.peak {
         Some(_) => format!("{} request {requested}", real.who(count)),
         None => format!("any number of executors may come, with {} each", real.each),

@@ -80,9 +80,9 @@ fn objection(bounds: &Capacity, pod: &Footprint, dimension: Dimension) -> Option
                         worded(
                             range,
                             "container",
-                            dimension.spell(request),
+                            dimension.spell_least(request),
                             "gives a limit of",
-                            dimension.spell(limit),
+                            dimension.spell_most(limit),
                         )
                     })
                 })
@@ -97,8 +97,9 @@ fn outside(
     unit: &str,
     dimension: Dimension,
 ) -> Option<Objection> {
-    let spell =
-        |amount: Option<Quantity>| amount.map_or("no limit".to_owned(), |it| dimension.spell(it));
+    let [up, down] = [Dimension::spell_least, Dimension::spell_most].map(|spell| {
+        move |amount: Option<Quantity>| amount.map_or("no limit".into(), |it| spell(dimension, it))
+    });
     let smallest = limit.map_or(request, |limit| request.min(Some(limit)));
     let largest = limit.and(limit.max(request));
     let over = allowed.most.get(dimension.key()).filter(|most| largest.is_none_or(|it| it > *most));
@@ -106,12 +107,12 @@ fn outside(
     let is_within =
         |ratio: &Quantity| limit.zip(request).is_some_and(|it| is_within_ratio(it.0, it.1, *ratio));
     if over.is_some() {
-        Some(worded(range, unit, spell(largest), "allows", spell(over)))
+        Some(worded(range, unit, up(largest), "allows", down(over)))
     } else if under.is_some() {
-        Some(worded(range, unit, spell(smallest), "demands", spell(under)))
+        Some(worded(range, unit, down(smallest), "demands", up(under)))
     } else {
         let ratio = allowed.ratios.get(dimension.key()).filter(|ratio| !is_within(ratio))?;
-        let wanted = format!("{} over {}", spell(limit), spell(request));
+        let wanted = format!("{} over {}", up(limit), down(request));
         Some(worded(range, unit, wanted, "allows a ratio of", ratio.spelled("")))
     }
 }

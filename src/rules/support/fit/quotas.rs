@@ -120,8 +120,9 @@ fn overdraft(
             true => (charge(fixed).most, left),
             false => (wanted, room),
         };
-        (wanted > room || (pods.count.is_none() && runs_unfixed))
-            .then(|| (format!("{field}={}", dimension.spell(wanted)), dimension.spell(room)))
+        (wanted > room || (pods.count.is_none() && runs_unfixed)).then(|| {
+            (format!("{field}={}", dimension.spell_least(wanted)), dimension.spell_most(room))
+        })
     });
     let (wanted, allowed): (Vec<_>, Vec<_>) = over.unzip();
     wanted.first()?;
