@@ -18,6 +18,7 @@ REFUSED = [
     (3, {"spark.task.cpus": "0.5"}, "spark.task.cpus should be int"),
     (4, {TASK_GPU: "1"}, "No executor resource configs were specified"),
     (4, GPU | {TASK_GPU: "2"}, "needs to be >= the task resource request"),
+    (4, {key.replace("executor", "driver"): it for key, it in GPU.items()}, "discovery script"),
     (3, GPU | {TASK_GPU: "0.7"}, "must be either <= 0.5, or a whole number"),
     (4, {"spark.executor.extraJavaOptions": "-Xmx8g"}, "not allowed to specify max heap"),
     (3, {"spark.executor.extraJavaOptions": "-Dspark.a=1"}, "not allowed to set Spark options"),
@@ -96,6 +97,9 @@ IGNORED = [
     (4, {"spark.executors.cores": "4", "spark.kubernetes.executor.request.memory": "4g"}),
     (4, {"spark.memory.offHeap.size": "1g"}),
     (3, {"spark.executor.minMemoryOverhead": "4g"}),
+    (4, {"spark.kubernetes.executor.request.ephemeral.storage": "20Gi"}),
+    (4, {"spark.kubernetes.executor.limit.nvidia.com/gpu": "1", "spark.executor.gpus": "1"}),
+    (4, {"spark.yarn.am.memory": "4g", "spark.cores.max": "1"}),
 ]
 
 
@@ -136,3 +140,15 @@ def test_spark_overwrites_a_templates_requests(api, job_in, tmp_path):
         "requests": {"cpu": "1", "memory": "1408Mi"},
         "limits": {"cpu": "6", "memory": "1408Mi"},
     }
+
+
+def test_a_local_masters_threads_are_the_cores_that_are_requested(api, spark4, warm4):
+    line = ["--master", "local[16]", "--driver-cores", "2", "--class", "Idle", str(spark4.jar)]
+    with warm4(["--conf", "spark.ui.enabled=false", *line]) as driver:
+        driver.wait_for("its start", lambda: "e2e: started" in driver.output())
+        assert "parallelism 16\n" in driver.output()
+
+    stored = api.create(
+        pod({"name": "driver", "image": "spark", "command": ["spark-submit", *line]})
+    ).object
+    assert container_of(stored)["resources"]["requests"]["cpu"] == "16"

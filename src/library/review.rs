@@ -11,25 +11,28 @@ use crate::engine::request::Request;
 use crate::engine::{self, inspect};
 use crate::kubernetes::{ByDimension, Cluster, PodObject, json};
 use crate::model::conf_place::PROPERTIES;
+use crate::reading::Fault;
 use crate::settings::Origin;
-use crate::spark::Version;
+use crate::spark::{Version, ignored_settings};
 use crate::workload::{Local, RequestContext};
 
 impl Policy {
     /// Reviews one AdmissionRequest, given as JSON. Text that is no request is not Spark's.
     pub fn review(&self, request: &str, cluster: &dyn Cluster) -> Verdict {
-        self.review_request(|| Request::parse(request).unwrap_or_default(), cluster)
+        self.review_request(|| Request::parse(request).unwrap_or_default(), Vec::new(), cluster)
     }
 
     fn review_request<'r>(
         &self,
         parse: impl Fn() -> Request<'r>,
+        overridden_lines: Vec<Fault>,
         cluster: &dyn Cluster,
     ) -> Verdict {
         let mut request = parse();
         let namespace = request.namespace.clone();
         let may_pass_unread = request.old_object.is_some() || request.judged_kind().is_none();
         let mut context = engine::context(&self.json, cluster, &namespace);
+        context.overridden_lines = overridden_lines;
         let mut verdict =
             self.verdict(engine::review(&mut request, &mut context).unwrap_or_default());
         if verdict.status() == Status::Fixed || (!verdict.is_sparks && may_pass_unread) {
@@ -60,7 +63,8 @@ impl Policy {
     /// As [`Self::review_conf`], for a submission to this namespace.
     pub fn review_conf_in(&self, conf: &str, namespace: &str, cluster: &dyn Cluster) -> Verdict {
         let object = config_map(conf);
-        self.review_request(|| Request::creating("ConfigMap", namespace, &object), cluster)
+        let request = || Request::creating("ConfigMap", namespace, &object);
+        self.review_request(request, ignored_settings::overridden_lines(conf), cluster)
     }
 
     /// Reviews a job before it is submitted. The verdict has what the policy will say at every stage,

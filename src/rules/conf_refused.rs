@@ -18,13 +18,17 @@ Each setting is well written, but Spark refuses it or the combination:
 - a task that needs more CPUs, or more of a resource such as a GPU, than an executor has;
 - `-Xmx` among a role's Java options, `-Dspark` among an executor's, or a driver's `-Xms` over its heap;
 - `spark.executor.instances=0` without dynamic allocation, or dynamic allocation with shuffle tracking turned off and
-  no other way to keep shuffle files, such as a remote shuffle service;
+  no other way to keep shuffle files, such as a remote shuffle service's plugin;
+- a GPU or another resource with no `discoveryScript` and no discovery plugin;
+- one `claimName` for a claim that each of several executors creates, which ends the job from Spark 4.2;
+- `spark.shuffle.service.enabled`, since Kubernetes has no such service;
 - a memory fraction, overhead factor or allocation ratio out of its range;
 - a GPU whose request and limit will differ, which the API server refuses;
 - a driver's memory limit under 64Mi, in which no heap fits.
 
 It only warns where the job may run all the same. In client mode, the image's `spark-defaults.conf` may supply a
-setting that is missing. Streaming allocation is checked only if the job starts a StreamingContext. A driver's limit
+setting that is missing. A sidecar may run a shuffle service, and a patched Spark may accept a remote one.
+Streaming allocation is checked only if the job starts a StreamingContext. A driver's limit
 under 450Mi works if the conf lowers Spark's reserved memory. A client-mode driver's `-Xms` only warns too, as do its
 Java options where a part of its conf cannot be read.
 ",

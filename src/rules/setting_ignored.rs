@@ -13,6 +13,9 @@ pub(super) const MANUAL: Manual = Manual {
 Spark keeps any key that it does not know in silence, so the job runs at a size that nobody chose. The rule finds:
 
 - a near miss of a real key, such as `spark.kubernetes.executor.memoryOverhead` or `spark.executors.cores`;
+- a request for which Spark has no key, such as `spark.kubernetes.executor.request.ephemeral.storage`;
+- a key of another cluster manager's, such as `spark.cores.max`;
+- in a conf file, a line that a later one overrides;
 - a key that this version of Spark does not read yet;
 - `spark.memory.offHeap.size` without its switch;
 - CPU or memory in a pod template, which Spark overwrites;

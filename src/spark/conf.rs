@@ -88,6 +88,11 @@ impl Conf {
         self.find(key).cloned()
     }
 
+    /// Each entry of a key, the weakest first.
+    pub(crate) fn all<'c>(&'c self, key: &'c str) -> impl Iterator<Item = &'c ConfValue> {
+        self.0.iter().filter(move |(name, _)| name == key).map(|(_, setting)| setting)
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

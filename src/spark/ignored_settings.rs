@@ -1,9 +1,11 @@
 //! Sizing settings that have no effect.
 
+use super::application::MASTER;
 use super::conf::Conf;
 use super::reader::Version;
 use super::role::Role;
-use crate::reading::Fault;
+use super::unread_keys;
+use crate::reading::{Fault, Notes, Source};
 use crate::{limits, text};
 
 /// What follows `spark.` in each sizing key. No other key of Spark's is within two edits of one.
@@ -87,13 +89,18 @@ pub(crate) fn settings(conf: &Conf, newest: impl Fn(Role) -> Version) -> Vec<Fau
             faults.push(fault);
         }
     };
+    let is_on_kubernetes = conf.text(MASTER).is_none_or(|master| master.starts_with("k8s"));
     for (key, _) in conf.under("spark.").filter(|(key, _)| !is_known(key)) {
-        if let Some(meant) = meant(key) {
-            add(
-                format!("Spark does not read spark.{}", text::name(key)),
-                format!("Write spark.{meant}."),
-            );
+        let advice = meant(key).map(|meant| format!("Write spark.{meant}."));
+        let unread =
+            || unread_keys::advice(key, newest(Role::Executor)).filter(|_| is_on_kubernetes);
+        if let Some(advice) = advice.or_else(unread) {
+            add(format!("Spark does not read spark.{}", text::name(key)), advice);
         }
+    }
+    if let Some(setting) = conf.get("spark.cores.max").filter(|_| is_on_kubernetes) {
+        let advice = "Set spark.executor.instances, or a maximum for dynamic allocation.";
+        add(format!("{setting} bounds nothing on Kubernetes"), advice.to_owned());
     }
     for role in [Role::Driver, Role::Executor] {
         let named = |key: &str| format!("spark.{}", key.replace('*', role.name()));
@@ -114,6 +121,19 @@ pub(crate) fn settings(conf: &Conf, newest: impl Fn(Role) -> Version) -> Vec<Fau
         add(format!("{size} does nothing while off-heap memory is off"), advice);
     }
     faults
+}
+
+/// The sizing lines of a conf file that a later line replaces with another value.
+pub(crate) fn overridden_lines(file: &str) -> Vec<Fault> {
+    let conf = Conf::parse(file, "", &Source::Object, &mut Notes::default()).unwrap_or_default();
+    let overridden = |key: &&str| {
+        let key = format!("spark.{key}");
+        let last = conf.get(&key)?;
+        let earlier = conf.all(&key).find(|earlier| earlier.text != last.text)?;
+        let problem = format!("{earlier} is overridden by a later line, {last}");
+        Some(Fault { problem, advice: "Remove one of them.".to_owned(), is_certain: true })
+    };
+    KEYS.iter().filter_map(overridden).collect()
 }
 
 /// They start alike, so the last letter is tried first.

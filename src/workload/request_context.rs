@@ -13,6 +13,7 @@ use super::read_error::ReadError;
 use crate::kubernetes::json::{Unread, records};
 use crate::kubernetes::{Cluster, Entries, Kind, LookupError, Lookups, PodObject, Sender, lookup};
 use crate::model::{Capacity, JobName, QueueBound, Workload};
+use crate::reading::Fault;
 use crate::settings::{Choice, Labels, Origin, RuleOption, Settings, Subject};
 use crate::spark::Version;
 
@@ -74,6 +75,8 @@ pub(crate) struct RequestContext<'e> {
     pub peers: Peers,
     rules: &'static RuleNeeds,
     pub local: Option<&'e Local<'e>>,
+    /// Found in a conf file as its author left it, since a repair overrides lines too.
+    pub overridden_lines: Vec<Fault>,
     /// Made only once an object has turned out to be Spark's.
     choice: OnceCell<Result<Choice, String>>,
     pub judged: Option<Judged<'e>>,
@@ -104,6 +107,7 @@ impl<'e> RequestContext<'e> {
             peers,
             rules,
             local: None,
+            overridden_lines: Vec::new(),
             choice: OnceCell::new(),
             judged: None,
             noted_job: OnceCell::new(),

@@ -99,7 +99,7 @@ fn pods_count_as_they_will_be_after_the_policys_own_fixes() {
     "[size-syntax] spark.memory.offHeap.size=4096 is under 1 MiB, which Spark refuses with off-heap memory enabled. Write a size with a unit, such as 1g."
 )]
 #[case(
-    "executor.resource.gpu.amount=1",
+    "executor.resource.gpu.amount=1, executor.resource.gpu.discoveryScript=/gpus.sh",
     "[size-syntax] spark.executor.resource.gpu.vendor is missing or gives no valid resource name. Set it to the device plugin's domain, such as nvidia.com."
 )]
 #[case(

@@ -53,7 +53,7 @@ fn works(#[case] spec: Value) {
 #[case(json!({"executor": {"javaOptions": "-Xmx4g"}}), "[conf-refused] spec.executor.javaOptions holds -Xmx")]
 #[case(json!({"executor": {"envVars": {"SPARK_EXECUTOR_MEMORY": "8g"}}}), "[memory-over-limit] spec.executor.envVars.SPARK_EXECUTOR_MEMORY=8g")]
 #[case(json!({"dynamicAllocation": {"enabled": true, "shuffleTrackingEnabled": false}}), "[conf-refused] spec.dynamicAllocation.shuffleTrackingEnabled=false")]
-#[case(json!({"executor": {"gpu": {"name": "a.io/gpu", "quantity": 2}}, "sparkConf": {"spark.executor.resource.gpu.amount": "1", "spark.executor.resource.gpu.vendor": "a.io"}}), "[conf-refused] spec.executor.gpu limits a.io/gpu to 2, but sparkConf requests 1")]
+#[case(json!({"executor": {"gpu": {"name": "a.io/gpu", "quantity": 2}}, "sparkConf": {"spark.executor.resource.gpu.amount": "1", "spark.executor.resource.gpu.vendor": "a.io", "spark.executor.resource.gpu.discoveryScript": "/gpus.sh"}}), "[conf-refused] spec.executor.gpu limits a.io/gpu to 2, but sparkConf requests 1")]
 fn cannot_work(#[case] spec: Value, #[case] start: &str) {
     let outcome = create(&kubeflow(spec)).run();
     assert!(outcome.denial().starts_with(start), "{}", outcome.denial());

@@ -11,8 +11,16 @@ fn held(conf: &str) -> [String; 2] {
     create(&group(&conf.replace("; ", "\n"))).run().min_resources().map(str::to_owned)
 }
 
-const GPU: &str =
+const UNFOUND_GPU: &str =
     "spark.executor.resource.gpu.amount=1; spark.executor.resource.gpu.vendor=nvidia.com";
+const GPU: &str = "spark.executor.resource.gpu.amount=1; spark.executor.resource.gpu.vendor=nvidia.com; \
+    spark.executor.resource.gpu.discoveryScript=/gpus.sh";
+
+fn claimed(name: &str) -> String {
+    let options = [("claimName", name), ("storageClass", "fast"), ("sizeLimit", "9Gi")];
+    let volume = "spark.kubernetes.executor.volumes.persistentVolumeClaim.data";
+    options.map(|(option, value)| format!("{volume}.options.{option}={value}")).join("; ")
+}
 
 /// Each with the conf as its advice leaves it.
 #[rstest]
@@ -112,6 +120,11 @@ const GPU: &str =
     "would lose shuffle files. Turn it on.",
     "spark.dynamicAllocation.enabled=true; spark.dynamicAllocation.initialExecutors=-1"
 )]
+#[case(UNFOUND_GPU, "4.0.0", "Set spark.executor.resource.gpu.discoveryScript", &format!("{UNFOUND_GPU}; spark.resources.discoveryPlugin=a.B"))]
+#[case(&UNFOUND_GPU.replace("executor", "driver"), "3.5.1", "so the driver exits", &GPU.replace("executor", "driver"))]
+#[case(&claimed("scratch"), "4.3.0", "Set its claimName to OnDemand.", &claimed("OnDemand"))]
+#[case(&claimed("scratch"), "4.3.0", "only the first starts", &(claimed("scratch") + "; spark.executor.instances=1"))]
+#[case(&claimed("scratch"), "4.3.0", "only the first starts", &claimed("scratch-SPARK_EXECUTOR_ID"))]
 fn spark_exits(
     #[case] conf: &str,
     #[case] version: &str,
@@ -127,6 +140,9 @@ fn spark_exits(
 
 #[rstest]
 #[case::image_may_set_the_cores("spark.submit.deployMode=client; spark.task.cpus=2", "4.0.0")]
+#[case::one_executor_runs_on(&claimed("scratch"), "3.5.1")]
+#[case::a_sidecar_may_serve_shuffles("spark.shuffle.service.enabled=true", "4.0.0")]
+#[case::image_may_find_the_gpu(&format!("spark.submit.deployMode=client; {UNFOUND_GPU}"), "4.0.0")]
 #[case::version_is_a_claim("spark.dynamicAllocation.enabled=true", "3.3.4")]
 #[case::both_allocators(
     "spark.dynamicAllocation.enabled=true; spark.streaming.dynamicAllocation.enabled=true",
@@ -173,11 +189,26 @@ fn a_near_miss_names_the_real_key(#[case] written: &str, #[case] meant: &str) {
     );
 }
 
+#[rstest]
+#[case("kubernetes.executor.request.ephemeral.storage", "Put it in a pod template")]
+#[case("kubernetes.driver.limit.ephemeral-storage", "Put it in a pod template")]
+#[case("kubernetes.executor.limit.nvidia.com/gpu", "Write spark.executor.resource.gpu.amount")]
+#[case("executor.resources.gpu.amount", "Write spark.executor.resource.gpu.amount")]
+#[case("executor.resources.limits.cpu", "Write spark.kubernetes.executor.limit.cores.")]
+#[case("yarn.am.memory", "Write spark.driver.memory.")]
+#[case("storage.memoryFraction", "Set spark.memory.fraction")]
+#[case("cores.max", "Set spark.executor.instances")]
+fn a_key_that_nothing_reads_has_its_remedy(#[case] key: &str, #[case] advice: &str) {
+    let outcome = submitted(&format!("spark.{key}=2"), "4.0.0");
+    assert!(outcome.warning("setting-ignored").contains(advice), "{:?}", outcome.warnings());
+    submitted(&format!("spark.{key}=2; spark.master=yarn"), "4.0.0").assert_untouched();
+}
+
 #[test]
 fn sparks_other_keys_are_no_near_miss() {
-    let keys = "driver.port driver.host executor.uri executor.id cores.max testing.memory task.reaper.enabled \
+    let keys = "driver.port driver.host executor.uri executor.id driver.resourcesFile testing.memory task.reaper.enabled \
         memory.fraction kubernetes.driver.master kubernetes.executor.label.memory executorEnv.CORES \
-        python.worker.memory driver.maxResultSize yarn.am.memory kubernetes.executor.podNamePrefix";
+        python.worker.memory driver.maxResultSize kubernetes.driver.requestTimeout kubernetes.executor.podNamePrefix";
     let conf: String = keys.split(' ').map(|key| format!("spark.{key}=1\n")).collect();
     submitted(&conf, "4.0.0").assert_untouched();
 }
@@ -273,13 +304,16 @@ fn streaming_allocation_is_reserved_but_never_denies_a_group() {
 }
 
 #[test]
-fn a_remote_shuffle_service_needs_no_shuffle_tracking() {
-    let under = |manager: &str| {
-        let conf = format!(
-            "spark.dynamicAllocation.enabled=true; spark.dynamicAllocation.shuffleTracking.enabled=false; spark.shuffle.manager={manager}"
-        );
-        submitted(&conf, "3.4.1")
+fn a_remote_shuffle_service_needs_its_plugin_or_a_patched_spark() {
+    let under = |more: &str, version| {
+        let conf = "spark.dynamicAllocation.enabled=true; spark.dynamicAllocation.shuffleTracking.enabled=false";
+        submitted(&format!("{conf}; spark.shuffle.{more}"), version)
     };
-    under("org.apache.spark.shuffle.celeborn.SparkShuffleManager").assert_untouched();
-    assert!(under("SORT").denial().contains("would lose shuffle files"));
+    let (manager, plugin) =
+        ("manager=org.example.RemoteManager", "sort.io.plugin.class=org.example.Io");
+    assert!(under(manager, "3.3.2").warning("conf-refused").contains("service's patch"));
+    assert!(under(plugin, "3.4.1").warning("conf-refused").contains("service's patch"));
+    assert!(under(manager, "3.5.1").warning("conf-refused").contains("sort.io.plugin.class"));
+    under(plugin, "3.5.1").assert_untouched();
+    assert!(under("manager=SORT", "3.4.1").denial().contains("would lose shuffle files"));
 }

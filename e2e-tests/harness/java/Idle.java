@@ -15,7 +15,7 @@ public class Idle {
         // No executor ever starts, so dynamic allocation climbs to its maximum.
         spark.parallelize(List.of(1), 200).countAsync();
       }
-      System.out.println("e2e: started");
+      System.out.println("e2e: started, with parallelism " + spark.defaultParallelism());
       INPUT.readLine();
     }
   }

@@ -56,7 +56,11 @@ fn read(json: &str, context: &ReadContext) -> Read {
     if !is_drivers(&config_map.metadata.name) {
         return Ok(None);
     }
-    read_conf(&config_map, &Local::default(), context)
+    let mut read = read_conf(&config_map, &Local::default(), context)?;
+    if let Some(workload) = &mut read {
+        workload.remarks.ignored.extend_from_slice(&context.request.overridden_lines);
+    }
+    Ok(read)
 }
 
 pub(super) fn job(json: &str, namer: &Namer) -> JobName {
@@ -191,7 +195,11 @@ fn workload_of(
         Some((scheduler, _)) => Some(unseen(scheduler)),
         None => sparks_own.map(unseen),
     };
-    let bytes = config_map.data.iter().map(|(key, value)| key.len().saturating_add(value.len()));
+    let texts = config_map.data.iter().map(|(key, value)| key.len().saturating_add(value.len()));
+    // The API server counts these too, once it has decoded their base64.
+    let binaries =
+        config_map.binary_data.iter().map(|(_, it)| it.len().div_ceil(4).saturating_mul(3));
+    let bytes = texts.chain(binaries);
     let place = ConfPlace::Properties {
         is_submitted: true,
         has_space: bytes.fold(limits::REPAIR_BYTES, usize::saturating_add) <= limits::CONF_BYTES,

@@ -1,9 +1,11 @@
 //! What each way of allocating executors demands.
 
 use super::Checks;
+use super::executors::SHUFFLE_SERVICE;
 use crate::spark::allocation::{Allocation, ENABLED, INSTANCES, Keys, STREAMING};
 
 const SHUFFLE_TRACKING: &str = "spark.dynamicAllocation.shuffleTracking.enabled";
+const STORAGE_PLUGIN: &str = "spark.shuffle.sort.io.plugin.class";
 
 impl Checks<'_> {
     pub(super) fn allocation(&mut self) {
@@ -33,10 +35,9 @@ impl Checks<'_> {
         let is_decommissioning = self.is_on("spark.decommission.enabled")
             && self.is_on("spark.storage.decommission.shuffleBlocks.enabled");
         let are_kept_otherwise = is_decommissioning
-            || self.is_on("spark.shuffle.service.enabled")
+            || self.is_on(SHUFFLE_SERVICE)
             || self.is_on("spark.dynamicAllocation.testing")
-            || self.conf.has("spark.shuffle.sort.io.plugin.class")
-            || self.has_remote_shuffle();
+            || (self.conf.has(STORAGE_PLUGIN) && self.version.is_at_least(3, 5));
         let is_declared = self.conf.get(ENABLED).is_some_and(|it| it.source.is_annotation());
         if are_kept_otherwise || is_declared || self.conf.switch(SHUFFLE_TRACKING) != Some(false) {
             return;
@@ -44,20 +45,28 @@ impl Checks<'_> {
         let refusal = |cause: &str| {
             format!("{cause}, and Spark refuses dynamic allocation that would lose shuffle files")
         };
-        match self.conf.get(SHUFFLE_TRACKING) {
-            Some(setting) => {
-                self.report(refusal(&setting.to_string()), "Turn it on.", self.is_whole())
-            }
-            // The version is only a claim about the image.
+        let (problem, is_stated) = match self.conf.get(SHUFFLE_TRACKING) {
+            Some(setting) => (refusal(&setting.to_string()), true),
             None if self.version.is_at_least(3, 0) && !self.version.is_at_least(3, 4) => {
-                let problem = refusal("shuffle tracking is off by default before Spark 3.4");
-                self.report(problem, format!("Set {SHUFFLE_TRACKING}=true."), false);
+                (refusal("shuffle tracking is off by default before Spark 3.4"), false)
             }
-            None => {}
+            None => return,
+        };
+        if self.has_remote_shuffle() || self.conf.has(STORAGE_PLUGIN) {
+            let other = match self.version.is_at_least(3, 5) {
+                true => format!("set {STORAGE_PLUGIN} to your shuffle service's"),
+                false => "use a Spark with your shuffle service's patch".to_owned(),
+            };
+            self.report(problem, format!("Set {SHUFFLE_TRACKING}=true, or {other}."), false);
+        } else if is_stated {
+            self.report(problem, "Turn it on.", self.is_whole());
+        } else {
+            // The version is only a claim about the image.
+            self.report(problem, format!("Set {SHUFFLE_TRACKING}=true."), false);
         }
     }
 
-    /// Celeborn and Uniffle come with patches that lift the demand from Spark before 3.5.
+    /// Celeborn and Uniffle come with patches that lift the demand, which no conf shows.
     fn has_remote_shuffle(&self) -> bool {
         const MANAGER: &str = "spark.shuffle.manager";
         let is_sparks = |name: &str| {

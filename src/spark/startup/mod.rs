@@ -1,6 +1,7 @@
 //! The checks on sizing that Spark makes as it starts, and with which it exits.
 
 mod allocation;
+mod executors;
 mod java_options;
 mod memory;
 mod tasks;
@@ -8,7 +9,7 @@ mod tasks;
 use super::application::Application;
 use super::conf::Conf;
 use super::reader::Version;
-use super::role::Launcher;
+use super::role::{Launcher, Role};
 use crate::reading::{ConfValue, Fault};
 
 pub(crate) use memory::{SMALLEST_HEAP, least_heap};
@@ -28,6 +29,14 @@ pub(crate) fn refusals(conf: &Conf, application: &Application, version: Version)
     checks.java_options();
     checks.memory();
     checks.allocation();
+    if application.driver.is_some() && version.is_at_least(3, 0) {
+        checks.discovery(Role::Driver);
+    }
+    if application.executor.is_some() && version.is_at_least(3, 0) {
+        checks.discovery(Role::Executor);
+        checks.claims();
+        checks.shuffle_service();
+    }
     checks.faults
 }
 
@@ -51,7 +60,10 @@ impl Checks<'_> {
     }
 
     fn report(&mut self, problem: String, advice: impl Into<String>, is_certain: bool) {
-        self.faults.push(Fault { problem, advice: advice.into(), is_certain });
+        let fault = Fault { problem, advice: advice.into(), is_certain };
+        if !self.faults.contains(&fault) {
+            self.faults.push(fault);
+        }
     }
 
     /// A setting that is there and can be read as a number.

@@ -2,7 +2,7 @@
 
 use super::Checks;
 use crate::reading::Source;
-use crate::spark::application::MASTER;
+use crate::spark::application::{MASTER, local_threads};
 use crate::{limits, text};
 
 const TASK_CPUS: &str = "spark.task.cpus";
@@ -36,10 +36,7 @@ impl Checks<'_> {
         if let Some((setting, cores)) = self.number("spark.executor.cores") {
             return Some((setting.to_string(), cores, true));
         }
-        let threads = match self.conf.text(MASTER)?.strip_prefix("local")? {
-            "" => 1,
-            threads => threads.strip_prefix('[')?.split([',', ']']).next()?.parse::<u32>().ok()?,
-        };
+        let threads = local_threads(self.conf.text(MASTER)?)?;
         Some((format!("the local master's {threads}"), threads.into(), true))
     }
 
