@@ -84,7 +84,8 @@ impl ConfValue {
         let text = self.text.as_deref().ok()?.trim_end_matches('\r');
         let is_written_here =
             matches!(self.source, Source::Env | Source::Annotation | Source::Object);
-        let is_number_with_unit = text.bytes().filter(u8::is_ascii_alphabetic).count() <= 3;
+        let letters = text.trim_start_matches("local[").bytes().filter(u8::is_ascii_alphabetic);
+        let is_number_with_unit = letters.count() <= 3;
         let is_plain = !text.contains("spark.") && (is_written_here || is_number_with_unit);
         (text.len() <= 24 && is_plain && !matches!(self.source, Source::Continued(_)))
             .then_some(text)

@@ -10,7 +10,9 @@ built-in/no-pod-but-a-possible-spark:
     || ['spark-sizing/role', 'spark-sizing/conf'].exists(key, pod.?metadata.?annotations[?key].hasValue())
     || size(pod.spec.containers) > 16
     || pod.spec.containers.exists(c, (has(c.env) && (size(c.env) > 512
-    || c.env.exists(variable, variable.name.startsWith('SPARK_'))))
+    || c.env.exists(variable, variable.name.startsWith('SPARK_')
+    || variable.name == 'PYSPARK_SUBMIT_ARGS'
+    || variable.name == 'SPARKR_SUBMIT_ARGS')))
     || [([c.name, dyn(c.?image.orValue(''))] + c.?command.orValue([]) + c.?args.orValue([])).join(' ')] .exists(text, size(text) > 16384
     || text.matches('spark|SPARK|start-'))))
     || (request.operation == 'UPDATE' && oldObject.?spec.?template.?metadata.?annotations[?'spark-sizing/filled'].hasValue())

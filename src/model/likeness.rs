@@ -15,7 +15,7 @@ impl Workload {
             told,
             notes,
             remarks,
-            is_guess,
+            guess,
             queue: _,
             capacity: _,
             update: _,
@@ -45,7 +45,7 @@ impl Workload {
         sets.len() == other.sets.len()
             && self.pods().zip(other.pods()).all(|(pod, other)| pod.is_sized_like(other))
             && self.allocation() == other.allocation()
-            && (job, notes, is_guess) == (&other.job, &other.notes, &other.is_guess)
+            && (job, notes, guess) == (&other.job, &other.notes, &other.guess)
             && (refusals, ignored) == (&other.remarks.refusals, &other.remarks.ignored)
             && likely_worker.as_ref().map(sizes) == other.remarks.likely_worker.as_ref().map(sizes)
             && *typed_counts == other.told.typed_counts

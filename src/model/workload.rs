@@ -17,7 +17,7 @@ use super::typed_count::TypedCount;
 use crate::kubernetes::{ByDimension, Resources};
 use crate::reading::{ConfValue, Fault, Notes, Source, Stated};
 use crate::spark::allocation::STREAMING;
-use crate::spark::{Allocation, Keys, Launcher, Role};
+use crate::spark::{Allocation, Guess, Keys, Launcher, Role};
 use crate::units::{Mebibytes, Quantity};
 
 #[derive(Clone, Debug)]
@@ -141,8 +141,7 @@ pub(crate) struct Workload {
     pub remarks: Remarks,
     pub update: Update,
     pub lifecycle: Lifecycle,
-    /// Its driver runs here only if a file that cannot be seen does not say cluster mode.
-    pub is_guess: bool,
+    pub guess: Option<Guess>,
     pub is_being_deleted: bool,
     /// No later request will tell of the fixes to its planned pods, so this verdict does.
     pub is_preview: bool,

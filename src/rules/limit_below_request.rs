@@ -36,7 +36,8 @@ fn check(workload: &Workload, _: &Settings) -> Option<Vec<Finding>> {
     let of_pod = |pod: &Pod, dimension| {
         let finding = short_limit(pod, dimension)?.with_severity(Severity::Unworkable);
         // A driver starts even if its executors cannot.
-        Some(finding.advisory_if((workload.is_replica() || workload.is_guess) && pod.is_planned()))
+        let is_spared = workload.is_replica() || workload.guess.is_some();
+        Some(finding.advisory_if(is_spared && pod.is_planned()))
     };
     let of_dimension = |dimension| workload.pods().filter_map(move |pod| of_pod(pod, dimension));
     Some(Dimension::BOTH.into_iter().flat_map(of_dimension).collect())

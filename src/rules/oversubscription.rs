@@ -112,10 +112,13 @@ fn excess(pod: &Pod, dimension: Dimension, ratio: Ratio, is_resize: bool) -> Opt
                 .map(|most| most.spark_spelling()),
         };
         let otherwise = match most {
+            Some(most) if setting.name.to_ascii_lowercase().ends_with("master") => {
+                format!("Set {} to local[{most}].", text::name(&setting.name))
+            }
             Some(most) => format!("Lower {} to {most}.", text::name(&setting.name)),
             None => RAISE_BOUNDS.to_owned(),
         };
-        let (request, least) = (dimension.spell(request), dimension.spell(least));
+        let (request, least) = (dimension.spell_most(request), dimension.spell(least));
         let problem = format!(
             "{setting} is more than {ratio} times the {} request of {request}",
             dimension.noun()

@@ -100,6 +100,14 @@ pub(crate) fn is_non_jvm(conf: &Conf) -> bool {
     matches!(conf.text(RESOURCE_TYPE), Some("python" | "r"))
 }
 
+/// How many tasks a `local` master runs at once. `None` for any other, and for `local[*]`.
+pub(crate) fn local_threads(master: &str) -> Option<u32> {
+    match master.strip_prefix("local")? {
+        "" => Some(1),
+        threads => threads.strip_prefix('[')?.split([',', ']']).next()?.parse().ok(),
+    }
+}
+
 /// `None` where the master cannot be read.
 fn has_executor_pods(submission: Submission, notes: &mut Notes) -> Option<bool> {
     let is_elsewhere = |master: &str| {

@@ -12,7 +12,7 @@ use super::role_pod::{Additions, RolePod};
 use super::submission::{Language, Mode, Submission};
 use super::submit::{DRIVER_MEMORY, Submitted};
 use super::worker::DAEMON_VARIABLE;
-use super::{java, startup};
+use super::{java, startup, submit_variables};
 use crate::cause::Cause;
 use crate::kubernetes::{Env, Unknowns, Variable};
 use crate::limits;
@@ -60,6 +60,15 @@ pub(crate) fn built_driver(env: &Env, declared: Conf, reader: &mut ConfParser) -
     (process, conf)
 }
 
+/// What must hold for a pod to run a driver at all.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Guess {
+    /// Nothing that can be seen says client mode, and the image's own defaults may say otherwise.
+    ClientMode,
+    /// Only code that starts Spark reads this variable.
+    Variable(&'static str),
+}
+
 /// What a client-mode driver shows beside its own size.
 #[derive(Default)]
 pub(crate) struct ClientJob {
@@ -68,8 +77,7 @@ pub(crate) struct ClientJob {
     pub is_whole: bool,
     /// Something unread may set a server's heap, or allow a small one. That alone is no finding.
     pub is_worth_a_lookup: bool,
-    /// Nothing that can be seen says client mode, and the image's own defaults may say otherwise.
-    pub is_guess: bool,
+    pub guess: Option<Guess>,
     pub least_heap: Option<Mebibytes>,
     pub is_non_jvm: bool,
 }
@@ -137,7 +145,8 @@ pub(crate) fn client_driver<'a>(
         }
         cause.or_advise(&format!("Or end Spark's options with {option}."))
     };
-    let mut is_guess = false;
+    let variable = launch.and_then(submit_variables::name_of);
+    let mut guess = variable.filter(|_| !is_marked && !is_declared).map(Guess::Variable);
     if !is_marked && launch.is_some_and(|launch| launch.program == Program::Submit) {
         match (conf.text(DEPLOY_MODE), doubt.as_ref()) {
             (_, Some(cause)) if is_obscured => return hidden(DRIVER_MEMORY, cause, reader),
@@ -145,7 +154,9 @@ pub(crate) fn client_driver<'a>(
             (None, Some(cause)) if !can_only_be_client => {
                 return hidden(DEPLOY_MODE, &or_pass("--deploy-mode", cause), reader);
             }
-            (None, None) => is_guess = !(can_only_be_client || is_declared || has_read_a_file),
+            (None, None) if !(can_only_be_client || is_declared || has_read_a_file) => {
+                guess = guess.or(Some(Guess::ClientMode));
+            }
             _ => {}
         }
     }
@@ -202,8 +213,8 @@ pub(crate) fn client_driver<'a>(
         overhead: if is_chosen { pod.overhead } else { Reading::Unset },
         ..Process::default()
     };
-    // Without a master, spark-submit runs everything in the driver.
-    if launch.is_some() && !conf.has(MASTER) {
+    // Without a master, spark-submit runs everything in the driver. A notebook's code sets its own.
+    if launch.is_some() && !conf.has(MASTER) && !(variable.is_some() && is_declared) {
         conf.set(MASTER, ConfValue::new(MASTER, "local[*]", Source::Default));
     }
     let least_heap = startup::least_heap(&conf, Role::Driver);
@@ -211,7 +222,7 @@ pub(crate) fn client_driver<'a>(
     let is_worth_a_lookup = has_unread_heap || (has_unread_conf && is_too_small);
     conf.set(DEPLOY_MODE, ConfValue::new(DEPLOY_MODE, "client", Source::Default));
     let is_non_jvm = is_python_or_r || is_non_jvm(&conf);
-    (process, ClientJob { conf, is_whole, is_worth_a_lookup, is_guess, least_heap, is_non_jvm })
+    (process, ClientJob { conf, is_whole, is_worth_a_lookup, guess, least_heap, is_non_jvm })
 }
 
 fn hidden(key: &str, cause: &Cause, reader: &mut ConfParser) -> (Process, ClientJob) {

@@ -2,7 +2,7 @@
 
 use super::launch::{self, Launch, mounted_script, obscure};
 use super::role::Role;
-use super::submit;
+use super::{submit, submit_variables};
 use crate::cause::Cause;
 use crate::kubernetes::Env;
 use crate::limits;
@@ -27,6 +27,9 @@ pub(crate) fn of<'a>(role: Role, env: &'a Env<'a>) -> Launches<'a> {
             obscure(arguments, variables, cause);
             *is_obscured = true;
         }
+    }
+    if role == Role::Driver && seen.is_empty() {
+        seen.extend(submit_variables::launch(env));
     }
     Launches { seen, cut_short: too_many.or_else(|| env.unknowns.exceeded()) }
 }

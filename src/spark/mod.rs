@@ -23,13 +23,16 @@ pub(crate) mod scratch;
 pub(crate) mod startup;
 pub(crate) mod submission;
 pub(crate) mod submit;
+pub(crate) mod submit_variables;
 pub(crate) mod submitter;
+mod unread_keys;
 pub(crate) mod worker;
 
 pub(crate) use allocation::{Allocation, Keys};
 pub(crate) use application::{Application, Declaration};
 pub(crate) use conf::Conf;
 pub(crate) use daemon::Daemon;
+pub(crate) use driver::Guess;
 pub(crate) use headroom::Headroom;
 pub(crate) use launch::Launch;
 pub(crate) use process::{IgnoredConf, Process};

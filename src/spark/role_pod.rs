@@ -1,5 +1,6 @@
 //! The driver or executor pod that Spark builds from a conf.
 
+use super::application::{DRIVER_MASTER, MASTER, local_threads};
 use super::conf::Conf;
 use super::overhead::overhead;
 use super::reader::{ConfParser, MemorySyntax, Version};
@@ -7,7 +8,7 @@ use super::role::Role;
 use super::scratch::{Scratch, add_tmpfs_volumes};
 use super::submission::{Language, Mode, Submission};
 use crate::kubernetes::RestOfPod;
-use crate::reading::{ConfValue, Notes, Reading};
+use crate::reading::{ConfValue, Notes, Reading, Stated};
 use crate::text;
 use crate::units::{Mebibytes, Quantity};
 
@@ -135,8 +136,18 @@ fn cpu(
     let setting = or_from_driver_env(setting, role, "SPARK_EXECUTOR_CORES", submission);
     let cores = default(reader.count(setting, 1, Some(&launcher.request_cores(role))));
     let request = reader.quantity(conf.get(&format!("spark.kubernetes.{name}.request.cores")));
-    let request = request.or_else(|| whole(&cores));
-    (cores, request)
+    let threads = (role == Role::Driver).then(|| local_cores(submission)).flatten();
+    // Spark builds a driver's pod from its cores, whatever the master runs in it.
+    let asked = threads.as_ref().filter(|_| mode == Mode::Client).unwrap_or(&cores);
+    let request = request.or_else(|| whole(asked));
+    (threads.unwrap_or(cores), request)
+}
+
+/// Under a master such as `local[16]`, the tasks run in the driver.
+fn local_cores(Submission { conf, mode, .. }: Submission) -> Option<Reading<u64>> {
+    let setting = conf.get(if mode == Mode::Client { MASTER } else { DRIVER_MASTER })?;
+    let threads = local_threads(setting.text.as_ref().ok()?).filter(|threads| *threads > 1)?;
+    Some(Reading::Known(Stated { value: threads.into(), setting }))
 }
 
 fn heap_setting(role: Role, submission: Submission) -> Option<ConfValue> {

@@ -5,6 +5,7 @@ use super::catalogue::Condition;
 use crate::kubernetes::Container;
 use crate::model::annotations::{CONF, FILLED, ROLE};
 use crate::spark::conf_dir::RADANALYTICS_LABEL;
+use crate::spark::submit_variables;
 
 pub(crate) const SPARK_ROLE_LABEL: &str = "spark-role";
 
@@ -45,7 +46,8 @@ pub(crate) static CONDITION: Condition =
 /// too large to search is sent unread.
 fn expression() -> String {
     let labels = role_labels().map(|key| format!("'{key}'")).collect::<Vec<_>>().join(", ");
-    let others = mode_variables().filter(|name| !name.starts_with("SPARK_"));
+    let variables = mode_variables().chain(submit_variables::NAMES);
+    let others = variables.filter(|name| !name.starts_with("SPARK_"));
     let others: String = others.map(|name| format!(" || variable.name == '{name}'")).collect();
     format!(
         "request.kind.kind in ['ConfigMap', 'Scale'] \

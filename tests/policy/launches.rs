@@ -92,7 +92,7 @@ fn plain_java_sources_no_spark_env() {
 #[case::su("su app -c 'CLIENT 2g a.jar'")]
 #[case::python_on_standalone("SPARK_DRIVER_MEMORY=2g spark-submit --master spark://m:7077 a.py")]
 #[case::r_on_standalone("SPARK_MEM=2g MASTER=spark://m:7077 spark-submit a.R")]
-#[case::local("SPARK_MEM=8g SPARK_DRIVER_MEMORY=2g spark-submit --master 'local[2]' a.jar")]
+#[case::local("SPARK_MEM=8g SPARK_DRIVER_MEMORY=2g spark-submit --master 'local[*]' a.jar")]
 #[case::mode_from_a_variable("DEPLOY_MODE=client SPARK_DRIVER_MEMORY=2g spark-submit a.jar")]
 #[case::shell("spark-sql -S -e 'select 1' --driver-memory 2g")]
 #[case::later_conf(

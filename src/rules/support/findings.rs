@@ -3,16 +3,23 @@
 use crate::kubernetes::{Dimension, Place};
 use crate::model::{Change, Field, Finding, Pod, Workload};
 use crate::reading::{ConfValue, Fault};
+use crate::spark::Guess;
 use crate::units::Quantity;
 
-/// A finding that holds only if the job runs in client mode is never a fix or a denial.
-pub(crate) fn as_guess(finding: Finding) -> Finding {
-    let problem = format!("if it runs in client mode, {}", finding.problem);
+/// A finding that rests on a guess is never a fix or a denial.
+pub(crate) fn as_guess(finding: Finding, guess: Guess) -> Finding {
+    let condition = match guess {
+        Guess::ClientMode => "runs in client mode".to_owned(),
+        Guess::Variable(name) => format!("starts Spark with {name}"),
+    };
+    let problem = format!("if it {condition}, {}", finding.problem);
     let finding = Finding { problem, planned_fix: None, ..finding }.advisory_if(true);
-    match finding.changes() {
-        [] => finding,
-        _ => finding.with_advice("Say which mode with --deploy-mode.".to_owned()),
-    }
+    let advice = match (finding.changes(), guess) {
+        ([], _) => return finding,
+        (_, Guess::ClientMode) => "Say which mode with --deploy-mode.".to_owned(),
+        (changes, Guess::Variable(_)) => format!("Set {}.", Change::list(changes)),
+    };
+    finding.with_advice(advice)
 }
 
 pub(crate) fn change(field: Field, amount: Quantity) -> Change {

@@ -68,9 +68,9 @@ impl Rule {
 
     pub(crate) fn findings(&self, workload: &Workload, settings: &Settings) -> Vec<Finding> {
         let findings = (self.check)(workload, settings).unwrap_or_default();
-        match workload.is_guess && !self.fixes_unenforced {
-            true => findings.into_iter().map(findings::as_guess).collect(),
-            false => findings,
+        match workload.guess.filter(|_| !self.fixes_unenforced) {
+            Some(guess) => findings.into_iter().map(|it| findings::as_guess(it, guess)).collect(),
+            None => findings,
         }
     }
 }

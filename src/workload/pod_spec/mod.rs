@@ -242,7 +242,7 @@ impl SparkPodSpec<'_> {
                     sizes.planned.remarks.refusals =
                         startup::likely_refusals(&job.conf, self.version);
                 }
-                sizes.planned.is_guess = job.is_guess;
+                sizes.planned.guess = job.guess;
                 sizes.is_worth_a_lookup = job.is_worth_a_lookup;
                 sizes.least_heap = job.least_heap;
                 sizes.is_non_jvm = job.is_non_jvm;

@@ -6,7 +6,7 @@ use crate::kubernetes::{Container, Env, Lookups, Metadata, Node, PodObject, Unkn
 use crate::model::annotations;
 use crate::reading::Notes;
 use crate::spark::application::DEPLOY_MODE;
-use crate::spark::{Role, launch};
+use crate::spark::{Role, launch, submit_variables};
 use crate::text;
 use crate::workload::signs::{self, SPARK_ROLE_LABEL};
 
@@ -217,8 +217,12 @@ fn roles_run(pod: &PodObject, container: &Container, unknowns: &Unknowns) -> Vec
         }
     }
     let mode = signs::mode_of(container).and_then(Role::named);
-    mode.filter(|role| matches!(role, Role::Master | Role::Worker))
-        .map(|role| (role, false))
-        .into_iter()
-        .collect()
+    let by_variable = || {
+        submit_variables::name_in(container)?;
+        let cluster = Lookups::off();
+        let env = Env::new(pod, container, &cluster, unknowns);
+        commands::is_sparks(&submit_variables::launch(&env)?).then_some(Role::Driver)
+    };
+    let role = mode.filter(|role| matches!(role, Role::Master | Role::Worker)).or_else(by_variable);
+    role.map(|role| (role, false)).into_iter().collect()
 }
