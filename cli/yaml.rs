@@ -34,8 +34,15 @@ fn text_on_one_line(text: &str) -> String {
     } else if text.contains('"') && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
         format!("'{}'", text.replace('\'', "''"))
     } else {
-        Value::from(text).to_string()
+        let escaped =
+            |c| if needs_escape(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() };
+        Value::from(text).to_string().chars().map(escaped).collect()
     }
+}
+
+/// YAML refuses these, or takes them for line breaks. JSON escapes only some of them.
+pub fn needs_escape(c: char) -> bool {
+    c.is_control() || "\u{2028}\u{2029}\u{feff}\u{fffe}\u{ffff}".contains(c)
 }
 
 #[cfg(test)]

@@ -4,6 +4,8 @@
 //! so it serves only as the tests' reference.
 
 use std::borrow::Cow;
+use std::ops::Range;
+use std::str::Chars;
 
 use memchr::{memchr, memchr2};
 
@@ -26,8 +28,8 @@ pub(crate) fn entries(
 /// The last value of a key, as Spark trims it.
 pub(crate) fn value(text: &str, key: &str) -> Option<String> {
     let may_set_it = |line: &str| line.starts_with(key) || backslash(line).is_some();
-    let lines = logical_lines(text).filter(|(line, _)| may_set_it(line));
-    let values = lines.filter_map(|(line, _)| entry(&line).ok()).filter(|(name, _)| name == key);
+    let lines = logical_lines(text).filter(|line| may_set_it(&line.text));
+    let values = lines.filter_map(|line| entry(&line.text).ok()).filter(|(name, _)| name == key);
     values.last().map(|(_, value)| spark_size::trim(&value).to_owned())
 }
 
@@ -38,20 +40,42 @@ pub(crate) fn append(text: &mut String, comment: &str, key: &str, value: &str) {
     text.push_str(&format!("{line_end}\n# {comment}\n{key}={value}\n"));
 }
 
+/// The text with a new value, which needs no escapes, in the last entry of a key. `None` without one.
+pub(crate) fn replaced(text: &str, key: &str, value: &str) -> Option<String> {
+    let is_it = |line: &LogicalLine| entry(&line.text).is_ok_and(|(name, _)| name == key);
+    let line = logical_lines(text).filter(is_it).last()?;
+    let (spelled_key, old) = split(&line.text);
+    let before_value = line.text.strip_suffix(old)?;
+    let start = match before_value.len() <= line.first_bytes && before_value != spelled_key {
+        true => before_value.to_owned(),
+        false => format!("{spelled_key}="),
+    };
+    Some([text.get(..line.span.start)?, &start, value, text.get(line.span.end..)?].concat())
+}
+
+/// A line with those that continue it.
+struct LogicalLine<'a> {
+    text: Cow<'a, str>,
+    /// How much of the text the first line gave.
+    first_bytes: usize,
+    /// Where the file has it, without its indentation and its last line break.
+    span: Range<usize>,
+}
+
 type Entry = Result<(String, String), MalformedEscape>;
 
 /// An entry that goes on past its first line comes with the key as that line alone spells it.
 pub(crate) fn entries_with_first_lines(
     text: &str,
 ) -> impl Iterator<Item = (Entry, Option<String>)> {
-    logical_lines(text).map(|(line, first_bytes)| {
+    logical_lines(text).map(|LogicalLine { text: line, first_bytes, .. }| {
         let first = line.get(..first_bytes).filter(|first| first.len() < line.len());
         let key = first.map(|first| entry(first).map_or_else(|error| error.key, |(key, _)| key));
         (entry(&line), key)
     })
 }
 
-fn logical_lines(text: &str) -> impl Iterator<Item = (Cow<'_, str>, usize)> {
+fn logical_lines(text: &str) -> impl Iterator<Item = LogicalLine<'_>> {
     let mut rest = Some(text);
     let mut lines = std::iter::from_fn(move || {
         let text = rest.take()?;
@@ -60,23 +84,27 @@ fn logical_lines(text: &str) -> impl Iterator<Item = (Cow<'_, str>, usize)> {
         rest = after.strip_prefix("\r\n").or(after.get(1..));
         Some(line)
     });
-    std::iter::from_fn(move || logical_line(&mut lines))
+    std::iter::from_fn(move || logical_line(text, &mut lines))
 }
 
 fn is_blank(c: char) -> bool {
     matches!(c, ' ' | '\t' | '\x0c')
 }
 
-/// The joined line, and how much of it the first line gave.
-fn logical_line<'a>(lines: &mut impl Iterator<Item = &'a str>) -> Option<(Cow<'a, str>, usize)> {
-    let (mut joined, mut first_bytes) = (Cow::Borrowed(""), None);
+fn logical_line<'a>(
+    file: &str,
+    lines: &mut impl Iterator<Item = &'a str>,
+) -> Option<LogicalLine<'a>> {
+    let (mut joined, mut first_bytes, mut span) = (Cow::Borrowed(""), None, 0..0);
     for line in lines {
         let line = line.trim_start_matches(is_blank);
         if joined.is_empty() && (line.is_empty() || line.starts_with(['#', '!'])) {
             continue;
         }
+        let start = line.as_ptr().addr().saturating_sub(file.as_ptr().addr());
+        span.end = start.saturating_add(line.len());
         if joined.is_empty() {
-            joined = Cow::Borrowed(line);
+            (joined, span.start) = (Cow::Borrowed(line), start);
         } else {
             joined.to_mut().push_str(line);
         }
@@ -88,13 +116,18 @@ fn logical_line<'a>(lines: &mut impl Iterator<Item = &'a str>) -> Option<(Cow<'a
         first_bytes = first_bytes.or((!joined.is_empty()).then_some(joined.len()));
     }
     let first_bytes = first_bytes.unwrap_or(joined.len());
-    (!joined.is_empty()).then_some((joined, first_bytes))
+    (!joined.is_empty()).then_some(LogicalLine { text: joined, first_bytes, span })
+}
+
+/// The key and the value, as they are spelled.
+fn split(line: &str) -> (&str, &str) {
+    let (key, rest) = line.split_at_checked(key_bytes(line)).unwrap_or((line, ""));
+    let rest = rest.trim_start_matches(is_blank);
+    (key, rest.strip_prefix(['=', ':']).unwrap_or(rest).trim_start_matches(is_blank))
 }
 
 fn entry(line: &str) -> Entry {
-    let (key, rest) = line.split_at_checked(key_bytes(line)).unwrap_or((line, ""));
-    let rest = rest.trim_start_matches(is_blank);
-    let value = rest.strip_prefix(['=', ':']).unwrap_or(rest).trim_start_matches(is_blank);
+    let (key, value) = split(line);
     let key = unescape(key).map_err(|key| MalformedEscape { key })?;
     match unescape(value) {
         Ok(value) => Ok((key, value)),
@@ -130,13 +163,17 @@ fn unescape(mut rest: &str) -> Result<String, String> {
             Some('r') => text.push('\r'),
             Some('f') => text.push('\x0c'),
             Some('u') => {
-                match (0..4).try_fold(0, |code, _| Some(code << 4 | chars.next()?.to_digit(16)?)) {
-                    // Half of a surrogate pair is never part of a size.
-                    Some(code) => {
-                        text.push(char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER))
-                    }
-                    None => return Err(text),
+                let Some(unit) = code_unit(&mut chars) else { return Err(text) };
+                let mut after = chars.clone();
+                let is_escape = after.by_ref().take(2).eq(['\\', 'u']);
+                let next = is_escape.then(|| code_unit(&mut after)).flatten();
+                let decoded = char::decode_utf16([unit].into_iter().chain(next)).flatten().next();
+                if decoded.is_some_and(|c| c.len_utf16() == 2) {
+                    chars = after;
                 }
+                // Rust's text cannot hold half of a surrogate pair.
+                let is_half = |c: &char| c.len_utf16() == 1 && u32::from(*c) != u32::from(unit);
+                text.push(decoded.filter(|c| !is_half(c)).unwrap_or(char::REPLACEMENT_CHARACTER));
             }
             other => text.extend(other),
         }
@@ -144,6 +181,10 @@ fn unescape(mut rest: &str) -> Result<String, String> {
     }
     text.push_str(rest);
     Ok(text)
+}
+
+fn code_unit(chars: &mut Chars) -> Option<u16> {
+    (0..4).try_fold(0, |unit, _| Some(unit << 4 | chars.next()?.to_digit(16)? as u16))
 }
 
 #[cfg(test)]

@@ -1,13 +1,10 @@
 //! `check --fix --in-place` changes only the values that the policy does.
 
-use std::fs;
-use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
-
 use policy_host::fixtures::{self, Capture};
 
 use crate::support::*;
 
-const WORKERS: &str = "\
+pub const WORKERS: &str = "\
 # The nightly cluster
 apiVersion: v1
 kind: Service   # not Spark's
@@ -80,6 +77,14 @@ fn a_fix_comes_after_the_last_entrys_own_comments(#[case] last: &str) {
 #[case::null("resources:")]
 #[case::flow("resources: {limits: {memory: 16Gi}}")]
 #[case::flow_over_lines("resources: {\n          limits: {memory: 16Gi},\n        }")]
+#[case::commented_brackets("resources: {  # later\n        }")]
+#[case::commented_null("resources: # later")]
+#[case::after_a_comment_at_the_margin(
+    "resources:\n# note\n          limits: # note\n            memory: 16Gi\n# note"
+)]
+#[case::after_kept_blank_lines(
+    "resources:\n          limits:\n            memory: 16Gi\n          x: |+\n            a\n\n"
+)]
 #[case::half_stated("resources:\n          requests:\n            cpu: 4 # shared")]
 #[case::merged("<<: {resources: {limits: {memory: 16Gi}}}")]
 fn any_layout_of_the_place_is_patched(#[case] resources: &str) {
@@ -104,44 +109,62 @@ fn every_example_and_capture_is_patched_as_a_list_in_either_format() {
     }
 }
 
+#[rstest]
+#[case::added("", &format!("{MAXIMUM}=10\n"))]
+#[case::after_a_backslash("spark.a=1\\", &format!("spark.a=1\\\n\n{MAXIMUM}=10\n"))]
+#[case::in_its_place(&format!("  {MAXIMUM}\t: 50\r\n# end"), &format!("  {MAXIMUM}\t: 10\r\n# end"))]
+#[case::continued(&format!("{MAXIMUM} \\\n  5\\\n  0\n"), &format!("{MAXIMUM} 10\n"))]
+fn a_conf_has_its_repair_once(#[case] before: &str, #[case] after: &str) {
+    let text = |end| format!("# Nightly\n{UNBOUNDED}{end}");
+    assert_eq!(fixed(repairing(), "job.conf", &text(before)), text(after));
+}
+
 #[test]
-fn a_conf_gains_its_repair() {
-    let text = format!("# Nightly\n{UNBOUNDED}");
-    let result = fixed(repairing(), "job.conf", &text);
-    assert!(result.starts_with(&text) && result.ends_with(&format!("{MAXIMUM}=10\n")), "{result}");
+fn a_line_that_a_later_one_overrides_is_warned_of() {
+    let conf = format!("{UNBOUNDED}{MAXIMUM} 4\n\n# spark-sizing: ceiling\n{MAXIMUM}=10\n");
+    let report = check("job.conf", &[("job.conf", &conf)]).stdout;
+    assert!(report.contains(&format!("{MAXIMUM}=4 is overridden by a later line")), "{report}");
+    create(&driver_config_map(&conf)).run().assert_untouched();
+}
+
+#[test]
+fn a_comment_on_a_block_that_is_replaced_stays() {
+    let group = "apiVersion: scheduling.volcano.sh/v1beta1\nkind: PodGroup\nmetadata:\n  name: g\n  annotations:\n    \
+         spark-sizing/conf: spark.executor.instances=2\nspec:\n  minMember: 1\n  minResources:\n    cpu: >- # why\n      1\n";
+    assert!(
+        fixed(json!({}), "g.yaml", group).contains("    cpu: \"3\" # why\n    memory: 4224Mi\n")
+    );
+}
+
+#[test]
+fn each_line_keeps_its_own_ending() {
+    let text = WORKERS.replace("cluster\n", "cluster\r\n").replace("worker\n", "worker\r\n");
+    assert!(keeps_every_line(&text, &fixed(json!({}), "w.yaml", &text)));
 }
 
 #[rstest]
-#[case::a_shared_anchor(
-    "resources: &shared {limits: {memory: 16Gi}}\n      - {name: logs, resources: *shared}"
+#[case(
+    "resources: &shared {limits: {memory: 16Gi}}\n      - {name: logs, resources: *shared}",
+    "line 6: the change is to what the anchor &shared shares"
 )]
-#[case::an_alias("x: &shared {limits: {memory: 16Gi}}\n        resources: *shared")]
-fn a_file_that_cannot_be_patched_faithfully_is_left_alone(#[case] resources: &str) {
+#[case(
+    "x: &shared {limits: {memory: 16Gi}}\n        resources: *shared",
+    "line 25: the change is to what the alias *shared brings in"
+)]
+fn a_file_that_cannot_be_patched_faithfully_is_left_alone(
+    #[case] resources: &str,
+    #[case] cause: &str,
+) {
     let text = WORKERS.replace("  # Keep", &format!("        {resources}\n  # Keep"));
     let folder = Folder::of(&[("shared.yaml", &*text), ("plain.yaml", WORKERS)]);
     let run = folder.run("check --fix --in-place .");
     assert_eq!((run.status, folder.read("shared.yaml")), (2, text));
     assert!(
-        run.stderr.starts_with("error: ./shared.yaml: left untouched: line 6: "),
+        run.stderr.starts_with(&format!("error: ./shared.yaml: left untouched: {cause}")),
         "{}",
         run.stderr
     );
     assert_ne!(folder.read("plain.yaml"), WORKERS);
-}
-
-#[test]
-fn the_file_is_replaced_whole_and_keeps_its_link_and_its_mode() {
-    let folder = Folder::of(&[("real/w.yaml", WORKERS)]);
-    let (real, link) = (folder.path("real/w.yaml"), folder.path("link.yaml"));
-    fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
-    symlink(&real, &link).unwrap();
-    let open_before = fs::File::open(&real).unwrap();
-
-    assert_eq!(folder.run("check --fix --in-place link.yaml").status, 0);
-    assert!(link.is_symlink() && folder.read("real/w.yaml").contains("12672Mi"));
-    assert_eq!(real.metadata().unwrap().mode() & 0o777, 0o640);
-    assert_eq!(std::io::read_to_string(open_before).unwrap(), WORKERS);
-    assert_eq!(fs::read_dir(folder.path("real")).unwrap().count(), 1);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 /// Built here, since Cargo builds no other package's command for a test.
-static COMMAND_PATH: LazyLock<PathBuf> = LazyLock::new(|| {
+pub static COMMAND_PATH: LazyLock<PathBuf> = LazyLock::new(|| {
     // With this test among the targets, the features are those that are compiled already.
     let build = Command::new(env!("CARGO"))
         .args(["build", "--quiet", "--workspace", "--bin=spark-sizing", "--test=policy"])
