@@ -25,7 +25,27 @@ impl fmt::Display for Problem {
     }
 }
 
-/// Safe to print to a terminal.
+/// Safe to print to a terminal, and without the credentials or the query of any URL.
 pub fn shown(text: impl fmt::Display) -> String {
-    printable(&text.to_string(), LONGEST_LINE_BYTES)
+    let text = text.to_string();
+    if !text.contains("://") {
+        return printable(&text, LONGEST_LINE_BYTES);
+    }
+    let words = text.split(' ').map(|word| match word.split_once("://") {
+        Some((scheme, _)) => format!("{scheme}://{}", place_in(word)),
+        None => word.to_owned(),
+    });
+    printable(&words.collect::<Vec<_>>().join(" "), LONGEST_LINE_BYTES)
+}
+
+/// The host and the path of a URL. Any other text is a path.
+pub fn place_in(url: &str) -> &str {
+    let Some((_, rest)) = url.split_once("://") else {
+        return url;
+    };
+    let has_credentials = rest.split('/').next().is_some_and(|host| host.contains('@'));
+    let rest = rest.split_once('@').filter(|_| has_credentials).map_or(rest, |(_, place)| place);
+    let rest = rest.split(['?', '#', ';']).next().unwrap_or_default();
+    // A key of S3's may hold a slash.
+    rest.rsplit('@').next().unwrap_or_default()
 }

@@ -8,6 +8,7 @@ use spark_sizing_policy::conf_entries;
 pub const MASTER: &str = "spark.master";
 pub const DEPLOY_MODE: &str = "spark.submit.deployMode";
 pub const NAME: &str = "spark.app.name";
+pub const NAMESPACE: &str = "spark.kubernetes.namespace";
 
 /// It displays in spark-defaults.conf format.
 #[derive(Clone, Default)]

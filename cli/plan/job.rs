@@ -3,16 +3,19 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
+use spark_sizing_policy::job_name;
 
-use super::conf::{Conf, DEPLOY_MODE, MASTER, NAME};
+use super::conf::{Conf, DEPLOY_MODE, MASTER, NAME, NAMESPACE};
+use super::launcher::Launcher;
 use super::line::{LINE, Line};
-use super::merge;
+use super::{merge, unexpanded};
 use crate::input::{Repeats, documents};
 use crate::offline::namespace;
-use crate::problem::Problem;
+use crate::problem::{Problem, place_in};
 
 pub const DRIVER: &str = "driver";
 pub const EXECUTOR: &str = "executor";
+pub const LANGUAGE: &str = "spark.kubernetes.resource.type";
 pub const VOLCANO_API: &str = "scheduling.volcano.sh/v1beta1";
 pub const VOLCANO_TEMPLATE: &str = "spark.kubernetes.scheduler.volcano.podGroupTemplateFile";
 pub const VOLCANO_STEP: &str = "org.apache.spark.deploy.k8s.features.VolcanoFeatureStep";
@@ -23,7 +26,10 @@ pub const APPLICATION_ID: &str = "spark-00000000000000000000000000000000";
 pub struct Job {
     pub name: String,
     pub namespace: String,
+    /// As the policy is to judge it.
     pub conf: Conf,
+    /// As the line and its files give it, with nothing derived or assumed.
+    pub given: Conf,
     pub driver_template: Option<Value>,
     pub executor_template: Option<Value>,
     pub spark_version: Option<String>,
@@ -34,13 +40,20 @@ pub struct Job {
 impl Job {
     pub fn of(line: &Line, assumed: &str, spark_version: Option<String>) -> Result<Self, Problem> {
         let mut notes = line.notes();
-        let mut conf = merge::conf_of(line, &mut notes)?;
-        settle_mode(&mut conf, line, &mut notes).map_err(|cause| Problem::new(LINE, cause))?;
-        check_counts(&conf).map_err(|cause| Problem::new(LINE, cause))?;
-        let namespace = namespace::name(conf.get("spark.kubernetes.namespace").unwrap_or(assumed))
-            .map_err(|cause| Problem::new("spark.kubernetes.namespace", cause))?;
-        let file = line.main_file.as_deref().and_then(|path| path.rsplit('/').next());
-        let name = conf.get(NAME).or(line.last("class")).or(file).unwrap_or("job").to_owned();
+        let given = merge::conf_of(line, &mut notes)?;
+        let of_line = |cause| Problem::new(LINE, cause);
+        let mut conf = unexpanded::known_part(&given, line, &mut notes).map_err(of_line)?;
+        settle_mode(&mut conf, line, &mut notes).map_err(of_line)?;
+        settle_language(&mut conf, line, spark_version.as_deref(), &mut notes).map_err(of_line)?;
+        check_counts(&conf).map_err(of_line)?;
+        let namespace = namespace::name(conf.get(NAMESPACE).unwrap_or(assumed))
+            .map_err(|cause| Problem::new(NAMESPACE, cause))?;
+        let file = line
+            .main_file
+            .as_deref()
+            .and_then(|uri| place_in(uri).split('?').next()?.rsplit('/').next());
+        let name = given.get(NAME).map(job_name).or(line.last("class")).or(file).unwrap_or("job");
+        let name = line.unknowns.shown(name);
 
         let mut template = |role| {
             let key = format!("spark.kubernetes.{role}.podTemplateFile");
@@ -54,7 +67,16 @@ impl Job {
         };
         let driver_template = template(DRIVER).transpose()?;
         let executor_template = template(EXECUTOR).transpose()?;
-        Ok(Self { name, namespace, conf, driver_template, executor_template, spark_version, notes })
+        Ok(Self {
+            name,
+            namespace,
+            conf,
+            given,
+            driver_template,
+            executor_template,
+            spark_version,
+            notes,
+        })
     }
 
     pub fn template(&self, role: &str) -> &Value {
@@ -66,6 +88,13 @@ impl Job {
     pub fn mark(&self, role: &str, kind: &str, key: &str) -> Option<&str> {
         let in_template = self.template(role)["metadata"][format!("{kind}s")][key].as_str();
         self.conf.get(&mark_key(role, kind, key)).or(in_template)
+    }
+
+    pub fn annotations(&self, role: &str) -> Value {
+        let in_template = self.template(role)["metadata"]["annotations"].as_object();
+        let in_template =
+            in_template.into_iter().flatten().filter_map(|(key, it)| Some((&**key, it.as_str()?)));
+        in_template.chain(self.conf.under(&mark_key(role, "annotation", ""))).collect()
     }
 
     pub fn roles(&self) -> &'static [&'static str] {
@@ -102,19 +131,19 @@ pub fn steps_key(role: &str) -> String {
     format!("spark.kubernetes.{role}.pod.featureSteps")
 }
 
-/// Writes the deploy mode and the language, which Spark derives.
 fn settle_mode(conf: &mut Conf, line: &Line, notes: &mut Vec<String>) -> Result<(), String> {
+    let is_session = line.launcher == Launcher::Session;
     let mode = match (conf.get(MASTER), conf.get(DEPLOY_MODE)) {
         (Some(master), _) if !master.starts_with("k8s") => {
             return Err("its master is not k8s://..., so the job makes no pods".to_owned());
         }
-        (_, Some("cluster")) if line.is_shell => {
-            return Err("Spark runs no shell in cluster mode".to_owned());
+        (_, Some("cluster")) if is_session => {
+            return Err("Spark runs no shell or server in cluster mode".to_owned());
         }
         (_, Some("cluster")) => "cluster",
         (_, Some("client")) => "client",
         (_, Some(_)) => return Err("the deploy mode must be client or cluster".to_owned()),
-        (None, None) if !line.is_shell => "cluster",
+        (None, None) if !is_session => "cluster",
         (_, None) => {
             notes.push("With no --deploy-mode, the driver runs where it is started.".to_owned());
             "client"
@@ -124,14 +153,32 @@ fn settle_mode(conf: &mut Conf, line: &Line, notes: &mut Vec<String>) -> Result<
         notes.push(format!("No master is given, so Kubernetes in {mode} mode is assumed."));
     }
     conf.set(DEPLOY_MODE, mode);
+    Ok(())
+}
 
-    const LANGUAGE: &str = "spark.kubernetes.resource.type";
+/// Spark goes by the end of the main file's URI, with any query.
+fn settle_language(
+    conf: &mut Conf,
+    line: &Line,
+    version: Option<&str>,
+    notes: &mut Vec<String>,
+) -> Result<(), String> {
     match line.main_file.as_deref() {
         _ if conf.is_client_mode() => {}
         Some(file) if file.ends_with(".py") => conf.set(LANGUAGE, "python"),
         Some(file) if file.ends_with(".R") || file.ends_with(".r") => conf.set(LANGUAGE, "r"),
-        Some(_) => conf.set(LANGUAGE, "java"),
-        None if conf.get(LANGUAGE).is_some() => {}
+        Some(file) => {
+            let is_known = file.ends_with(".jar") || line.last("class").is_some();
+            if !is_known
+                && line.unknowns.name_in(file).is_some()
+                && unexpanded::does_language_matter(conf, version)
+            {
+                let end = file.rsplit('.').next().unwrap_or_default();
+                line.unknowns.refuse("the main file's language, and so the overhead,", end)?;
+            }
+            conf.set(LANGUAGE, "java");
+        }
+        None if conf.get(LANGUAGE).is_some() || line.launcher == Launcher::Example => {}
         None => notes.push("No main file is given. A Python or R one adds overhead.".to_owned()),
     }
     Ok(())

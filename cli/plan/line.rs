@@ -1,9 +1,12 @@
-//! The words of a `spark-submit` line.
+//! The options of a `spark-submit` line.
 
+use std::iter::Peekable;
 use std::path::{Path, PathBuf};
+use std::vec::IntoIter;
 
-use clap::error::{ContextKind, ErrorKind};
-use clap::{Arg, ArgAction, Command};
+use super::launcher::{Launcher, SESSION_CLASSES};
+use super::unknown::{Unknowns, leading};
+use super::words::{Words, assignment};
 
 /// What a problem with the line itself is a problem of.
 pub const LINE: &str = "the spark-submit line";
@@ -42,74 +45,113 @@ const OPTIONS: [&str; 31] = [
 ];
 const SWITCHES: [&str; 6] =
     ["help", "load-spark-defaults", "supervise", "usage-error", "verbose", "version"];
-const SHORT: [(&str, char); 3] = [("conf", 'c'), ("help", 'h'), ("verbose", 'v')];
+const SHORT: [(&str, &str); 3] = [("conf", "-c"), ("help", "-h"), ("verbose", "-v")];
 /// With one of these, Spark starts no job.
 const ERRANDS: [&str; 6] = ["help", "kill", "remote", "status", "usage-error", "version"];
-/// They take the same options, and run their driver where they are started.
-const SHELLS: [&str; 4] = ["pyspark", "spark-shell", "spark-sql", "sparkR"];
-/// A prompt, and the words that only run what follows them.
-const PREFIXES: [&str; 6] = ["$", "command", "env", "exec", "nohup", "time"];
+/// Their values often have spaces.
+const FREE_TEXT: [&str; 3] = ["conf", "driver-java-options", "name"];
 const MAIN_FILE_ENDINGS: [&str; 4] = [".jar", ".py", ".R", ".r"];
 const TYPOGRAPHIC_DASHES: [char; 3] = ['\u{2013}', '\u{2014}', '\u{2212}'];
-const REST: &str = "rest";
 
 pub struct Line {
-    /// The assignments before the program.
+    /// The assignments before the launcher.
     pub variables: Vec<(String, String)>,
-    /// The directory above the program's, where the line gives a path.
+    /// The directory above the launcher's, where the line gives a path.
     pub home: Option<PathBuf>,
-    pub is_shell: bool,
+    pub launcher: Launcher,
     /// In order, without their dashes. A switch has an empty value.
     pub options: Vec<(&'static str, String)>,
     pub main_file: Option<String>,
     /// The application's own.
     arguments: Vec<String>,
+    /// Any word may have their marks.
+    pub unknowns: Unknowns,
+    pub is_pasted: bool,
+    notes: Vec<String>,
 }
 
 impl Line {
-    /// A single word is a whole line that was pasted between quotes.
-    pub fn parse(words: &[String]) -> Result<Self, String> {
-        let words = match words {
-            [line] if is_pasted(line) => {
-                // The splitter would make an empty word of a continued line.
-                let joined = line.replace("\r\n", "\n").replace("\\\n", "");
-                shlex::split(&joined).ok_or("has a quote that is not closed")?
-            }
-            _ => words.to_vec(),
-        };
-        let is_before =
-            |word: &&String| PREFIXES.contains(&word.as_str()) || assignment(word).is_some();
-        let (before, words) = words.split_at(words.iter().take_while(is_before).count());
-        let variables = before.iter().filter_map(|word| assignment(word)).collect();
-        let program = words.first().filter(|word| is_program(word)).map(Path::new);
-        if let ([first, _, ..], None) = (words, program)
-            && !first.starts_with('-')
-            && !first.starts_with(TYPOGRAPHIC_DASHES)
+    pub fn parse(arguments: &[String]) -> Result<Self, String> {
+        let Words { before, launcher, mut after, unknowns, are_pasted, have_lost_quotes, notes } =
+            Words::of(arguments)?;
+        if let ([first, next, ..], None) = (&after[..], &launcher)
+            && !is_dashed(first)
             && !is_main_file(first)
         {
-            return Err(format!("starts with {}; start it at spark-submit", name_in(first)));
+            // Such as `$SPARK_SUBMIT`.
+            if !unknowns.is_all_of(first) || !is_dashed(next) {
+                return Err(
+                    "has no spark-submit, nor any other of Spark's launchers; start it at one"
+                        .into(),
+                );
+            }
+            after.remove(0);
         }
-        let words = &words[usize::from(program.is_some())..];
-        let matches = command().try_get_matches_from(words).map_err(refusal)?;
+        let variables = before.iter().filter_map(|word| assignment(word));
+        let folder = launcher.as_deref().and_then(|path| Path::new(path).parent());
+        let mut line = Self {
+            variables: variables.map(|(name, value)| (name.into(), value.into())).collect(),
+            home: folder
+                .filter(|it| it.ends_with("bin") || it.ends_with("sbin"))
+                .map(|it| it.join("..")),
+            launcher: launcher.as_deref().and_then(Launcher::named).unwrap_or(Launcher::Submit),
+            options: Vec::new(),
+            main_file: None,
+            arguments: Vec::new(),
+            unknowns,
+            is_pasted: are_pasted,
+            notes,
+        };
+        line.read(after.into_iter().peekable(), have_lost_quotes)?;
+        line.checked()
+    }
 
-        let mut options = Vec::new();
-        for name in names() {
-            let places = matches.indices_of(name).into_iter().flatten();
-            let values = matches.get_many::<String>(name).into_iter().flatten();
-            options.extend(places.zip(values).map(|(place, value)| (place, name, value.clone())));
+    /// Spark stops at the first word that is no option, and takes any word as an option's value.
+    fn read(
+        &mut self,
+        mut words: Peekable<IntoIter<String>>,
+        have_lost_quotes: bool,
+    ) -> Result<(), String> {
+        while let Some(word) = words.next() {
+            let Some((name, value)) = option_in(&word) else {
+                let is_followed =
+                    words.peek().is_some_and(|it| option_in(it).is_some() || is_main_file(it));
+                let is_no_file = is_followed || self.launcher != Launcher::Submit;
+                if (self.unknowns.is_all_of(&word) && is_no_file)
+                    || word.starts_with('-') && !word.contains('=')
+                {
+                    self.unknowns.refuse("which options it has", &word)?;
+                }
+                match self.launcher {
+                    Launcher::Submit if word.starts_with('-') => return Err(refusal(&word)),
+                    Launcher::Submit => {
+                        (self.main_file, self.arguments) = (Some(word), words.by_ref().collect())
+                    }
+                    // The value of an option of its own.
+                    _ if word.starts_with('-') => _ = words.next_if(|it| !it.starts_with('-')),
+                    _ => {}
+                }
+                continue;
+            };
+            let mut value = match (SWITCHES.contains(&name), value) {
+                (true, Some(_)) => return Err(format!("--{name} takes no value")),
+                (true, None) => String::new(),
+                (false, Some(value)) => value.to_owned(),
+                (false, None) => words.next().ok_or(format!("--{name} needs a value"))?,
+            };
+            let is_part =
+                |it: &String| option_in(it).is_none() && (it.starts_with('-') || !is_main_file(it));
+            while let Some(part) =
+                words.next_if(|it| have_lost_quotes && FREE_TEXT.contains(&name) && is_part(it))
+            {
+                value = format!("{value} {part}");
+            }
+            if name == "class" && SESSION_CLASSES.contains(&&*value) {
+                self.launcher = Launcher::Session;
+            }
+            self.options.push((name, value));
         }
-        options.sort();
-        let mut rest = matches.get_many::<String>(REST).into_iter().flatten().cloned();
-        let home = program.and_then(Path::parent).filter(|it| it.ends_with("bin"));
-        Self {
-            variables,
-            home: home.map(|bin| bin.join("..")),
-            is_shell: program.is_some_and(|path| SHELLS.iter().any(|shell| path.ends_with(shell))),
-            options: options.into_iter().map(|(_, name, value)| (name, value)).collect(),
-            main_file: rest.next(),
-            arguments: rest.collect(),
-        }
-        .checked()
+        Ok(())
     }
 
     fn checked(self) -> Result<Self, String> {
@@ -118,7 +160,8 @@ impl Line {
         }
         match &self.main_file {
             Some(word) if word.starts_with(TYPOGRAPHIC_DASHES) => {
-                Err(format!("{} starts with a typographic dash; write two hyphens", name_in(word)))
+                let name = name_in(word.trim_start_matches(TYPOGRAPHIC_DASHES));
+                Err(format!("{name} starts with a typographic dash; write two hyphens"))
             }
             Some(word) if word.trim().is_empty() => {
                 Err("has an empty word; look for a space after a backslash".to_owned())
@@ -127,13 +170,6 @@ impl Line {
                 "Spark would take {}=... for the main file; put --conf before it",
                 name_in(word)
             )),
-            Some(word)
-                if word.contains([';', '|', '<', '>'])
-                    || word.ends_with('&')
-                    || word.contains("&&") =>
-            {
-                Err("its main file runs into a shell operator; end the line at the job".to_owned())
-            }
             _ => Ok(self),
         }
     }
@@ -161,76 +197,42 @@ impl Line {
         let total = self.last("total-executor-cores").map(|_| {
             "--total-executor-cores has no effect on Kubernetes. Use --num-executors.".to_owned()
         });
-        let unexpanded =
-            self.main_file.as_deref().filter(|it| it.contains(['$', '`']) && !is_main_file(it));
-        let language = unexpanded.map(|_| {
-            "The main file is not spelled out, so a JVM one is assumed. A Python or R one adds overhead.".to_owned()
-        });
-        late.into_iter().chain(total).chain(language).collect()
+        self.notes.iter().cloned().chain(late).chain(total).collect()
     }
 }
 
-fn names() -> impl Iterator<Item = &'static str> {
-    OPTIONS.into_iter().chain(SWITCHES)
+/// One of Spark's own, with the value after any `=`.
+fn option_in(word: &str) -> Option<(&'static str, Option<&str>)> {
+    if let Some((name, _)) = SHORT.iter().find(|(_, short)| *short == word) {
+        return Some((name, None));
+    }
+    let word = word.strip_prefix("--")?;
+    let (name, value) = word.split_once('=').map_or((word, None), |(name, it)| (name, Some(it)));
+    Some((OPTIONS.into_iter().chain(SWITCHES).find(|it| *it == name)?, value))
 }
 
-/// Spark stops at the first word that is no option, and takes any word as an option's value.
-fn command() -> Command {
-    let option = |name: &'static str| {
-        let short = SHORT.iter().find(|(long, _)| *long == name).map(|(_, short)| *short);
-        let option = Arg::new(name).long(name).short(short).action(ArgAction::Append);
-        match SWITCHES.contains(&name) {
-            true => option.num_args(0).default_missing_value(""),
-            false => option.allow_hyphen_values(true),
-        }
-    };
-    Command::new("spark-submit")
-        .no_binary_name(true)
-        .disable_help_flag(true)
-        .args(names().map(option))
-        .arg(Arg::new(REST).num_args(0..).trailing_var_arg(true))
-}
-
-fn refusal(error: clap::Error) -> String {
-    let context = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
-    let (option, similar) = (context(ContextKind::InvalidArg), context(ContextKind::SuggestedArg));
-    let option = option.split(' ').next().unwrap_or_default();
-    match error.kind() {
-        ErrorKind::UnknownArgument if similar.is_empty() => format!("Spark has no option {option}"),
-        ErrorKind::UnknownArgument => {
-            format!("Spark has no option {option}; did you mean {similar}?")
-        }
-        ErrorKind::TooManyValues => format!("{option} takes no value"),
-        _ => format!("{option} needs a value"),
+fn refusal(word: &str) -> String {
+    // After one dash, all but a letter may be a value.
+    let option =
+        Some(name_in(word)).filter(|it| it.starts_with("--")).or(word.get(..2)).unwrap_or("-");
+    let distance =
+        |name: &&str| strsim::damerau_levenshtein(name, name_in(word).trim_start_matches('-'));
+    match OPTIONS.into_iter().chain(SWITCHES).filter(|it| distance(it) <= 2).min_by_key(distance) {
+        Some(similar) => format!("Spark has no option {option}; did you mean --{similar}?"),
+        None => format!("Spark has no option {option}"),
     }
 }
 
-/// Neither a main file with a space in its name, nor one option with a space in its value.
-fn is_pasted(line: &str) -> bool {
-    let mut words = line.split_whitespace();
-    let first = words.next().unwrap_or_default();
-    (is_program(first) || (first.starts_with('-') && !first.contains('=')))
-        || words.any(|word| word.starts_with("--") || is_program(word))
+fn is_dashed(word: &str) -> bool {
+    word.starts_with('-') || word.starts_with(TYPOGRAPHIC_DASHES)
 }
 
-/// Some distributions put Spark's version in the name, as in `spark3-submit`.
-fn is_program(word: &str) -> bool {
-    let name = word.rsplit('/').next().unwrap_or_default();
-    let version = name.strip_prefix("spark").and_then(|rest| rest.strip_suffix("-submit"));
-    SHELLS.contains(&name) || version.is_some_and(|it| it.chars().all(|c| c.is_ascii_digit()))
-}
-
-fn is_main_file(word: &str) -> bool {
-    MAIN_FILE_ENDINGS.iter().any(|ending| word.ends_with(ending))
-}
-
-fn assignment(word: &str) -> Option<(String, String)> {
-    let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    let (name, value) = word.split_once('=').filter(|(name, _)| is_name(name))?;
-    Some((name.to_owned(), value.to_owned()))
+pub fn is_main_file(word: &str) -> bool {
+    let path = word.split(['?', '#']).next().unwrap_or_default();
+    MAIN_FILE_ENDINGS.iter().any(|ending| path.ends_with(ending))
 }
 
 /// Without its value, which may be a secret.
 pub fn name_in(word: &str) -> &str {
-    word.split(['=', ' ']).next().unwrap_or_default()
+    leading(word, "._-")
 }

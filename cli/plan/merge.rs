@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use spark_sizing_policy::spark_env;
+use spark_sizing_policy::{conf_entries, spark_env};
 
 use super::conf::{Conf, DEPLOY_MODE, MASTER, NAME};
 use super::line::{LINE, Line, name_in};
@@ -33,9 +33,24 @@ const VARIABLES: [(&str, &str); 5] = [
     ("SPARK_EXECUTOR_MEMORY", "spark.executor.memory"),
     ("SPARK_EXECUTOR_CORES", "spark.executor.cores"),
 ];
+const MOST_NOTES: usize = 20;
+const SIZING_FAMILIES: [&str; 6] = [
+    "spark.driver.",
+    "spark.dynamicAllocation.",
+    "spark.executor.",
+    "spark.kubernetes.",
+    "spark.memory.",
+    "spark.submit.",
+];
 
 pub fn conf_of(line: &Line, notes: &mut Vec<String>) -> Result<Conf, Problem> {
     let environment = Environment::of(line);
+    let refuse =
+        |what, word: &str| line.unknowns.refuse(what, word).map_err(|it| Problem::new(LINE, it));
+    let files = line.all("properties-file").chain(line.all("extra-properties-file"));
+    files
+        .chain(environment.get("SPARK_CONF_DIR"))
+        .try_for_each(|it| refuse("which file it reads", it))?;
     let named = line.last("properties-file").map(PathBuf::from);
     let reads_defaults = named.is_none() || line.last("load-spark-defaults").is_some();
     let defaults = environment.file("spark-defaults.conf").filter(|_| reads_defaults);
@@ -46,15 +61,29 @@ pub fn conf_of(line: &Line, notes: &mut Vec<String>) -> Result<Conf, Problem> {
     for path in defaults.into_iter().chain(named).chain(extra) {
         conf.0.extend(read(&path, notes)?.0);
     }
+    let mut numbers = 1..;
     for (name, value) in &line.options {
         if let Some((_, key)) = SHORTHANDS.iter().find(|(it, _)| it == name) {
             conf.set(key, value);
         } else if *name == "conf" {
-            let refusal = || format!("--conf {} has no =; write --conf KEY=VALUE", name_in(value));
-            let (key, value) =
-                value.split_once('=').ok_or_else(|| Problem::new(LINE, refusal()))?;
-            if !key.starts_with("spark.") {
-                notes.push(format!("Spark ignores --conf {key}, whose key is not a spark.* one."));
+            // The word itself may be a secret.
+            let which = format!("its --conf number {}", numbers.next().unwrap_or_default());
+            let (key, value) = match value.split_once('=') {
+                Some(pair) => pair,
+                None => {
+                    refuse("which settings it has", value)?;
+                    return Err(Problem::new(
+                        LINE,
+                        format!("{which} has no =; write --conf KEY=VALUE"),
+                    ));
+                }
+            };
+            if line.unknowns.name_in(key).is_some()
+                && may_bear_on_size(line.unknowns.known_start(key))
+            {
+                refuse("which settings it has", key)?;
+            } else if !key.starts_with("spark.") {
+                notes.push(format!("Spark ignores {which}, whose key does not start with spark."));
             }
             conf.set(key, value);
         }
@@ -72,6 +101,15 @@ pub fn conf_of(line: &Line, notes: &mut Vec<String>) -> Result<Conf, Problem> {
     Ok(conf)
 }
 
+/// For a key of which only the start is known.
+fn may_bear_on_size(start: &str) -> bool {
+    let is_related = |family: &&str| family.starts_with(start) || start.starts_with(family);
+    let is_a_mark = ["label.", "annotation.", "secret", "selector.", "driverEnv."]
+        .iter()
+        .any(|it| start.contains(it));
+    SIZING_FAMILIES.iter().any(is_related) && !is_a_mark
+}
+
 fn read(path: &Path, notes: &mut Vec<String>) -> Result<Conf, Problem> {
     let source = Source::read(path)?;
     if source.marked.is_some() {
@@ -81,6 +119,16 @@ fn read(path: &Path, notes: &mut Vec<String>) -> Result<Conf, Problem> {
         ));
     }
     let conf = Conf::parse(&source.text).map_err(|cause| source.problem(cause))?;
+    let entries = conf_entries(&source.text).unwrap_or_default();
+    let overridden =
+        entries.iter().filter(|(key, value)| may_bear_on_size(key) && conf.get(key) != Some(value));
+    for (key, _) in overridden.take(MOST_NOTES) {
+        notes.push(format!(
+            "{} sets {} again, and the later line wins.",
+            path.display(),
+            name_in(key)
+        ));
+    }
     if conf.0.is_empty() {
         notes.push(format!("No line of {} sets a spark.* key.", path.display()));
     }

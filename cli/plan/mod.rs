@@ -3,10 +3,14 @@
 mod conf;
 mod emit;
 mod job;
+mod launcher;
 mod line;
 mod merge;
 mod report;
 mod review;
+mod unexpanded;
+mod unknown;
+mod words;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -15,7 +19,7 @@ use clap::{Args, ValueEnum};
 use spark_sizing_policy::Status;
 
 use crate::command::{self, Judging, Outcome};
-use crate::input::{Found, Input};
+use crate::input::{Found, Input, Kept};
 use crate::problem::Problem;
 use crate::progress::Progress;
 use emit::{Emit, Wishes};
@@ -57,7 +61,7 @@ impl Plan {
         let (policies, namespaces) = (self.judging.policies()?, &self.judging.namespaces);
         let line = Line::parse(&self.words).map_err(|cause| Problem::new(LINE, cause))?;
         let job = Job::of(&line, &namespaces.assumed, self.spark_version.clone())?;
-        let mut cluster = Input::new(&job.namespace, false);
+        let mut cluster = Input::new(&job.namespace, Kept::Nothing);
         cluster.read(&self.cluster, Found::ByName, &Progress::new());
         if !cluster.problems.is_empty() {
             return Ok(Outcome { problems: cluster.problems, ..Outcome::default() });
@@ -65,7 +69,7 @@ impl Plan {
         let mut reviewer = Reviewer::new(policies, cluster.entries, namespaces);
 
         let (reviewed, emitted) = match self.emit {
-            Some(emit) => emit.make(job, &self.wishes, &mut reviewer)?,
+            Some(emit) => emit.make(job, &line, &self.wishes, &mut reviewer)?,
             None => {
                 let group = job.volcano_group()?;
                 (reviewer.review(job, group)?, None)

@@ -8,8 +8,8 @@ use super::job::{APPLICATION_ID, Job};
 use crate::admission::{Admission, BY_PROFILE, BY_SELECTOR, admit, missing_labels};
 use crate::input::entry::Entry;
 use crate::input::item::Item;
-use crate::offline::Offline;
 use crate::offline::namespace::Namespaces;
+use crate::offline::{Index, Offline};
 use crate::policy::Policies;
 use crate::problem::Problem;
 
@@ -49,7 +49,7 @@ impl<'r> Reviewer<'r> {
             None => Vec::new(),
         };
         let verdict = self.verdict(&job, false)?;
-        if self.selected(&job, &self.offline())?.is_empty() {
+        if self.selected(&job, &Offline::new(&self.index()))?.is_empty() {
             job.notes.push("No policy selects this job, so nothing is judged.".to_owned());
         } else {
             // A group that declares the conf has already been told of its faults.
@@ -63,10 +63,10 @@ impl<'r> Reviewer<'r> {
     fn store(&mut self, group: Value, job: &Job) -> Result<Vec<Finding>, Problem> {
         let mut item = Item::new(group, &job.namespace);
         let mut findings = Vec::new();
-        match admit(&item, &self.policies, &self.offline()) {
+        match admit(&item, &self.policies, &Offline::new(&self.index())) {
             Admission::Judged(verdict, patched) => {
                 findings.extend(verdict.findings());
-                item.object = patched.unwrap_or(item.object);
+                item = patched.map_or(item, |json| Item::of_json(json, false, &job.namespace));
             }
             Admission::NeedsLabels(what) => return Err(unlabelled(what, job)),
             Admission::NotSparks | Admission::Unselected => {}
@@ -77,7 +77,8 @@ impl<'r> Reviewer<'r> {
 
     /// That of the first policy that selects the job, unless a later one denies what it leaves.
     pub fn verdict(&self, job: &Job, is_rewritten: bool) -> Result<Verdict, Problem> {
-        let offline = self.offline();
+        let index = self.index();
+        let offline = Offline::new(&index);
         let selected = self.selected(job, &offline)?;
         let first = selected.first().copied().unwrap_or(self.policies.first());
         let verdict = submit(job, first, is_rewritten, &offline)?;
@@ -95,21 +96,30 @@ impl<'r> Reviewer<'r> {
         self.policies.for_item(&config_map, offline).ok_or_else(|| unlabelled(BY_SELECTOR, job))
     }
 
-    fn offline(&self) -> Offline<'_> {
-        Offline::new(&self.cluster, self.namespaces)
+    fn index(&self) -> Index<'_> {
+        Index::new(&self.cluster, self.namespaces)
     }
+}
+
+/// The settings that the verdict's repairs write.
+pub fn repairs(verdict: &Verdict) -> Conf {
+    let added = verdict.patched().and_then(|json| {
+        let item = Item::of_json(json.to_owned(), false, "");
+        Conf::parse(item.conf().rsplit_once(&last_line())?.1).ok()
+    });
+    added.unwrap_or_default()
 }
 
 /// The job with the conf that the verdict leaves.
 pub fn repaired(job: &Job, verdict: &Verdict) -> Job {
-    let conf = verdict.patched().and_then(|json| {
-        let mut conf = Conf::parse(Item::new(serde_json::from_str(json).ok()?, "").conf()).ok()?;
-        conf.0.retain(|key, value| {
-            value != APPLICATION_ID && (key != NAME || job.conf.get(NAME).is_some())
-        });
-        Some(conf)
-    });
-    Job { conf: conf.unwrap_or_else(|| job.conf.clone()), ..job.clone() }
+    let mut job = job.clone();
+    job.conf.0.extend(repairs(verdict).0);
+    job
+}
+
+/// Of a conf that is submitted. The repairs follow it.
+fn last_line() -> String {
+    format!("\nspark.app.id={APPLICATION_ID}\n")
 }
 
 fn submit(
@@ -120,7 +130,7 @@ fn submit(
 ) -> Result<Verdict, Problem> {
     let mut named = job.conf.clone();
     named.set(NAME, &job.name);
-    let conf = format!("{named}spark.app.id={APPLICATION_ID}\n");
+    let conf = named.to_string() + &last_line();
     let [driver, executor] =
         [&job.driver_template, &job.executor_template].map(|it| it.as_ref().map(Value::to_string));
     let mut submission = Submission::new(&conf, &job.namespace);

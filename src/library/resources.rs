@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::kubernetes::resources;
+use crate::units::Quantity;
 
 /// Amounts by resource name. It displays as `cpu=13, memory=29462Mi`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,6 +33,11 @@ impl Resources {
     /// The memory as a plain number.
     pub fn bytes(&self) -> u64 {
         self.0.get("memory").ceil_units()
+    }
+
+    /// Whether `quantity`, in Kubernetes' spelling, is more of a resource than there is here.
+    pub fn is_below(&self, resource: &str, quantity: &str) -> bool {
+        Quantity::parse(quantity).is_ok_and(|quantity| self.0.get(resource) < quantity)
     }
 
     /// Adds `other`, `count` times.

@@ -5,6 +5,7 @@ use std::fmt;
 use super::resources::Resources;
 use super::verdict::Verdict;
 use crate::integrations::volcano;
+use crate::kubernetes::Entries;
 use crate::model::{Count, Pod, PodSet, Queueing, Stage, Workload, total};
 use crate::rules::support::reservation;
 use crate::spark::Role;
@@ -29,6 +30,17 @@ impl Verdict {
             peak: total(true),
             is_whole_job: sets().any(|set| set.pod.is_planned()),
         }
+    }
+
+    /// Whether these annotations of a PodGroup or a driver ask to reserve the job's maximum.
+    pub fn is_maximum_asked_by<'a>(&self, annotations: impl Iterator<Item = [&'a str; 2]>) -> bool {
+        let entries = annotations.map(|[key, value]| (key.into(), value.into()));
+        self.settings.is_asked_to_reserve(&Entries(entries.collect()))
+    }
+
+    /// The first of `dynamicAllocation.reserveAnnotations`, which asks for that if it is `true`.
+    pub fn reserving_annotation(&self) -> Option<&str> {
+        self.settings.reserve_annotations().next()
     }
 
     /// What a Volcano PodGroup would have to hold for the job, where its sizes are all known.

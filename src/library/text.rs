@@ -1,10 +1,10 @@
 //! Users' text, read and shown as the policy does it.
 
 use crate::kubernetes::{Container, Env, EnvVar, List, Lookups, PodObject, Text, Unknowns};
+use crate::model::job_name;
 use crate::properties;
 use crate::shell::Variables;
 use crate::spark::launch;
-use crate::units::spark_size;
 
 /// At most `limit` bytes of `text`, with `?` for anything that could steer a terminal or a log.
 pub fn printable(text: &str, limit: usize) -> String {
@@ -23,11 +23,23 @@ pub fn conf_namespace(conf: &str) -> Option<String> {
     Some(value.trim().to_owned()).filter(|namespace| !namespace.is_empty())
 }
 
-/// Each key of such a file with its value, as Spark trims it. The error is the key of an entry with a
-/// malformed `\u` escape, for which Java refuses the whole file.
+/// Each key of such a file with its value, as Spark trims it, which spares line breaks. The error is
+/// the key of an entry with a malformed `\u` escape, for which Java refuses the whole file.
 pub fn conf_entries(conf: &str) -> Result<Vec<(String, String)>, String> {
-    let trimmed = |(key, value): (String, String)| (key, spark_size::trim(&value).to_owned());
+    let is_trimmed = |c| c <= ' ' && c != '\r' && c != '\n';
+    let trimmed = |(key, value): (String, String)| (key, value.trim_matches(is_trimmed).to_owned());
     properties::entries(conf).map(|entry| entry.map(trimmed).map_err(|error| error.key)).collect()
+}
+
+/// Such a file with a new value, which needs no escapes, in the entry that sets a key. Everything else
+/// keeps its bytes. `None` where no entry sets it.
+pub fn conf_with(conf: &str, key: &str, value: &str) -> Option<String> {
+    properties::replaced(conf, key, value)
+}
+
+/// A job's name without the query of a URL that Spark took it from, which may be a secret.
+pub fn job_name(name: &str) -> &str {
+    job_name::without_query(name)
 }
 
 /// The value of a variable once a spark-env.sh has been sourced in this environment. The script is

@@ -2,9 +2,14 @@
 
 /// As Spark spells it in the label `spark-app-name`, which is all that a pod shows of it.
 fn as_label(name: &str) -> String {
-    let mut label = spelled(name, |c| c.is_ascii_alphanumeric());
+    let mut label = spelled(without_query(name), |c| c.is_ascii_alphanumeric());
     label.truncate(63);
     label.trim_end_matches('-').to_owned()
+}
+
+/// Spark names a job for its main file, with any query of that URL, which may be a signature.
+pub(crate) fn without_query(name: &str) -> &str {
+    name.split_once('?').filter(|(_, query)| query.contains('=')).map_or(name, |(file, _)| file)
 }
 
 /// The same spelling for a pattern.

@@ -190,23 +190,9 @@ fn what_cannot_run_is_denied(#[case] options: &str, #[case] rule: &str) {
 #[case("--num-executors 0 a.jar", "needs a positive number")]
 #[case("--properties-file missing.conf a.jar", "missing.conf: No such file")]
 #[case("'spark-submit --name \"etl a.jar'", "has a quote that is not closed")]
-#[case(
-    "'cd /app && spark-submit --executor-cores 4 a.py'",
-    "starts with cd; start it at spark-submit"
-)]
-#[case("submit-job --executor-cores 4 a.py", "starts with submit-job")]
-#[case("'spark-submit a.py; echo done'", "runs into a shell operator")]
-#[case("'spark-submit a.py>log 2>&1'", "runs into a shell operator")]
+#[case("submit-job --executor-cores 4 a.py", "has no spark-submit")]
 fn a_wrong_line_gets_its_cause(#[case] line: &str, #[case] cause: &str) {
     let run = plan(&format!("-- {line}"), &[]);
     assert_eq!((run.status, run.stdout.as_str()), (2, ""));
     assert!(run.stderr.contains(cause) && !run.stderr.contains("hunter2"), "{}", run.stderr);
-}
-
-#[rstest]
-#[case("$APP", true)]
-#[case("$HOME/a.py", false)]
-fn a_main_file_that_hides_its_language_is_noted(#[case] file: &str, #[case] is_noted: bool) {
-    let notes = planned(&format!("'spark-submit \"{file}\"'"), &[])["notes"].to_string();
-    assert_eq!(notes.contains("not spelled out"), is_noted, "{notes}");
 }

@@ -133,3 +133,70 @@ fn nothing_is_emitted_for_a_job_that_is_denied(
     assert_eq!((run.status, run.stdout.as_str()), (1, ""));
     assert!(run.stderr.contains("[size-syntax]"));
 }
+
+fn from_template(template: &str, settings: &str) -> Run {
+    let line = "--conf spark.kubernetes.scheduler.volcano.podGroupTemplateFile=t.yaml a.jar";
+    let files = [("job.conf", DYNAMIC), ("t.yaml", template), ("s.yaml", settings)];
+    plan(&format!("--policy s.yaml --fail-on fix --emit volcano {LINE} {line}"), &files)
+}
+
+#[test]
+fn a_templates_larger_amounts_stay() {
+    let run = from_template(
+        "spec: {minMember: 4, minResources: {cpu: 20, memory: 1Gi, a.io/gpu: '2'}}",
+        "{}",
+    );
+    let held = json!({"cpu": 20, "memory": "6937Mi", "a.io/gpu": "2"});
+    assert_eq!(group_in(&run)["spec"], json!({"minMember": 1, "minResources": held}));
+    assert!(run.stderr.contains("keeps cpu=20") && run.stderr.contains("minMember is now 1"));
+}
+
+#[rstest]
+#[case(RESERVE, "True", "{}", "13")]
+#[case(RESERVE, "false", "{}", "3")]
+#[case("a.io/max", "true", "dynamicAllocation: {reserveAnnotations: [a.io/max]}", "13")]
+#[case(RESERVE, "true", "dynamicAllocation: {reserveAnnotations: [a.io/max]}", "3")]
+fn a_templates_annotation_is_read_as_the_policy_reads_it(
+    #[case] key: &str,
+    #[case] value: &str,
+    #[case] settings: &str,
+    #[case] cpu: &str,
+) {
+    let template = json!({"metadata": {"annotations": {key: value}}}).to_string();
+    let group = group_in(&from_template(&template, settings));
+    assert_eq!(
+        [&group["spec"]["minResources"]["cpu"], &group["metadata"]["annotations"][key]],
+        [cpu, value]
+    );
+}
+
+#[test]
+fn task_groups_keep_what_their_author_added() {
+    let groups =
+        r#"[{"name":"spark-driver","minResource":{"cpu":"9"}},{"name":"cache","minMember":1}]"#;
+    let key = "spark.kubernetes.driver.annotation.yunikorn.apache.org/task-groups";
+    let groups = plan(&format!("--emit yunikorn -- --conf '{key}={groups}' a.jar"), &[]).json();
+    assert_eq!(groups[0]["minResource"], json!({"cpu": "9", "memory": "1408Mi"}));
+    assert_eq!(groups[2], json!({"name": "cache", "minMember": 1}));
+}
+
+/// The values are those that Spark's own reader gives; e2e-tests holds random ones to it.
+#[test]
+fn a_conf_keeps_line_breaks_and_surrogate_pairs() {
+    let emitted = |conf| plan("--emit conf -- --properties-file c a.py", &[("c", conf)]);
+    let run = emitted("spark.a= \\r\\n\\t\nspark.b=p\\ud83d\\ude00q");
+    assert_eq!(run.stdout, "spark.a=\\u000d\\u000a\nspark.b=p\u{1f600}q\n");
+    let half = emitted("spark.b=p\\ud83d\\u0041");
+    assert!(half.status == 2 && half.stdout.is_empty() && half.stderr.contains("surrogate"));
+}
+
+#[test]
+fn advice_is_quoted_for_a_shell() {
+    let steps = "spark.kubernetes.driver.pod.featureSteps=a.Outer$1; it's";
+    let run = run_in(
+        &Folder::of(&[("c", steps)]).path(""),
+        &["plan", "--emit=volcano", "--", "--properties-file=c", "a.jar"],
+    );
+    let words = shlex::split(&additions(&run)).unwrap();
+    assert!(words.iter().any(|word| word.starts_with(&format!("{steps},org.apache"))), "{words:?}");
+}

@@ -6,7 +6,9 @@ use serde_json::{Value, json};
 use spark_sizing_policy::{Total, Verdict};
 
 use super::declaration;
-use super::support::{Made, RESERVE, SCHEDULER, Wishes, require, unsized_job, without_groups};
+use super::support::{
+    Made, SCHEDULER, Wishes, at_least, held, require, unsized_job, without_groups,
+};
 use crate::plan::job::{
     self, DRIVER, EXECUTOR, Job, VOLCANO_API, VOLCANO_STEP, VOLCANO_TEMPLATE, mark_key, steps_key,
 };
@@ -28,15 +30,14 @@ pub fn for_volcano(mut job: Job, wishes: &Wishes, reviewer: &mut Reviewer) -> Ma
     {
         template.into_iter().for_each(|(key, value)| group[key] = value);
     }
-    let is_asked = group["metadata"]["annotations"][RESERVE] == "true";
-    let wishes =
-        &Wishes { reserve_max: wishes.reserve_max || is_asked, queue: wishes.queue.clone() };
-    if !size(&mut group, &job, reviewer, |verdict| wishes.held(verdict))? {
+    let verdict = reviewer.verdict(&without_groups(&job), false)?;
+    if let Some(key) = wishes.missing_annotation(&verdict, &group["metadata"]["annotations"]) {
+        group["metadata"]["annotations"][key] = "true".into();
+    }
+    let Some(held) = held(&verdict, &group["metadata"]["annotations"]) else {
         return unsized_job(job, reviewer);
-    }
-    if wishes.reserve_max {
-        group["metadata"]["annotations"][RESERVE] = "true".into();
-    }
+    };
+    size(&mut group, &mut job, &verdict, &held, reviewer)?;
     if let Some(queue) = &wishes.queue {
         group["spec"]["queue"] = queue.clone().into();
     }
@@ -69,36 +70,44 @@ pub fn for_coscheduling(mut job: Job, reviewer: &mut Reviewer) -> Made {
         job.notes
             .push(format!("Set {SCHEDULER} to the scheduler that runs the coscheduling plugin."));
     }
-    if !size(&mut group, &job, reviewer, |verdict| verdict.size().start)? {
-        return unsized_job(job, reviewer);
-    }
+    let verdict = reviewer.verdict(&without_groups(&job), false)?;
+    let Some(start) = verdict.size().start else { return unsized_job(job, reviewer) };
+    size(&mut group, &mut job, &verdict, &start, reviewer)?;
     Ok((reviewer.review(job, Some(group.clone()))?, Some(yaml::to_string(&group))))
 }
 
-/// False where the job's size is unknown.
 fn size(
     group: &mut Value,
-    job: &Job,
+    job: &mut Job,
+    verdict: &Verdict,
+    held: &Total,
     reviewer: &Reviewer,
-    held: impl Fn(&Verdict) -> Option<Total>,
-) -> Result<bool, Problem> {
-    let job = without_groups(job);
-    let verdict = reviewer.verdict(&job, false)?;
-    let Some(held) = held(&verdict) else { return Ok(false) };
-    let declared = declaration::of(&repaired(&job, &verdict), reviewer)?;
+) -> Result<(), Problem> {
+    let declared = declaration::of(&repaired(&without_groups(job), verdict), reviewer)?;
     group["metadata"]["annotations"]["spark-sizing/conf"] = declared.to_string().into();
-    if let Some(version) = job.spark_version {
-        group["metadata"]["labels"]["spark-version"] = version.into();
+    if let Some(version) = &job.spark_version {
+        group["metadata"]["labels"]["spark-version"] = version.clone().into();
     }
-    // Executors come only from a running driver, so a group that waited for more would never start.
-    group["spec"]["minMember"] = 1.into();
-    group["spec"]["minResources"] = held.resources().iter().collect();
-    Ok(true)
+    let spec = &mut group["spec"];
+    if let Some(members) = spec["minMember"].as_u64().filter(|members| *members > 1) {
+        // Executors come only from a running driver.
+        job.notes.push(format!(
+            "minMember is now 1: a group that waits for {members} pods never starts."
+        ));
+    }
+    spec["minMember"] = 1.into();
+    spec["minResources"] =
+        at_least(&held.resources(), &spec["minResources"], "minResources", &mut job.notes);
+    Ok(())
 }
 
 /// For a group that is applied by hand, and that the pods join by a mark.
 fn name(group: &mut Value, job: &mut Job, kind: &str, key: &str) {
-    let joined = job.roles().iter().find_map(|role| job.mark(role, kind, key));
+    let joined = job
+        .roles()
+        .iter()
+        .find_map(|role| job.mark(role, kind, key))
+        .filter(|it| !it.contains("${"));
     let name = joined.map_or_else(|| as_label(&job.name), str::to_owned);
     for role in job.roles() {
         if job.mark(role, kind, key) != Some(&name) {

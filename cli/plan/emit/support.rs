@@ -1,13 +1,13 @@
 //! What every emitter shares: the flags that it obeys, and the steps before and after it.
 
 use clap::Args;
-use spark_sizing_policy::{Status, Total, Verdict};
+use serde_json::Value;
+use spark_sizing_policy::{Resources, Status, Total, Verdict};
 
 use crate::plan::job::Job;
 use crate::plan::review::{Reviewed, Reviewer};
 use crate::problem::Problem;
 
-pub const RESERVE: &str = "spark-sizing/reserve-max-executors";
 pub const SCHEDULER: &str = "spark.kubernetes.scheduler.name";
 
 #[derive(Args)]
@@ -24,11 +24,32 @@ pub struct Wishes {
 pub type Made = Result<(Reviewed, Option<String>), Problem>;
 
 impl Wishes {
-    /// What a scheduler that holds room is to hold.
-    pub fn held(&self, verdict: &Verdict) -> Option<Total> {
-        let reservation = verdict.reservation()?;
-        Some(reservation.at_maximum.filter(|_| self.reserve_max).unwrap_or(reservation.plain))
+    /// The annotation that `--reserve-max` needs beside these.
+    pub fn missing_annotation<'v>(
+        &self,
+        verdict: &'v Verdict,
+        annotations: &Value,
+    ) -> Option<&'v str> {
+        verdict
+            .reserving_annotation()
+            .filter(|_| self.reserve_max && !asks_for_maximum(verdict, annotations))
     }
+}
+
+/// What a scheduler that holds room is to hold, for a group or a driver with these annotations.
+pub fn held(verdict: &Verdict, annotations: &Value) -> Option<Total> {
+    let reservation = verdict.reservation()?;
+    Some(
+        reservation
+            .at_maximum
+            .filter(|_| asks_for_maximum(verdict, annotations))
+            .unwrap_or(reservation.plain),
+    )
+}
+
+fn asks_for_maximum(verdict: &Verdict, annotations: &Value) -> bool {
+    let annotations = annotations.as_object().into_iter().flatten();
+    verdict.is_maximum_asked_by(annotations.filter_map(|(key, it)| Some([key, it.as_str()?])))
 }
 
 /// The job before any scheduler has counted it, when every repair still has room.
@@ -44,8 +65,24 @@ pub fn without_groups(job: &Job) -> Job {
 pub fn require(job: &mut Job, key: &str, value: &str) {
     if job.conf.get(key) != Some(value) {
         job.conf.set(key, value);
-        job.notes.push(format!("Add to the line: --conf {key}={value}"));
+        let setting = format!("{key}={value}");
+        let is_plain = setting.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=,:".contains(c));
+        let word = if is_plain { setting } else { format!("'{}'", setting.replace('\'', r"'\''")) };
+        job.notes.push(format!("Add to the line: --conf {word}"));
     }
+}
+
+/// What a group is to hold: `needed`, but no less of anything than its author has `stated`.
+pub fn at_least(needed: &Resources, stated: &Value, what: &str, notes: &mut Vec<String>) -> Value {
+    let mut amounts: Value = needed.iter().collect();
+    for (name, amount) in stated.as_object().into_iter().flatten() {
+        let text = amount.as_str().map_or_else(|| amount.to_string(), str::to_owned);
+        if needed.is_below(name, &text) {
+            amounts[name] = amount.clone();
+            notes.push(format!("{what} keeps {name}={text}, which is more than the job needs."));
+        }
+    }
+    amounts
 }
 
 /// The review alone, which says which size could not be read.

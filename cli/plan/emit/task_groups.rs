@@ -3,7 +3,9 @@
 use serde_json::{Value, json};
 use spark_sizing_policy::{Resources, Verdict};
 
-use super::support::{Made, RESERVE, SCHEDULER, Wishes, require, unsized_job, without_groups};
+use super::support::{
+    Made, SCHEDULER, Wishes, at_least, held, require, unsized_job, without_groups,
+};
 use crate::plan::job::{DRIVER, Job, mark_key};
 use crate::plan::review::Reviewer;
 
@@ -31,8 +33,10 @@ pub fn make(mut job: Job, wishes: &Wishes, reviewer: &mut Reviewer) -> Made {
 
 /// Puts the groups in the job's conf. `None` where its size is unknown.
 pub fn define(job: &mut Job, wishes: &Wishes, verdict: &Verdict) -> Option<String> {
-    let is_asked = job.mark(DRIVER, ANNOTATION, RESERVE) == Some("true");
-    let held = Wishes { reserve_max: wishes.reserve_max || is_asked, queue: None }.held(verdict)?;
+    if let Some(key) = wishes.missing_annotation(verdict, &job.annotations(DRIVER)) {
+        require(job, &mark_key(DRIVER, ANNOTATION, key), "true");
+    }
+    let held = held(verdict, &job.annotations(DRIVER))?;
     let earlier = job.mark(DRIVER, ANNOTATION, DEFINED_BY).unwrap_or_default();
     let earlier: Vec<Value> = serde_json::from_str(earlier).unwrap_or_default();
     let (size, mut groups) = (verdict.size(), Vec::<Value>::new());
@@ -50,17 +54,19 @@ pub fn define(job: &mut Job, wishes: &Wishes, verdict: &Verdict) -> Option<Strin
         let group = earlier.iter().find(|group| group["name"] == name).cloned();
         groups.push(sized(group.unwrap_or(json!({"name": name})), members, pod, job, role));
     }
-    if wishes.reserve_max && !is_asked {
-        require(job, &mark_key(DRIVER, ANNOTATION, RESERVE), "true");
-    }
+    // Other pods may join a group that none of Spark's does.
+    let is_anothers = |group: &Value| groups.iter().all(|own| own["name"] != group["name"]);
+    let others: Vec<_> = earlier.into_iter().filter(is_anothers).collect();
+    groups.extend(others);
     let groups = Value::from(groups).to_string();
     job.conf.set(&mark_key(DRIVER, ANNOTATION, DEFINED_BY), &groups);
     Some(groups)
 }
 
-fn sized(mut group: Value, members: u64, pod: &Resources, job: &Job, role: &str) -> Value {
+fn sized(mut group: Value, members: u64, pod: &Resources, job: &mut Job, role: &str) -> Value {
     group["minMember"] = members.into();
-    group["minResource"] = pod.iter().collect();
+    group["minResource"] =
+        at_least(pod, &group["minResource"], &format!("The {role}'s group"), &mut job.notes);
     let spec = &job.template(role)["spec"];
     for key in ["nodeSelector", "tolerations", "affinity", "topologySpreadConstraints"] {
         if !spec[key].is_null() {
