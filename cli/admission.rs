@@ -1,10 +1,10 @@
 //! Puts one object through what a cluster would: its defaults, and each policy that selects it.
 
-use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use spark_sizing_policy::{Policy, Status, Verdict};
 
 use crate::input::item::Item;
+use crate::input::spanned::open;
 use crate::offline::{Offline, limit_range};
 use crate::policy::Policies;
 
@@ -14,8 +14,8 @@ pub enum Admission {
     Unselected,
     /// It is Spark's, and this depends on its namespace's labels.
     NeedsLabels(&'static str),
-    /// The gravest verdict, and the object if it is patched.
-    Judged(Box<Verdict>, Option<Value>),
+    /// The gravest verdict, and the object as JSON if it is patched.
+    Judged(Box<Verdict>, Option<String>),
 }
 
 pub const BY_SELECTOR: &str = "the policy";
@@ -43,51 +43,55 @@ pub fn admit(item: &Item, policies: &Policies, offline: &Offline) -> Admission {
     let selected = policies.for_item(item, offline);
     let Some(selected) = selected.as_ref().filter(|selected| !selected.is_empty()) else {
         return match selected {
-            _ if !review(item, &item.object, policies.first(), offline).is_sparks() => {
-                Admission::NotSparks
-            }
+            _ if !review(item, None, policies.first(), offline).is_sparks() => Admission::NotSparks,
             Some(_) => Admission::Unselected,
             None => Admission::NeedsLabels(BY_SELECTOR),
         };
     };
 
     let defaulted = limit_range::apply(item, offline);
-    let sent = defaulted.as_ref().map_or(&item.object, |it| &it.pod);
-    let (mut gravest, mut patched) = (None::<Verdict>, None::<Value>);
+    let sent = defaulted.as_ref().map(|it| it.pod.to_string());
+    let (mut gravest, mut patched) = (None::<Verdict>, None::<String>);
     for policy in selected {
-        let verdict = review(item, patched.as_ref().unwrap_or(sent), policy, offline);
+        let verdict = review(item, patched.as_deref().or(sent.as_deref()), policy, offline);
         if verdict.lacks_namespace() {
             return Admission::NeedsLabels(BY_PROFILE);
         } else if verdict.status() == Status::Denied {
             return Admission::Judged(verdict.into(), None);
         }
-        if let Some(json) = verdict.patched() {
-            patched = Some(serde_json::from_str(json).expect("a patch is JSON"));
-        }
+        patched = verdict.patched().map(str::to_owned).or(patched);
         if verdict.is_sparks() && gravest.as_ref().is_none_or(|it| verdict.status() > it.status()) {
             gravest = Some(verdict);
         }
     }
     let patched = match defaulted {
-        Some(defaulted) => patched.map(|pod| defaulted.undo(pod)),
+        Some(defaulted) => patched.map(|pod| defaulted.undo(open(&pod)).to_string()),
         None => patched,
     };
     gravest.map_or(Admission::NotSparks, |verdict| Admission::Judged(verdict.into(), patched))
 }
 
 /// A stored object is judged as if it were being created, as Kubewarden's audit scanner does.
-fn review(item: &Item, object: &Value, policy: &Policy, offline: &Offline) -> Verdict {
-    #[derive(Serialize)]
-    struct Request<'a> {
-        #[serde(flatten)]
-        envelope: Value,
-        object: &'a Value,
-    }
-    let mut envelope = item.request.clone().unwrap_or_else(
-        || json!({"kind": {"group": item.group(), "kind": item.kind()}, "operation": "CREATE"}),
-    );
-    envelope["namespace"] = item.namespace().into();
-    envelope.as_object_mut().map(|envelope| envelope.remove("object"));
-    let request = serde_json::to_string(&Request { envelope, object });
-    policy.review(&request.expect("a JSON value serialises"), offline)
+/// `changed` is the object as earlier stages have left it.
+fn review(item: &Item, changed: Option<&str>, policy: &Policy, offline: &Offline) -> Verdict {
+    let (namespace, object) = (item.namespace(), changed.unwrap_or(&item.json));
+    let members = match item.request.clone() {
+        None if item.is_conf && changed.is_none() => {
+            return policy.review_conf_in(item.conf(), &namespace, offline);
+        }
+        None => {
+            let [group, kind, namespace] =
+                [item.group(), item.kind(), &namespace].map(|it| json!(it));
+            format!(
+                r#""kind":{{"group":{group},"kind":{kind}}},"operation":"CREATE","namespace":{namespace}"#
+            )
+        }
+        Some(mut request) => {
+            request["namespace"] = namespace.as_str().into();
+            let members =
+                request.as_object().into_iter().flatten().filter(|(key, _)| *key != "object");
+            members.map(|(key, it)| format!("{}:{it}", json!(key))).collect::<Vec<_>>().join(",")
+        }
+    };
+    policy.review(&format!(r#"{{{members},"object":{object}}}"#), offline)
 }

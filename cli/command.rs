@@ -80,11 +80,12 @@ impl Outcome {
 /// Standard output, or standard error where that holds something else. It drops the colours unless
 /// it is a terminal.
 pub fn report_stream(is_aside: bool) -> impl Write {
-    let stream: Box<dyn Write> = match is_aside {
-        true => Box::new(AutoStream::auto(io::stderr().lock())),
-        false => Box::new(AutoStream::auto(io::stdout().lock())),
+    let (colours, stream): (_, Box<dyn Write>) = match is_aside {
+        true => (AutoStream::choice(&io::stderr()), Box::new(BufWriter::new(io::stderr().lock()))),
+        false => (AutoStream::choice(&io::stdout()), Box::new(BufWriter::new(io::stdout().lock()))),
     };
-    BufWriter::new(stream)
+    // Dropping the colours cuts the text into small writes, so it has a buffer on each side.
+    BufWriter::new(AutoStream::new(stream, colours))
 }
 
 pub fn written(result: io::Result<()>) -> Result<(), Problem> {

@@ -8,6 +8,7 @@ mod history;
 mod in_place;
 mod input;
 mod offline;
+mod parallel;
 mod plan;
 mod policy;
 mod problem;
@@ -21,6 +22,10 @@ use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 
 use command::{EXIT_HELP, NAME, Outcome};
+
+/// A dump makes millions of small allocations, on every core.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Makes Spark's sizes and Kubernetes' accounting agree.
 #[derive(Parser)]

@@ -1,5 +1,6 @@
 //! A bar on standard error, where that is a terminal and the run is long.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
@@ -9,7 +10,7 @@ const PATIENCE: Duration = Duration::from_millis(500);
 /// It clears itself when it is dropped.
 pub struct Progress {
     bar: ProgressBar,
-    is_shown: std::cell::Cell<bool>,
+    is_shown: AtomicBool,
 }
 
 impl Progress {
@@ -27,10 +28,10 @@ impl Progress {
         self.bar.set_message(stage);
     }
 
-    pub fn reach(&self, step: usize) {
-        if self.bar.elapsed() > PATIENCE && !self.is_shown.replace(true) {
+    pub fn advance(&self, steps: usize) {
+        if self.bar.elapsed() > PATIENCE && !self.is_shown.swap(true, Ordering::Relaxed) {
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
-        self.bar.set_position(step as u64);
+        self.bar.inc(steps as u64);
     }
 }

@@ -45,8 +45,8 @@ fn application(members: Vec<usize>, all: &[Checked]) -> Application {
     let objects: Vec<_> = members.iter().map(|index| &all[*index]).collect();
     let name = objects.iter().map(|object| &object.keys.name).min();
     Application {
-        namespace: objects[0].namespace.clone(),
-        name: name.map(|(_, name)| name.clone()).unwrap_or_default(),
+        namespace: objects[0].namespace,
+        name: name.map(|(_, name)| name.to_string()).unwrap_or_default(),
         status: objects.iter().map(|object| object.status).max().unwrap_or(Status::Passed),
         size: size(&objects),
         members,
@@ -60,7 +60,7 @@ fn size(objects: &[&Checked]) -> Option<JobSize> {
     };
     let rank = |object: &&&Checked| (!is_operators(&object.kind), object.kind != "ConfigMap");
     if let Some(best) = objects.iter().filter(shows_all).min_by_key(rank) {
-        return best.size.clone();
+        return best.size.as_deref().cloned();
     }
     let has_templates = objects.iter().any(|object| is_holder(&object.kind));
     let mut seen = HashSet::new();
@@ -69,6 +69,6 @@ fn size(objects: &[&Checked]) -> Option<JobSize> {
         let is_due = if has_templates { is_holder(&object.kind) } else { is_pod };
         is_due && !object.keys.is_idle && object.keys.own.as_ref().is_none_or(|it| seen.insert(it))
     });
-    let sizes: Option<Vec<_>> = counted.map(|object| object.size.clone()).collect();
+    let sizes: Option<Vec<_>> = counted.map(|object| object.size.as_deref().cloned()).collect();
     sizes?.into_iter().reduce(JobSize::plus)
 }

@@ -1,6 +1,9 @@
 //! `spark-sizing check`: the policy's verdict on files.
 
 mod applications;
+mod argo;
+mod embedded;
+mod judge;
 mod restarts;
 mod review;
 mod totals;
@@ -11,7 +14,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use crate::command::{self, Judging, Outcome};
-use crate::input::{Found, Input};
+use crate::input::{Found, Input, Kept};
 use crate::problem::Problem;
 use crate::progress::Progress;
 use crate::report::{self, Report};
@@ -57,7 +60,12 @@ impl Check {
         }
         let (policies, namespaces) = (self.judging.policies()?, &self.judging.namespaces);
         let progress = Progress::new();
-        let mut input = Input::new(&namespaces.assumed, self.fix);
+        let kept = match self.output {
+            _ if self.fix => Kept::ExactText,
+            Output::Sarif => Kept::Text,
+            _ => Kept::Nothing,
+        };
+        let mut input = Input::new(&namespaces.assumed, kept);
         let found = if self.skip_unrelated { Found::AmongOthers } else { Found::ByName };
         input.read(&self.inputs, found, &progress);
         let policies = policies.as_ref();
@@ -72,6 +80,8 @@ impl Check {
         let manifests = if has_manifests { write_manifests(&input) } else { Ok(()) };
         command::written(manifests.and_then(|()| self.write(&input, &report, has_manifests)))?;
         let gravest = report.objects.iter().map(|object| object.status).max();
+        // The process is about to end, and a dump's objects would take a while to free.
+        std::mem::forget((report, input.entries));
         Ok(Outcome {
             fails: gravest.is_some_and(|status| self.judging.fails(status)),
             // Standard error then holds a report that lists them, and that a program will parse.
@@ -97,7 +107,7 @@ impl Check {
 fn write_manifests(input: &Input) -> io::Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     for entry in input.entries.iter().filter(|entry| !entry.is_conf) {
-        write!(out, "---\n{}", yaml::to_string(&entry.open().object))?;
+        write!(out, "---\n{}", yaml::to_string(entry.open().object()))?;
     }
     out.flush()
 }

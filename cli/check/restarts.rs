@@ -18,7 +18,8 @@ pub fn of(
     policies: &Policies,
     offline: &Offline,
 ) -> Option<Box<Consequence>> {
-    let is_running = item.is_stored() && !item.has_ended() && item.object["spec"]["replicas"] != 0;
+    let is_running =
+        item.is_stored() && !item.has_ended() && item.outline()["spec"]["replicas"] != 0;
     if !is_running || ["ConfigMap", "PodGroup"].contains(&item.kind()) {
         return None;
     }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use spark_sizing_policy::Verdict;
+use ustr::Ustr;
 
 use crate::admission::{Admission, admit};
 use crate::input::item::Item;
@@ -34,9 +35,9 @@ pub fn by_namespace(objects: &[Checked]) -> Vec<Namespace> {
     }
 
     let mut counted = HashSet::new();
-    let mut namespaces = BTreeMap::<Option<String>, Namespace>::new();
+    let mut namespaces = BTreeMap::<Option<Ustr>, Namespace>::new();
     for object in objects.iter().rev() {
-        let namespace = namespaces.entry(object.namespace.clone()).or_default();
+        let namespace = namespaces.entry(object.namespace).or_default();
         *namespace.verdicts.entry(object.status).or_default() += 1;
 
         let own = object.keys.own.as_ref();

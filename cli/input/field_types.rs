@@ -11,9 +11,12 @@ use k8s_openapi::api::core::v1::{
     PodSecurityContext, PodSpec, SecurityContext, Toleration, Volume, VolumeMount,
 };
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
+use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 use serde_path_to_error::Segment;
+
+use super::item::Item;
 
 /// Of one field. Each takes another pass over it.
 const MOST_REFUSALS: usize = 1000;
@@ -66,7 +69,22 @@ fn check<T: DeserializeOwned>(value: &Value) -> Option<Mismatch> {
 }
 
 /// Each refusal names the field but not its value, which may be a secret.
-pub fn refusals(object: &Value) -> Vec<String> {
+pub fn refusals(item: &Item) -> Vec<String> {
+    #[derive(Deserialize)]
+    struct Pod {
+        #[serde(rename = "metadata")]
+        _metadata: ObjectMeta,
+        #[serde(rename = "spec")]
+        _spec: PodSpec,
+    }
+    // Nearly all of a dump is sound pods, and this takes no tree.
+    match item.kind() == "Pod" && serde_json::from_str::<Pod>(&item.json).is_ok() {
+        true => Vec::new(),
+        false => of_object(item.object()),
+    }
+}
+
+fn of_object(object: &Value) -> Vec<String> {
     let has_fractions = object["apiVersion"] == WITH_FRACTIONAL_CORES;
     let found = within(object, object["kind"].as_str().unwrap_or_default()).into_iter();
     let found = found.filter(|refusal| !(has_fractions && refusal.contains(".cores is ")));
@@ -81,12 +99,27 @@ fn within(value: &Value, parent: &str) -> Vec<String> {
     for (key, field) in value.as_object().into_iter().flatten() {
         let is_its = |name: &&str| name == key || name.split_once('.') == Some((parent, key));
         let refusals = match TYPES.iter().find(|(_, names)| names.iter().any(is_its)) {
+            Some(_) if let Some(refusal) = fraction_of_a_core(key, field) => vec![refusal],
             Some((check, _)) => refused_by(*check, field),
             None => within(field, key),
         };
         found.extend(refusals.iter().map(|refusal| format!(".{key}{refusal}")));
     }
     found
+}
+
+/// Kubeflow's `cores` are whole, and it has another field for the request.
+fn fraction_of_a_core(key: &str, field: &Value) -> Option<String> {
+    let written = field.as_str().filter(|_| key == "cores").and_then(|it| it.strip_suffix('m'));
+    let millicores = written.and_then(|it| it.parse::<u32>().ok()).map(f64::from);
+    let cores = field.as_f64().or_else(|| field.as_str()?.parse().ok()).filter(|_| key == "cores");
+    let millicores = millicores.or(cores.map(|cores| (cores * 1000.0).round()));
+    let millicores = millicores.filter(|it| *it > 0.0 && it % 1000.0 > 0.0)?;
+    let (whole, actual) =
+        ((millicores / 1000.0).ceil(), if field.is_string() { "string" } else { "number" });
+    Some(format!(
+        " is a {actual}, and Kubernetes needs a whole number; write cores: {whole} and coreRequest: {millicores}m"
+    ))
 }
 
 /// serde stops at the first wrong value, so each is mended in a copy, to reach the next.
@@ -145,6 +178,6 @@ mod tests {
             "args[2] is a boolean, and Kubernetes needs a string; put it in quotes",
             "livenessProbe.httpGet.port is a boolean, and Kubernetes needs a number or a string",
         ];
-        assert_eq!(super::refusals(&pod), expected.map(|it| format!("spec.containers[0].{it}")));
+        assert_eq!(super::of_object(&pod), expected.map(|it| format!("spec.containers[0].{it}")));
     }
 }

@@ -3,39 +3,44 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use serde_json::Deserializer;
 use serde_json::value::RawValue;
-use serde_json::{Deserializer, Value};
 
-use super::spanned::{Document, Spanned, SyntaxError};
+use super::compact::Compact;
+use super::packed::Packer;
+use super::spanned::{Document, Span, Spanned, SyntaxError};
+use super::stretch::Stretch;
 
 pub fn read(
-    file: &str,
+    stretch: &Stretch,
     part: Range<usize>,
-    reach: &dyn Fn(usize),
+    packer: &mut Packer,
 ) -> Result<Vec<Document>, SyntaxError> {
-    let span_of = |raw: &RawValue| {
-        let start = raw.get().as_ptr().addr() - file.as_ptr().addr();
-        start..start + raw.get().len()
-    };
-    let after = |start: usize| move |error| locate(&file[part.start..start], &error);
-    // A raw value has not been checked for its depth, its numbers or its escapes.
-    let parse = |json: &str, start| serde_json::from_str::<Value>(json).map_err(after(start));
-    let spanned = |raw: &RawValue| Spanned { span: span_of(raw), copy: None, is_json: true };
-    let checked = |raw: &RawValue| {
-        reach(span_of(raw).end);
-        parse(raw.get(), span_of(raw).start).map(|_| spanned(raw))
+    let text = &stretch.text;
+    let after = |start: usize| move |error| locate(&text[part.start..start], &error);
+    let mut spanned = |json: &str, bytes: Range<usize>| {
+        let Compact(json) = serde_json::from_str(json).map_err(after(bytes.start))?;
+        Ok(Spanned::new(Span::within(stretch, bytes, true), &json, packer))
     };
     let document = |raw: serde_json::Result<&RawValue>| {
         let raw = raw.map_err(after(part.start))?;
+        let bytes = bytes_of(raw, text);
         let Some((list, items)) = items_of(raw) else {
-            return Ok(Document { head: checked(raw)?, items: Vec::new() });
+            return Ok(Document { head: spanned(raw.get(), bytes)?, items: Vec::new() });
         };
-        let (span, list) = (span_of(raw), span_of(list));
-        let head = [&file[span.start..list.start], "[]", &file[list.end..span.end]].concat();
-        let head = spanned(raw).with(&parse(&head, span.start)?);
-        Ok(Document { head, items: items.into_iter().map(checked).collect::<Result<_, _>>()? })
+        let list = bytes_of(list, text);
+        let head = [&text[bytes.start..list.start], "[]", &text[list.end..bytes.end]].concat();
+        let head = spanned(&head, bytes)?;
+        let items = items.into_iter().map(|item| spanned(item.get(), bytes_of(item, text)));
+        Ok(Document { head, items: items.collect::<Result<_, _>>()? })
     };
-    Deserializer::from_str(&file[part.clone()]).into_iter().map(document).collect()
+    Deserializer::from_str(&text[part.clone()]).into_iter().map(document).collect()
+}
+
+/// Where `text` has a value that was borrowed from it.
+pub fn bytes_of(raw: &RawValue, text: &str) -> Range<usize> {
+    let start = raw.get().as_ptr().addr() - text.as_ptr().addr();
+    start..start + raw.get().len()
 }
 
 /// The document itself or its `items`, where that is an array, and what it holds.

@@ -1,27 +1,37 @@
 //! Reads the files and directories that the user names.
 
+mod compact;
+mod cutter;
 pub mod documents;
 pub mod entry;
 pub mod field_types;
+pub mod identity;
 pub mod item;
-mod json;
+pub mod json;
+mod long_list;
+pub mod masked;
 mod objects;
-mod scalar;
+pub mod packed;
+pub mod scalar;
 pub mod source;
 pub mod spanned;
+mod stretch;
 mod yaml;
 
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use spark_sizing_policy::conf_keys;
 use walkdir::WalkDir;
 
-use crate::problem::Problem;
+use crate::problem::{Problem, shown};
 use crate::progress::Progress;
+use cutter::Cutter;
 use entry::Entry;
 use objects::Collector;
 pub use objects::Found;
+use packed::Packer;
 use source::Source;
 pub use yaml::Repeats;
 
@@ -30,7 +40,17 @@ pub struct Input {
     pub entries: Vec<Entry>,
     pub problems: Vec<Problem>,
     assumed_namespace: String,
-    is_written_back: bool,
+    kept: Kept,
+}
+
+/// What is kept of each file, beside its objects.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Kept {
+    #[default]
+    Nothing,
+    Text,
+    /// Text that will be written back, and so may have no replaced characters.
+    ExactText,
 }
 
 #[derive(Clone, Copy)]
@@ -48,8 +68,8 @@ fn format_by_name(path: &Path) -> Option<Format> {
 }
 
 impl Input {
-    pub fn new(assumed_namespace: &str, is_written_back: bool) -> Self {
-        Self { assumed_namespace: assumed_namespace.to_owned(), is_written_back, ..Self::default() }
+    pub fn new(assumed_namespace: &str, kept: Kept) -> Self {
+        Self { assumed_namespace: assumed_namespace.to_owned(), kept, ..Self::default() }
     }
 
     pub fn read(&mut self, paths: &[PathBuf], found: Found, progress: &Progress) {
@@ -87,46 +107,59 @@ impl Input {
     }
 
     fn read_file(&mut self, path: &Path, found: Found, progress: &Progress) {
-        let added = Source::read(path).map(Rc::new).and_then(|source| {
-            progress.start(format!("reading {}", source.name), source.text.len());
-            let added = self.add(&source, found, &|offset| progress.reach(offset));
-            added.map_err(|cause| source.problem(cause))
-        });
+        let bytes = path.metadata().map_or(0, |it| it.len());
+        progress.start(format!("reading {}", shown(path.display())), bytes as usize);
+        let advance = &|bytes| progress.advance(bytes);
+        let added = match self.kept {
+            Kept::Nothing => Source::stream(path)
+                .and_then(|(source, text)| self.add(&source.into(), text, found, advance)),
+            _ => Source::read(path)
+                .map(Arc::new)
+                .and_then(|source| self.add(&source, source.text.as_bytes(), found, advance)),
+        };
         self.problems.extend(added.err());
     }
 
+    /// `text` gives valid UTF-8.
     pub fn add(
         &mut self,
-        source: &Rc<Source>,
+        source: &Arc<Source>,
+        text: impl Read + Send,
         found: Found,
-        reach: &dyn Fn(usize),
-    ) -> Result<(), String> {
-        let text = &source.text;
+        advance: &(dyn Fn(usize) + Sync),
+    ) -> Result<(), Problem> {
+        let (mut cutter, unreadable) =
+            (Cutter::new(text), |error: io::Error| source.problem(error));
+        let start = cutter.peek().map_err(unreadable)?;
         let format = match format_by_name(&source.path) {
-            _ if found == Found::ByName && documents::starts_with_bracket(text) => {
+            _ if found == Found::ByName && documents::starts_with_bracket(start) => {
                 Format::Manifests
             }
             Some(format) => format,
-            None if conf_keys(text).next().is_some_and(is_spark_setting) => Format::Conf,
+            None if conf_keys(start).next().is_some_and(is_spark_setting) => Format::Conf,
             None => Format::Manifests,
         };
-        if self.is_written_back && matches!(format, Format::Manifests) {
-            source.exact()?;
-        }
-        let Self { entries, problems, assumed_namespace, .. } = self;
-        let mut collector = Collector { entries, problems, source, assumed_namespace, found };
-        match format {
-            Format::Manifests => {
-                let documents = documents::read(text, Repeats::LastWins, reach)?;
-                for (index, document) in documents.into_iter().enumerate() {
-                    collector.add_document(&format!("document {}", index + 1), document);
-                }
+        let Self { entries, problems, assumed_namespace, kept } = self;
+        let packer = Packer::default();
+        let mut collector =
+            Collector { entries, problems, source, assumed_namespace, found, packer };
+        if let Format::Manifests = format {
+            let exact = if *kept == Kept::ExactText { source.exact() } else { Ok("") };
+            let documents = exact.and_then(|_| documents::read(cutter, advance));
+            for (document, number) in
+                documents.map_err(|it| source.problem(it))?.into_iter().zip(1..)
+            {
+                collector.add_document(number, document);
             }
-            Format::Conf if conf_keys(text).any(is_spark_setting) => collector.add_conf(),
-            Format::Conf if found == Found::AmongOthers => {}
-            Format::Conf if conf_keys(text).next().is_none() => collector.add_conf(),
-            Format::Conf => {
-                return Err("no line sets a spark.* key; write one setting a line, such as spark.executor.memory=4g".to_owned());
+            return Ok(());
+        }
+        let text = &cutter.into_text().map_err(unreadable)?;
+        match found {
+            _ if conf_keys(text).any(is_spark_setting) => collector.add_conf(text),
+            Found::AmongOthers => {}
+            Found::ByName if conf_keys(text).next().is_none() => collector.add_conf(text),
+            Found::ByName => {
+                return Err(source.problem("no line sets a spark.* key; write one setting a line, such as spark.executor.memory=4g"));
             }
         }
         Ok(())

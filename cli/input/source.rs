@@ -1,4 +1,4 @@
-//! One file's text.
+//! One file of the input.
 
 use std::fmt::Display;
 use std::fs::File;
@@ -10,13 +10,14 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::problem::{Problem, shown};
 
-const LARGEST_FILE_MIB: u64 = 512;
+const LARGEST_FILE_MIB: u64 = 2048;
 
 #[derive(Default)]
 pub struct Source {
     /// Safe to print.
     pub name: String,
     pub path: PathBuf,
+    /// Empty where the file is streamed.
     pub text: String,
     /// The encoding that the file's byte-order mark selects.
     pub marked: Option<&'static Encoding>,
@@ -25,9 +26,19 @@ pub struct Source {
 }
 
 impl Source {
-    /// `-` is standard input.
+    /// With its text as a stream of valid UTF-8. `-` is standard input.
+    pub fn stream(path: &Path) -> Result<(Self, impl Read + Send + use<>), Problem> {
+        let source = Self { name: name_of(path), path: path.to_owned(), ..Self::default() };
+        let file = open(path).map_err(|error| source.problem(error))?;
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        let decoder = decoder.encoding(Some(UTF_8)).bom_override(true).strip_bom(true);
+        let text = decoder.build_with_buffer(file, vec![0; 1 << 16]);
+        Ok((source, text.expect("the buffer is large enough")))
+    }
+
+    /// With its whole text.
     pub fn read(path: &Path) -> Result<Self, Problem> {
-        let name = if path == "-" { "standard input".to_owned() } else { shown(path.display()) };
+        let name = name_of(path);
         let (bytes, marked) = decode(path).map_err(|error| Problem::new(&name, error))?;
         let (text, is_lossy) = match String::from_utf8(bytes) {
             Ok(text) => (text, marked.is_some_and(|encoding| encoding != UTF_8)),
@@ -61,20 +72,28 @@ impl Source {
     }
 }
 
+fn name_of(path: &Path) -> String {
+    if path == "-" { "standard input".to_owned() } else { shown(path.display()) }
+}
+
+fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
+    Ok(if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
+}
+
 fn decode(path: &Path) -> io::Result<(Vec<u8>, Option<&'static Encoding>)> {
-    let file: Box<dyn Read> =
-        if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    let mut file = BufReader::new(file).take((LARGEST_FILE_MIB << 20) + 1);
+    let size = path.metadata().map_or(0, |it| it.len());
+    let too_large = || {
+        let limit = format!("{LARGEST_FILE_MIB} MiB for a file that is held whole");
+        io::Error::other(format!("over the limit of {limit}; split it, for example by namespace"))
+    };
+    if size > LARGEST_FILE_MIB << 20 {
+        return Err(too_large());
+    }
+    let mut file = BufReader::new(open(path)?).take((LARGEST_FILE_MIB << 20) + 1);
     let marked = Encoding::for_bom(file.fill_buf()?).map(|(encoding, _)| encoding);
     // Growing by doubling would add up to a dump's size to its memory.
-    let size = path.metadata().map_or(0, |it| it.len().min(file.limit()));
     let mut bytes = Vec::with_capacity(size as usize);
     let mut decoder = DecodeReaderBytesBuilder::new();
     decoder.utf8_passthru(true).strip_bom(true).build(&mut file).read_to_end(&mut bytes)?;
-    if file.limit() == 0 {
-        return Err(io::Error::other(format!(
-            "over the limit of {LARGEST_FILE_MIB} MiB; split it, for example by namespace"
-        )));
-    }
-    Ok((bytes, marked))
+    if file.limit() == 0 { Err(too_large()) } else { Ok((bytes, marked)) }
 }

@@ -1,20 +1,27 @@
 //! What the parsers make of a file. Values stay JSON text, in a tenth of the memory that trees take.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use serde_json::Value;
-use serde_json::value::{RawValue, to_raw_value};
 
-pub type RawJson = Rc<RawValue>;
+use super::identity::Identity;
+use super::packed::{Packed, Packer};
+use super::stretch::Stretch;
 
-/// A value, and where its file has it.
+/// Where a file has a value.
 #[derive(Clone, Default)]
-pub struct Spanned {
-    pub span: Range<usize>,
-    /// `None` where the span itself is the value's JSON. A copy would double a dump's memory.
-    pub copy: Option<RawJson>,
+pub struct Span {
+    pub bytes: Range<usize>,
+    /// That on which it starts, counted from 1.
+    pub line: usize,
     pub is_json: bool,
+}
+
+pub struct Spanned {
+    pub span: Span,
+    pub json: Packed,
+    /// Where it is plainly one Kubernetes object.
+    pub identity: Option<Identity>,
 }
 
 /// A list can be a whole cluster, so it is never opened at once.
@@ -28,48 +35,34 @@ pub struct Document {
 /// A line of the text that was parsed, counted from 1, and what is wrong there.
 pub struct SyntaxError(pub usize, pub String);
 
+impl Span {
+    pub fn within(stretch: &Stretch, bytes: Range<usize>, is_json: bool) -> Self {
+        let [start, end] = [bytes.start, bytes.end].map(|offset| stretch.place_of(offset));
+        Self { bytes: start.offset..end.offset, line: start.lines + 1, is_json }
+    }
+}
+
 impl Spanned {
-    /// Another value in the same place.
-    pub fn with(&self, value: &Value) -> Self {
-        Self { copy: Some(pack(value)), ..self.clone() }
+    pub fn new(span: Span, json: &str, packer: &mut Packer) -> Self {
+        Self { span, json: packer.add(json), identity: Identity::of_plain(json) }
     }
 
-    pub fn open(&self, file: &str) -> Value {
-        open(self.copy.as_ref().map_or(&file[self.span.clone()], |copy| copy.get()))
+    pub fn open(&self) -> Value {
+        open(&self.json.text())
     }
 }
 
 impl Document {
-    pub fn whole(&self, file: &str) -> Value {
-        let mut value = self.head.open(file);
+    pub fn whole(&self) -> Value {
+        let mut value = self.head.open();
         if !self.items.is_empty() {
             let list = if value.is_array() { &mut value } else { &mut value["items"] };
-            *list = self.items.iter().map(|item| item.open(file)).collect();
+            *list = self.items.iter().map(Spanned::open).collect();
         }
         value
     }
 }
 
-pub fn pack(value: &Value) -> RawJson {
-    to_raw_value(value).expect("a JSON value serialises").into()
-}
-
 pub fn open(json: &str) -> Value {
-    let mut value = serde_json::from_str(json).expect("it has been parsed before");
-    drop_empty_fractions(&mut value);
-    value
-}
-
-/// kubectl sends `2.0` as `2`.
-fn drop_empty_fractions(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(drop_empty_fractions),
-        Value::Object(fields) => fields.values_mut().for_each(drop_empty_fractions),
-        Value::Number(number) if number.is_f64() => {
-            if let Some(whole) = number.as_f64().and_then(|it| it.to_string().parse::<i64>().ok()) {
-                *value = whole.into();
-            }
-        }
-        _ => {}
-    }
+    serde_json::from_str(json).expect("it has been parsed before")
 }

@@ -3,16 +3,22 @@
 //! serde-saphyr reads merges, keys and bare scalars in another way, and its parser misreads the
 //! U+2028 in kubectl's own dumps.
 
+use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 use std::io::{BufReader, Chain, Read};
 use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use libyaml_safer::{EventData, Parser, ScalarStyle};
 use serde_json::{Map, Value};
 
+use super::compact;
+use super::packed::Packer;
 use super::scalar::{self, CORE_TAGS};
-use super::spanned::{Document, Spanned, SyntaxError, pack};
+use super::spanned::{Document, Span, Spanned, SyntaxError};
+use super::stretch::{Place, Stretch};
 
 /// Under serde_json's limit, since a patched object is read again as JSON.
 const DEEPEST: usize = 120;
@@ -30,47 +36,84 @@ struct Reader<'r> {
     parser: Parser<BufReader<Chain<&'r [u8], &'r [u8]>>>,
     repeats: Repeats,
     anchors: HashMap<String, Value>,
-    copied_bytes: &'r mut usize,
+    copied_bytes: &'r AtomicUsize,
     line: usize,
-    /// Where the file has the text that is being read, and the last event.
+    /// Where the stretch has the text that is being read, and the last event.
     part: Range<usize>,
     event: Range<usize>,
     /// Those of the document that is being read.
     items: Vec<Spanned>,
-    reach: &'r dyn Fn(usize),
+    stretch: &'r Stretch,
+    packer: &'r mut Packer,
 }
 
-/// `text` is at `offset` in its file.
+/// The items of a list's text. `None` where they need the rest of their document, as an anchor does.
+pub fn items_alone(stretch: &Stretch) -> Option<Vec<Spanned>> {
+    let [list] = without_anchors(stretch)?.try_into().ok()?;
+    Some(list.items)
+}
+
+pub fn is_one_map(text: &str) -> bool {
+    let documents = without_anchors(&Stretch::new(text.to_owned(), Place::default()));
+    matches!(documents.as_deref(), Some([document]) if document.head.open().is_object())
+}
+
+fn without_anchors(stretch: &Stretch) -> Option<Vec<Document>> {
+    let (whole, packer) = (0..stretch.text.len(), &mut Packer::default());
+    read(stretch, whole, Repeats::LastWins, &COPIED_BYTES.into(), packer).ok()
+}
+
 pub fn read(
-    text: &str,
-    offset: usize,
+    stretch: &Stretch,
+    part: Range<usize>,
     repeats: Repeats,
-    copied_bytes: &mut usize,
-    reach: &dyn Fn(usize),
+    copied_bytes: &AtomicUsize,
+    packer: &mut Packer,
 ) -> Result<Vec<Document>, SyntaxError> {
+    let text = &stretch.text[part.clone()];
     // kubectl ends the last line, which shows in a block scalar.
     let ending = if text.ends_with('\n') { "" } else { "\n" };
     let mut parser = Parser::new();
     // The parser copies all that it is offered, at four bytes a character.
     parser.set_input(BufReader::new(text.as_bytes().chain(ending.as_bytes())));
-    let (part, (anchors, event, items)) = (offset..offset + text.len(), Default::default());
-    let mut reader =
-        Reader { parser, repeats, anchors, copied_bytes, line: 1, part, event, items, reach };
-
+    let (anchors, event, items) = Default::default();
+    let mut reader = Reader {
+        parser,
+        repeats,
+        anchors,
+        copied_bytes,
+        line: 1,
+        part,
+        event,
+        items,
+        stretch,
+        packer,
+    };
     // The parser panics at a tag that ends in a comma, as in `[test, !, -f]`.
-    let hook = panic::take_hook();
-    panic::set_hook(Box::new(|_| {}));
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| reader.documents()));
-    panic::set_hook(hook);
-
-    let panicked = |_| Err("cannot be read; quote any value that starts with !".into());
-    outcome.unwrap_or_else(panicked).map_err(|cause| {
+    let outcome = unless_it_panics(|| reader.documents());
+    let outcome =
+        outcome.unwrap_or(Err("cannot be read; quote any value that starts with !".into()));
+    outcome.map_err(|cause| {
         // The parser gives no place for these.
         let with_control = || text.lines().position(|line| line.contains(is_forbidden));
         let index = cause.starts_with("control characters").then(with_control).flatten();
         let line = index.map_or(reader.line, |index| index + 1);
         SyntaxError(line, cause + hint(text, line))
     })
+}
+
+/// Prints nothing of a panic in `work`.
+fn unless_it_panics<T>(work: impl FnOnce() -> T) -> Option<T> {
+    thread_local!(static IS_EXPECTED: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| _ = (!IS_EXPECTED.get()).then(|| usual(panic))));
+    });
+    IS_EXPECTED.set(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    IS_EXPECTED.set(false);
+    outcome.ok()
 }
 
 impl Reader<'_> {
@@ -111,9 +154,10 @@ impl Reader<'_> {
         Ok(documents)
     }
 
-    fn spanned(&self, start: usize, value: &Value) -> Spanned {
-        (self.reach)(self.event.end);
-        Spanned { span: start..self.event.end, copy: Some(pack(value)), is_json: false }
+    fn spanned(&mut self, start: usize, value: &Value) -> Spanned {
+        let span = Span::within(self.stretch, start..self.event.end, false);
+        let json = serde_json::to_string(value).expect("a JSON value serialises");
+        Spanned::new(span, &json, self.packer)
     }
 
     /// A list comes back empty, with its items in `self.items`.
@@ -125,7 +169,8 @@ impl Reader<'_> {
         while let Some(event) = self.next()? {
             let start = self.event.start;
             let item = self.value(event, depth + 1)?;
-            self.items.push(self.spanned(start, &item));
+            let item = self.spanned(start, &item);
+            self.items.push(item);
         }
         Ok(Value::Array(Vec::new()))
     }
@@ -140,7 +185,9 @@ impl Reader<'_> {
                 return copy(value, depth, self.copied_bytes);
             }
             EventData::Scalar { anchor, tag, value, style, .. } => {
-                (anchor, scalar::value(tag, value, style == ScalarStyle::Plain)?)
+                let value = scalar::value(tag, value, style == ScalarStyle::Plain)?;
+                let float = value.as_f64().filter(|_| value.is_f64());
+                (anchor, float.map_or(value, compact::number))
             }
             EventData::SequenceStart { anchor, .. } => {
                 let mut items = Vec::new();
@@ -194,7 +241,13 @@ impl Reader<'_> {
                 return Ok(Some(name.to_owned()));
             }
         }
-        scalar::key(self.value(event, depth)?).map(Some)
+        match event {
+            // As a value, `1e10` would become a whole number.
+            EventData::Scalar { anchor: None, tag, value, style, .. } => {
+                scalar::key(scalar::value(tag, value, style == ScalarStyle::Plain)?).map(Some)
+            }
+            _ => scalar::key(self.value(event, depth)?).map(Some),
+        }
     }
 }
 
@@ -207,9 +260,9 @@ fn merge(map: &mut Map<String, Value>, source: Value) -> Result<(), String> {
     Ok(())
 }
 
-fn copy(value: &Value, depth: usize, copied_bytes: &mut usize) -> Result<Value, String> {
-    *copied_bytes += bytes(value, depth)?;
-    if *copied_bytes > COPIED_BYTES {
+fn copy(value: &Value, depth: usize, copied_bytes: &AtomicUsize) -> Result<Value, String> {
+    let bytes = bytes(value, depth)?;
+    if copied_bytes.fetch_add(bytes, Ordering::Relaxed) + bytes > COPIED_BYTES {
         return Err(format!("the aliases expand to over {} MiB", COPIED_BYTES >> 20));
     }
     Ok(value.clone())

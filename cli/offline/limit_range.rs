@@ -4,6 +4,7 @@ use k8s_openapi::api::core::v1::{LimitRange, LimitRangeItem};
 use serde_json::{Map, Value};
 
 use super::Offline;
+use crate::input::entry::Entry;
 use crate::input::item::Item;
 
 const NOTE: &str = "kubernetes.io/limit-ranger";
@@ -18,9 +19,9 @@ pub struct Defaulted {
 /// `None` where nothing changes. A stored pod, or one in a request, has had its defaults.
 pub fn apply(item: &Item, offline: &Offline) -> Option<Defaulted> {
     let is_due = (item.group(), item.kind()) == ("", "Pod") && item.is_manifest();
-    let ranges = is_due.then(|| offline.all("LimitRange", &item.namespace()).collect())?;
+    let ranges = is_due.then(|| offline.all("LimitRange", &item.namespace()))?;
     let sides = defaults_of(ranges)?;
-    let (mut pod, mut defaults, mut clauses) = (item.object.clone(), Vec::new(), Vec::new());
+    let (mut pod, mut defaults, mut clauses) = (item.object().clone(), Vec::new(), Vec::new());
     for (list, noun) in [("containers", "container"), ("initContainers", "init container")] {
         let containers = pod.pointer_mut(&format!("/spec/{list}")).and_then(Value::as_array_mut);
         for (index, container) in containers.into_iter().flatten().enumerate() {
@@ -63,9 +64,11 @@ impl Defaulted {
 }
 
 /// A container's default requests and limits. `None` where the ranges have none.
-fn defaults_of(ranges: Vec<Value>) -> Option<[(&'static str, Map<String, Value>); 2]> {
+fn defaults_of<'e>(
+    ranges: impl Iterator<Item = &'e Entry>,
+) -> Option<[(&'static str, Map<String, Value>); 2]> {
     let specs =
-        ranges.into_iter().filter_map(|it| serde_json::from_value::<LimitRange>(it).ok()?.spec);
+        ranges.filter_map(|it| serde_json::from_str::<LimitRange>(&it.stored_json()).ok()?.spec);
     let (mut requests, mut limits) = (Map::new(), Map::new());
     for item in specs.flat_map(|spec| spec.limits).filter(|item| item.type_ == "Container") {
         let LimitRangeItem { default_request, default, max, min, .. } = &item;

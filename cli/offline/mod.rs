@@ -7,33 +7,61 @@ mod narrowed;
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use spark_sizing_policy::{Cluster, ConfigMapCache, Unavailable, Wanted};
+use ustr::Ustr;
 
 use crate::input::entry::Entry;
-use crate::input::item::{Identity, api_group};
+use crate::input::identity::{Identity, api_group};
+use crate::input::spanned::open;
 use namespace::Namespaces;
 use narrowed::Narrowed;
 
-pub struct Offline<'a> {
-    /// Where an object comes twice, the later one, as `kubectl apply` would leave it.
-    objects: BTreeMap<&'a Identity, &'a Entry>,
-    /// By group, kind and name, for look-ups of what is in no namespace.
-    by_name: HashMap<[&'a str; 3], &'a Entry>,
+/// The objects, for every thread to share.
+pub struct Index<'a> {
+    /// By group, kind and namespace, and then by name. Where an object comes twice, the later one,
+    /// as `kubectl apply` would leave it.
+    objects: HashMap<[Ustr; 3], BTreeMap<Ustr, &'a Entry>>,
     namespaces: &'a Namespaces,
-    config_maps: ConfigMapCache,
     narrowed: Narrowed,
+}
+
+impl<'a> Index<'a> {
+    pub fn new(entries: &'a [Entry], namespaces: &'a Namespaces) -> Self {
+        let mut objects = HashMap::<_, BTreeMap<_, _>>::new();
+        for entry in entries {
+            let Identity { group, kind, namespace, name } = entry.identity;
+            objects.entry([group, kind, namespace]).or_default().insert(name, entry);
+            // Only the look-up knows whether a kind is in a namespace.
+            if kind != "Pod" {
+                objects.entry([group, kind, Ustr::default()]).or_default().insert(name, entry);
+            }
+        }
+        Self { objects, namespaces, narrowed: Narrowed::default() }
+    }
+
+    fn of_kind(
+        &self,
+        group: &str,
+        kind: &str,
+        namespace: &str,
+    ) -> Option<&BTreeMap<Ustr, &'a Entry>> {
+        self.objects.get(&[group, kind, namespace].map(Ustr::from))
+    }
+}
+
+/// One thread's view of them.
+pub struct Offline<'a> {
+    index: &'a Index<'a>,
+    config_maps: ConfigMapCache,
     hides_quotas: Cell<bool>,
     pub answers: RefCell<HashSet<Identity>>,
 }
 
 impl<'a> Offline<'a> {
-    pub fn new(entries: &'a [Entry], namespaces: &'a Namespaces) -> Self {
-        let objects = entries.iter().map(|entry| (&entry.identity, entry)).collect();
-        let key = |it: &'a Identity| [&*it.group, &it.kind, &it.name];
-        let by_name = entries.iter().map(|entry| (key(&entry.identity), entry)).collect();
-        let (config_maps, narrowed, hides_quotas, answers) = Default::default();
-        Self { objects, by_name, namespaces, config_maps, narrowed, hides_quotas, answers }
+    pub fn new(index: &'a Index<'a>) -> Self {
+        let (config_maps, hides_quotas, answers) = Default::default();
+        Self { index, config_maps, hides_quotas, answers }
     }
 
     pub fn without_quotas<T>(&self, work: impl FnOnce() -> T) -> T {
@@ -44,48 +72,40 @@ impl<'a> Offline<'a> {
     }
 
     /// The namespace's objects of one of Kubernetes' core kinds.
-    pub fn all(&self, kind: &str, namespace: &str) -> impl Iterator<Item = Value> {
-        let first =
-            Identity { kind: kind.into(), namespace: namespace.into(), ..Default::default() };
-        let following = self.objects.range::<Identity, _>(first..).map(|(_, entry)| entry);
-        let is_one = move |it: &&&Entry| it.is("", kind) && it.identity.namespace == namespace;
-        following.take_while(is_one).map(|entry| entry.open().object)
+    pub fn all(&self, kind: &str, namespace: &str) -> impl Iterator<Item = &'a Entry> + use<'a> {
+        self.index.of_kind("", kind, namespace).into_iter().flat_map(BTreeMap::values).copied()
     }
 
     /// `None` where neither the input nor a flag gives its labels.
     pub fn namespace(&self, name: &str) -> Option<Value> {
-        self.namespaces.object(name, self.object("", "Namespace", "", name).as_ref())
+        let manifest = self.object("", "Namespace", "", name).map(|json| open(&json));
+        self.index.namespaces.object(name, manifest.as_ref())
     }
 
-    fn object(&self, group: &str, kind: &str, namespace: &str, name: &str) -> Option<Value> {
-        let entry = if namespace.is_empty() {
-            self.by_name.get(&[group, kind, name]).copied()?
-        } else {
-            let [group, kind, namespace, name] = [group, kind, namespace, name].map(str::to_owned);
-            self.objects.get(&Identity { group, kind, namespace, name })?
-        };
-        self.answers.borrow_mut().insert(entry.identity.clone());
-        Some(entry.open().object)
+    fn object(&self, group: &str, kind: &str, namespace: &str, name: &str) -> Option<String> {
+        let entry = self.index.of_kind(group, kind, namespace)?.get(&name.into())?;
+        self.answers.borrow_mut().insert(entry.identity);
+        Some(entry.stored_json())
     }
 }
 
 impl Cluster for Offline<'_> {
     fn get(&self, wanted: &Wanted) -> Result<String, Unavailable> {
         let object = match wanted.kind {
-            "Namespace" => self.namespace(wanted.name),
+            "Namespace" => self.namespace(wanted.name).map(|object| object.to_string()),
             kind => self.object(api_group(wanted.api_version), kind, wanted.namespace, wanted.name),
         };
-        object.map(|object| object.to_string()).ok_or(Unavailable::NotFound)
+        object.ok_or(Unavailable::NotFound)
     }
 
     fn list(&self, wanted: &Wanted) -> Result<String, Unavailable> {
         let all = self.all(wanted.kind, wanted.namespace);
         if let Some(narrowing) = wanted.narrowing {
-            return Ok(self.narrowed.list(wanted, narrowing, all));
+            return Ok(self.index.narrowed.list(wanted, narrowing, all));
         }
         let is_hidden = self.hides_quotas.get() && wanted.kind == "ResourceQuota";
-        let items: Vec<_> = all.filter(|_| !is_hidden).collect();
-        Ok(json!({"items": items}).to_string())
+        let items: Vec<_> = all.filter(|_| !is_hidden).map(Entry::stored_json).collect();
+        Ok(format!(r#"{{"items":[{}]}}"#, items.join(",")))
     }
 
     fn cache(&self) -> Option<&ConfigMapCache> {

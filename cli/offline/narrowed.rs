@@ -1,62 +1,59 @@
 //! Lists that each of many objects asks for. A namespace's objects are opened once for them all.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock};
 
-use serde_json::{Value, json};
 use spark_sizing_policy::{Narrowing, Wanted};
 
-/// By kind, namespace and a label's key, and then by that label's value.
+use crate::input::entry::Entry;
+use crate::input::masked::Mask;
+use crate::input::packed::{Packed, Packer};
+
+/// No selector is applied here, so the phase stays for the policy to read.
+const ALWAYS_KEPT: [&str; 6] = [
+    "metadata.name",
+    "metadata.uid",
+    "metadata.labels",
+    "metadata.creationTimestamp",
+    "metadata.deletionTimestamp",
+    "status.phase",
+];
+
+/// The items for each value of a label.
+type Lists = Arc<OnceLock<HashMap<String, Packed>>>;
+
+/// By kind, namespace and the label's key.
 #[derive(Default)]
-pub struct Narrowed(RefCell<HashMap<[String; 3], HashMap<String, String>>>);
+pub struct Narrowed(Mutex<HashMap<[String; 3], Lists>>);
 
 impl Narrowed {
-    pub fn list(
+    pub fn list<'e>(
         &self,
         wanted: &Wanted,
         narrowing: &Narrowing,
-        all: impl Iterator<Item = Value>,
+        all: impl Iterator<Item = &'e Entry>,
     ) -> String {
         let [key, value] = narrowing.own_label;
-        let mut known = self.0.borrow_mut();
-        let lists = known.entry([wanted.kind, wanted.namespace, key].map(str::to_owned));
-        let lists = lists.or_insert_with(|| by_label(all, key, narrowing.field_masks));
-        lists.get(value).cloned().unwrap_or_else(|| "{}".to_owned())
+        let known = [wanted.kind, wanted.namespace, key].map(str::to_owned);
+        let lists =
+            self.0.lock().expect("nothing panics with it").entry(known).or_default().clone();
+        let lists = lists.get_or_init(|| by_label(all, key, narrowing.field_masks));
+        format!(r#"{{"items":[{}]}}"#, lists.get(value).map(Packed::text).unwrap_or_default())
     }
 }
 
-/// No selector is applied here, so the phase stays for the policy to read.
-fn by_label(
-    all: impl Iterator<Item = Value>,
+fn by_label<'e>(
+    all: impl Iterator<Item = &'e Entry>,
     key: &str,
     masks: &[&str],
-) -> HashMap<String, String> {
-    let masks: Vec<Vec<&str>> = masks
-        .iter()
-        .chain(&["metadata", "status.phase"])
-        .map(|it| it.split('.').collect())
-        .collect();
-    let masks: Vec<&[&str]> = masks.iter().map(Vec::as_slice).collect();
-    let mut lists = HashMap::<String, Vec<Value>>::new();
-    for mut object in all {
-        let Some(value) = object["metadata"]["labels"][key].as_str() else { continue };
-        let list = lists.entry(value.to_owned()).or_default();
-        object["metadata"]["managedFields"].take();
-        prune(&mut object, &masks);
-        list.push(object);
+) -> HashMap<String, Packed> {
+    let mask = Mask::of(masks.iter().copied().chain(ALWAYS_KEPT));
+    let mut lists = HashMap::<String, Vec<String>>::new();
+    for object in all.filter_map(|entry| mask.apply(&entry.stored_json())) {
+        if let Some(value) = object["metadata"]["labels"][key].as_str() {
+            lists.entry(value.to_owned()).or_default().push(object.to_string());
+        }
     }
-    lists.into_iter().map(|(value, items)| (value, json!({"items": items}).to_string())).collect()
-}
-
-fn prune(value: &mut Value, masks: &[&[&str]]) {
-    match value {
-        _ if masks.iter().any(|mask| mask.is_empty()) => {}
-        Value::Array(items) => items.iter_mut().for_each(|item| prune(item, masks)),
-        Value::Object(members) => members.retain(|key, member| {
-            let within: Vec<_> = masks.iter().filter_map(|it| it.strip_prefix(&[&**key])).collect();
-            prune(member, &within);
-            !within.is_empty()
-        }),
-        _ => {}
-    }
+    let mut packer = Packer::default();
+    lists.into_iter().map(|(value, items)| (value, packer.add(&items.join(",")))).collect()
 }

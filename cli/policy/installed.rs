@@ -120,13 +120,13 @@ impl Installed {
         let is_labelled = |object: &Value| {
             self.object_selector.selects(&object["metadata"]["labels"], &|_| true) == Some(true)
         };
-        let is_sent = is_labelled(&item.object)
+        let is_sent = is_labelled(item.outline())
             || (item.is_conf && self.may_select_a_pod_of(item.conf()))
             || old.is_some_and(|old| old.is_object() && is_labelled(old));
-        if !is_sent || self.namespace.as_ref().is_some_and(|own| *own != namespace) {
+        if !is_sent || self.namespace.as_ref().is_some_and(|own| namespace != *own) {
             return Some(false);
         }
-        let by_name = json!({NAME_LABEL: namespace});
+        let by_name = json!({NAME_LABEL: namespace.as_str()});
         self.namespace_selector.selects(&by_name, &|key| key == NAME_LABEL).or_else(|| {
             let labels = &offline.namespace(&namespace)?["metadata"]["labels"];
             self.namespace_selector.selects(labels, &|_| true)

@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use spark_sizing_policy::{Policy, catalogue};
 
 use crate::input::entry::Entry;
-use crate::input::item::{Item, api_group};
+use crate::input::identity::api_group;
+use crate::input::item::Item;
 use crate::input::{Repeats, documents};
 use crate::offline::Offline;
 use crate::problem::{Problem, shown};

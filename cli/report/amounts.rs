@@ -5,7 +5,7 @@ use spark_sizing_policy::{Resources, Size, Total, Verdict};
 use crate::input::item::Item;
 
 /// Some pods, added up.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Pods {
     pub executors: u64,
     pub resources: Resources,
@@ -24,7 +24,7 @@ impl Pods {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct JobSize {
     pub start: Pods,
     /// `None` is unbounded.
@@ -80,7 +80,7 @@ pub enum Replicas {
 
 impl Replicas {
     pub fn of(item: &Item) -> Self {
-        let number = |pointer| item.text(pointer).parse().ok();
+        let number = |pointer| item.object().pointer(pointer)?.as_u64();
         Self::Stated(match item.kind() {
             "Pod" => vec![(!item.has_ended()).into()],
             "DaemonSet" => match number("/status/desiredNumberScheduled") {

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use spark_sizing_policy::{catalogue, conf_entries};
+use spark_sizing_policy::{catalogue, conf_entries, job_name};
+use ustr::Ustr;
 
 use crate::input::entry::Entry;
 use crate::input::item::Item;
@@ -19,7 +20,7 @@ const OPERATORS_LABELS: [(&str, &str); 4] = [
 const APPLICATION_ID: &str = "application id";
 
 /// Namespace, kind and name.
-pub type Key = [String; 3];
+pub type Key = [Ustr; 3];
 
 pub struct JobKeys {
     /// `None` for an object without a name.
@@ -27,7 +28,7 @@ pub struct JobKeys {
     pub owner: Option<Key>,
     pub marks: Vec<Key>,
     /// What the object would call the job. Of these the least wins.
-    pub name: (Naming, String),
+    pub name: (Naming, Ustr),
     /// It has ended, or is held.
     pub is_idle: bool,
 }
@@ -43,14 +44,15 @@ pub enum Naming {
 
 impl JobKeys {
     pub fn of(item: &Item, entry: &Entry) -> Self {
-        let key = |kind: &str, name: &str| [item.namespace(), kind.to_owned(), name.to_owned()];
-        let declared = item.object["metadata"]["annotations"]["spark-sizing/conf"].as_str();
+        let namespace = item.namespace();
+        let key = |kind: &str, name: &str| [namespace, kind.into(), name.into()];
+        let declared = item.outline()["metadata"]["annotations"]["spark-sizing/conf"].as_str();
         let conf: HashMap<_, _> =
             conf_entries(declared.unwrap_or(item.conf())).into_iter().flatten().collect();
-        let setting = |key: &str| conf.get(key).map(String::as_str);
+        let setting = |key: &str| conf.get(key).map(|value| value.trim());
         let operator = OPERATORS_LABELS.iter().find_map(|(label, kind)| {
             let in_conf = || setting(&format!("spark.kubernetes.driver.label.{label}"));
-            Some(key(kind, item.label(label).or_else(in_conf)?))
+            Some(key(kind, item.label(label).or_else(|| (!conf.is_empty()).then(in_conf)?)?))
         });
         let (kind, name) = (item.kind(), item.name());
         let of_group = name.strip_suffix("-podgroup").filter(|_| kind == "PodGroup");
@@ -59,17 +61,17 @@ impl JobKeys {
 
         let names = [
             (Naming::Operator, is_operators(kind).then_some(&*name)),
-            (Naming::Operator, operator.as_ref().map(|[.., name]| &**name)),
-            (Naming::Conf, setting("spark.app.name")),
+            (Naming::Operator, operator.as_ref().map(|[.., name]| name.as_str())),
+            (Naming::Conf, setting("spark.app.name").map(job_name)),
             (Naming::Label, item.label("spark-app-name")),
             (Naming::Holder, owner.as_ref().map(|(_, name)| &**name)),
             (Naming::Object, Some(if item.is_conf { &*entry.source.name } else { &name })),
         ];
-        let named = |(naming, name): (_, Option<&str>)| Some((naming, shown(name?)));
-        let is_named = !item.is_conf && !item.text("/metadata/name").is_empty();
+        let named = |(naming, name): (_, Option<&str>)| Some((naming, shown(name?).into()));
+        let is_named = !item.is_conf && !item.metadata("name").is_empty();
         let id = id.map(|id| key(APPLICATION_ID, id));
         let best_name =
-            names.into_iter().find_map(named).unwrap_or((Naming::Object, String::new()));
+            names.into_iter().find_map(named).unwrap_or((Naming::Object, Ustr::default()));
         Self {
             name: best_name,
             own: is_named.then(|| key(kind, &name)),
@@ -77,6 +79,12 @@ impl JobKeys {
             marks: operator.into_iter().chain(id).filter(|_| !item.is_conf).collect(),
             is_idle: item.has_ended() || item.label("spark-sizing/held").is_some(),
         }
+    }
+
+    /// For one of several things that an object will create, which together are one job.
+    pub fn of_part(holder: &Item, entry: &Entry) -> Self {
+        let keys = Self::of(holder, entry);
+        Self { own: None, marks: keys.own.into_iter().collect(), ..keys }
     }
 
     pub fn holder(&self) -> Option<&Key> {

@@ -34,6 +34,7 @@ pub fn write(
     map.serialize_entry("objects", &Each(objects.map(|it| object(it, report))))?;
     map.serialize_entry("notSpark", &report.others)?;
     map.serialize_entry("notSelected", &report.unselected)?;
+    map.serialize_entry("notJudged", &report.unjudged)?;
     map.serialize_entry("namespaces", &Each(report.namespaces.iter().map(namespace)))?;
     map.serialize_entry("applications", &Each(report.applications.iter().map(application)))?;
     map.serialize_entry(

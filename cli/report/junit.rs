@@ -15,14 +15,19 @@ pub fn write(
     problems: &[Problem],
     fails: &dyn Fn(Status) -> bool,
 ) -> Result<()> {
-    let cases = report.objects.iter().map(|object| (&object.file, case(object, fails)));
+    let cases = report.objects.iter().map(|object| (object.file.as_str(), case(object, fails)));
     let errors = problems.iter().map(|Problem { file, cause }| {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
         status.set_message(text(cause));
-        (file, TestCase::new("input", status))
+        (&**file, TestCase::new("input", status))
+    });
+    let unjudged = report.unjudged.iter().map(|it| {
+        let mut status = TestCaseStatus::skipped();
+        status.set_message(text(&it.cause));
+        (&*it.file, TestCase::new(text(&it.title()), status))
     });
     let mut suites = BTreeMap::new();
-    for (file, mut case) in cases.chain(errors) {
+    for (file, mut case) in cases.chain(unjudged).chain(errors) {
         case.set_classname(text(file));
         suites.entry(file).or_insert_with(|| TestSuite::new(text(file))).add_test_case(case);
     }

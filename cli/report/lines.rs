@@ -46,10 +46,10 @@ impl Lines {
         if entry.is_conf {
             add_value(&mut spots, entry.text(), 1, "", None);
         } else {
-            spots = spots_in(&entry.standing_alone().1, entry.line);
+            spots = spots_in(&entry.standing_alone().1, entry.span.line);
             spots.retain(|spot| !COPIES.iter().any(|copy| spot.path.contains(copy)));
         }
-        Self { first: entry.line, spots, is_conf: entry.is_conf }
+        Self { first: entry.span.line, spots, is_conf: entry.is_conf }
     }
 
     /// Failing a setting or a field, the line of its container, or of the object.

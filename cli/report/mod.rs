@@ -10,10 +10,14 @@ pub mod sarif;
 pub mod text;
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
+use serde::Serialize;
 use spark_sizing_policy::{Filled, Finding, Reservation, Status, Term};
+use ustr::Ustr;
 
+use crate::input::entry::Entry;
+use crate::problem::shown;
 use amounts::{Growth, JobSize, Replicas};
 use job_keys::JobKeys;
 
@@ -29,6 +33,7 @@ pub struct Report {
     pub others: usize,
     /// Spark's objects that no policy selects.
     pub unselected: usize,
+    pub unjudged: Vec<Unjudged>,
     /// The files that were fixed in place.
     pub rewritten: Vec<String>,
 }
@@ -36,17 +41,17 @@ pub struct Report {
 pub struct Checked {
     /// Its place in the input.
     pub index: usize,
-    pub file: String,
+    pub file: Ustr,
     pub line: usize,
-    pub kind: String,
+    pub kind: Ustr,
     /// `None` for a conf.
-    pub namespace: Option<String>,
-    pub name: String,
+    pub namespace: Option<Ustr>,
+    pub name: Ustr,
     /// `None` where the top-level settings applied.
-    pub profile: Option<String>,
+    pub profile: Option<Ustr>,
     pub status: Status,
     pub findings: Vec<Finding>,
-    pub terms: Rc<[Term]>,
+    pub terms: Arc<[Term]>,
     pub reservation: Option<Box<Reservation>>,
     /// For one pod of each of the object's templates.
     pub added: Vec<Growth>,
@@ -54,7 +59,7 @@ pub struct Checked {
     pub with_room: Option<Vec<Growth>>,
     pub replicas: Replicas,
     pub filled: Vec<Filled>,
-    pub size: Option<JobSize>,
+    pub size: Option<Arc<JobSize>>,
     pub keys: JobKeys,
     /// Its place among the report's applications.
     pub application: usize,
@@ -66,14 +71,37 @@ impl Checked {
     pub fn title(&self) -> String {
         match &self.namespace {
             Some(namespace) => format!("{} {namespace}/{}", self.kind, self.name),
-            None => self.kind.clone(),
+            None => self.kind.to_string(),
         }
+    }
+}
+
+/// One of Spark's objects, or a part of one, whose sizes cannot be read.
+#[derive(Serialize)]
+pub struct Unjudged {
+    pub file: String,
+    pub line: usize,
+    pub kind: String,
+    pub namespace: String,
+    pub name: String,
+    pub cause: String,
+}
+
+impl Unjudged {
+    pub fn new(entry: &Entry, name: String, cause: String) -> Self {
+        let [kind, namespace] = [entry.identity.kind, entry.identity.namespace].map(shown);
+        let (file, line) = (entry.source.name.clone(), entry.span.line);
+        Self { file, line, kind, namespace, name: shown(name), cause: shown(cause) }
+    }
+
+    pub fn title(&self) -> String {
+        format!("{} {}/{}", self.kind, self.namespace, self.name)
     }
 }
 
 /// One job or standalone cluster.
 pub struct Application {
-    pub namespace: Option<String>,
+    pub namespace: Option<Ustr>,
     pub name: String,
     /// The gravest of its objects'.
     pub status: Status,
@@ -106,7 +134,7 @@ impl Report {
 #[derive(Default)]
 pub struct Namespace {
     /// `None` for the confs.
-    pub name: Option<String>,
+    pub name: Option<Ustr>,
     pub verdicts: BTreeMap<Status, usize>,
     pub added: Growth,
     /// What would be added if its quotas had room.

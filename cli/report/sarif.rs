@@ -15,7 +15,6 @@ use super::lines::Lines;
 use super::{Checked, Report};
 use crate::input::Input;
 use crate::input::entry::Entry;
-use crate::problem::Problem;
 
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
@@ -32,9 +31,13 @@ pub fn write(
         .name(crate::command::NAME)
         .version(env!("CARGO_PKG_VERSION"))
         .rules(rules().map(descriptor).collect::<Vec<_>>());
+    let errors = input.problems.iter().map(|problem| notification("error", &problem.to_string()));
+    let unjudged = report.unjudged.iter().map(|it| {
+        notification("warning", &format!("{}: {} is not judged: {}", it.file, it.title(), it.cause))
+    });
     let invocation = Invocation::builder()
         .execution_successful(input.problems.is_empty())
-        .tool_execution_notifications(input.problems.iter().map(notification).collect::<Vec<_>>());
+        .tool_execution_notifications(errors.chain(unjudged).collect::<Vec<_>>());
     let run = Run::builder()
         .tool(Tool::builder().driver(driver.build()).build())
         .invocations([invocation.build()])
@@ -78,9 +81,9 @@ fn results(object: &Checked, entry: &Entry, fails: &dyn Fn(Status) -> bool) -> V
     object.findings.iter().map(result).collect()
 }
 
-fn notification(problem: &Problem) -> Notification {
-    let message = Message::builder().text(plain(&problem.to_string())).build();
-    Notification::builder().level("error").message(message).build()
+fn notification(level: &str, text: &str) -> Notification {
+    let message = Message::builder().text(plain(text)).build();
+    Notification::builder().level(level).message(message).build()
 }
 
 /// In a message, square brackets make a link.

@@ -1,21 +1,29 @@
 //! The report for people: every object, with its sum.
 
+use std::collections::HashMap;
 use std::io::{Result, Write};
+use std::sync::Arc;
 
 use anstyle::{AnsiColor, Style};
 use spark_sizing_policy::{Finding, Reservation, Status, Term};
 use tabular::{Row, Table};
 
 use super::amounts::Growth;
-use super::{Checked, Namespace, Report, action};
+use super::{Checked, Namespace, Report, Unjudged, action};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const CONFS: &str = "(confs)";
 
 pub fn write(out: &mut impl Write, report: &Report) -> Result<()> {
+    // Pods that are alike share their terms.
+    let mut tables = HashMap::<_, Vec<u8>>::new();
     for object in &report.objects {
-        write_object(out, object)?;
+        let table = tables.entry(Arc::as_ptr(&object.terms)).or_default();
+        if table.is_empty() {
+            write_terms(table, &*object.terms)?;
+        }
+        write_object(out, object, table)?;
     }
     write_summary(out, report)
 }
@@ -23,6 +31,13 @@ pub fn write(out: &mut impl Write, report: &Report) -> Result<()> {
 pub fn write_summary(out: &mut impl Write, report: &Report) -> Result<()> {
     for file in &report.rewritten {
         writeln!(out, "Fixed in place: {file}")?;
+    }
+    for it @ Unjudged { file, line, cause, .. } in &report.unjudged {
+        writeln!(
+            out,
+            "Spark's, and not judged: {BOLD}{}{BOLD:#} {DIM}({file}:{line}){DIM:#}: {cause}.",
+            it.title()
+        )?;
     }
     let Report { settings, others, unselected, .. } = report;
     writeln!(out, "{DIM}Settings: {settings}. Objects that are not Spark's: {others}.{DIM:#}")?;
@@ -33,7 +48,11 @@ pub fn write_summary(out: &mut impl Write, report: &Report) -> Result<()> {
         )?;
     }
     if report.objects.is_empty() {
-        return if *unselected == 0 { writeln!(out, "No Spark objects.") } else { Ok(()) };
+        return if *unselected == 0 && report.unjudged.is_empty() {
+            writeln!(out, "No Spark objects.")
+        } else {
+            Ok(())
+        };
     }
     let names = [
         "NAMESPACE",
@@ -94,7 +113,7 @@ pub fn under(profile: Option<&str>) -> String {
     profile.map(|name| format!(" under profile {name}")).unwrap_or_default()
 }
 
-fn write_object(out: &mut impl Write, object: &Checked) -> Result<()> {
+fn write_object(out: &mut impl Write, object: &Checked, terms: &[u8]) -> Result<()> {
     let (word, title) = (verdict(object.status), object.title());
     let profile = under(object.profile.as_deref());
     writeln!(out, "{word} {BOLD}{title}{BOLD:#}{profile} {DIM}({}){DIM:#}", object.file)?;
@@ -105,7 +124,7 @@ fn write_object(out: &mut impl Write, object: &Checked) -> Result<()> {
         )?;
     }
     object.findings.iter().try_for_each(|finding| write_finding(out, finding))?;
-    write_terms(out, &*object.terms)?;
+    out.write_all(terms)?;
     if let Some(reservation) = &object.reservation {
         write_reservation(out, reservation)?;
     }

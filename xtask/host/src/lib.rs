@@ -1,5 +1,6 @@
 //! Runs a policy module as Kubewarden does: compiled once, then a fresh instance for each call.
 
+pub mod dump;
 pub mod large;
 pub mod limits;
 pub mod meter;

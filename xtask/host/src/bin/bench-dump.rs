@@ -8,27 +8,23 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use anyhow::{Context, Result, bail, ensure};
-use policy_host::fixtures::{self, Capture};
-use serde_json::{Value, json};
+use policy_host::dump::{Format, write_pods};
+use policy_host::fixtures;
+use serde_json::Value;
 
 const FEW: usize = 10_000;
 const MANY: usize = 100_000;
 /// For ten times the pods.
 const MOST_GROWTH: f64 = 14.0;
-const MOST_JSON_BYTES: u64 = 1_000_000_000;
+const MOST_BYTES: u64 = 256_000_000;
+/// Of the time in which Python loads the JSON.
+const MOST_JSON_SHARE: f64 = 0.5;
+const MOST_YAML_SHARE: f64 = 1.25;
 const WORKERS: usize = 1_000;
 /// For a ConfigMap of 20,000 keys, against one of a single key.
 const MOST_SHARING_GROWTH: f64 = 3.0;
 const LOG_BYTES: usize = 1_000_000_000;
 const MOST_HISTORY_BYTES: u64 = 100_000_000;
-const NAME: &str = "pod-name-here";
-const NAMESPACE: &str = "namespace-here";
-
-#[derive(Clone, Copy, PartialEq)]
-enum Format {
-    Json,
-    Yaml,
-}
 
 struct Run {
     file_bytes: u64,
@@ -44,27 +40,27 @@ fn main() -> Result<()> {
     let dump = directory.join("dump");
     let mut missed = Vec::new();
 
-    println!(
-        "{:<8} {:>7} {:>8} {:>8} {:>8} {:>7}",
-        "Format", "Pods", "Size", "Time", "Memory", "Growth"
-    );
-    for (name, format) in [("json", Format::Json), ("yaml", Format::Yaml)] {
-        let mut first = None;
-        for pods in [FEW, MANY] {
-            write_pods(&dump, format, pods)?;
-            let Run { file_bytes, seconds, peak_bytes } = measure(command, "check", &dump)?;
-            let growth = seconds / *first.get_or_insert(seconds);
-            let [size, memory] = [file_bytes, peak_bytes].map(|bytes| bytes / 1_000_000);
-            println!(
-                "{name:<8} {pods:>7} {size:>5} MB {seconds:>6.1} s {memory:>5} MB {growth:>7.1}"
-            );
-            missed.extend((growth > MOST_GROWTH).then(|| format!("{name} time")));
-            missed.extend(
-                (format == Format::Json && peak_bytes > MOST_JSON_BYTES)
-                    .then(|| format!("{name} memory")),
-            );
+    println!("Format    Pods     Size     Time   Memory  Growth  x Python");
+    let mut python = 0.0;
+    for (name, format, most) in
+        [("json", Format::Json, MOST_JSON_SHARE), ("yaml", Format::Yaml, MOST_YAML_SHARE)]
+    {
+        write_pods(&dump, format, FEW)?;
+        let of_few = measure(command, "check", &dump)?.seconds;
+        write_pods(&dump, format, MANY)?;
+        if format == Format::Json {
+            python = time_python(&dump)?;
         }
+        let Run { file_bytes, seconds, peak_bytes } = measure(command, "check", &dump)?;
+        let (growth, share) = (seconds / of_few, seconds / python);
+        let [size, memory] = [file_bytes, peak_bytes].map(|bytes| bytes / 1_000_000);
+        println!(
+            "{name:<6} {MANY:>7} {size:>5} MB {seconds:>6.1} s {memory:>5} MB {growth:>7.1} {share:>9.2}"
+        );
+        missed.extend((growth > MOST_GROWTH || share > most).then(|| format!("{name} time")));
+        missed.extend((peak_bytes > MOST_BYTES).then(|| format!("{name} memory")));
     }
+    println!("Python's json.load takes {python:.1} s");
 
     let with_keys =
         |keys| write_workers(&dump, keys).and_then(|()| measure(command, "check", &dump));
@@ -102,43 +98,19 @@ fn measure(command: &Path, verb: &str, dump: &Path) -> Result<Run> {
     })
 }
 
+/// Of the call alone, without the time in which Python starts, or frees what it has built.
+fn time_python(dump: &Path) -> Result<f64> {
+    let script = "import json, os, sys, time; start = time.monotonic(); kept = json.load(open(sys.argv[1])); \
+        print(time.monotonic() - start, flush=True); os._exit(0)";
+    let output =
+        Command::new("python3").args(["-c", script]).arg(dump).output().context("python3")?;
+    String::from_utf8(output.stdout)?.trim().parse().context("Python could not load the dump")
+}
+
 fn peak_of(process: u32) -> Option<u64> {
     let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     let kibibytes = status.split_once("VmHWM:")?.1.split_whitespace().next()?;
     Some(kibibytes.parse::<u64>().ok()? * 1024)
-}
-
-/// Real executors, every tenth pod a worker to fix, without the managed fields that kubectl hides.
-fn write_pods(path: &Path, format: Format, pods: usize) -> Result<()> {
-    let mut executor =
-        Capture::load("jvm-defaults")?.requests.pop().context("no executor")?["object"].take();
-    executor["metadata"]["managedFields"].take();
-    let spec = fixtures::example("worker-sized")?[0]["spec"]["template"]["spec"].take();
-    let as_item = |mut pod: Value| {
-        pod["metadata"]["name"] = NAME.into();
-        pod["metadata"]["namespace"] = NAMESPACE.into();
-        match format {
-            Format::Json => Ok(pod.to_string()),
-            Format::Yaml => serde_saphyr::to_string(&[pod]),
-        }
-    };
-    let worker = as_item(json!({"apiVersion": "v1", "kind": "Pod", "spec": spec}))?;
-    let executor = as_item(executor)?;
-    let [start, between, end] = match format {
-        Format::Json => [r#"{"apiVersion": "v1", "items": ["#, ",\n", r#"], "kind": "List"}"#],
-        Format::Yaml => ["apiVersion: v1\nitems:\n", "", "kind: List\n"],
-    };
-
-    let mut file = BufWriter::new(File::create(path)?);
-    for index in 0..pods {
-        let pod = if index % 10 == 0 { &worker } else { &executor };
-        let pod = pod
-            .replace(NAMESPACE, &format!("team-{}", index % 49))
-            .replace(NAME, &format!("pod-{index}"));
-        write!(file, "{}{pod}", if index == 0 { start } else { between })?;
-    }
-    writeln!(file, "{end}")?;
-    Ok(file.flush()?)
 }
 
 fn write_workers(path: &Path, keys: usize) -> Result<()> {
