@@ -10,6 +10,7 @@ MAXIMUM = "spark.dynamicAllocation.maxExecutors"
 GPUS = {
     "spark.executor.resource.gpu.vendor": "example.com",
     "spark.executor.resource.gpu.amount": "1",
+    "spark.executor.resource.gpu.discoveryScript": "/opt/gpus.sh",
     "spark.task.resource.gpu.amount": "1",
 }
 OFF_HEAP = {"spark.memory.offHeap.enabled": "true"}
