@@ -13,6 +13,7 @@ mod plan;
 mod policy;
 mod problem;
 mod progress;
+mod recommend;
 mod report;
 mod yaml;
 
@@ -37,6 +38,11 @@ enum Command {
     /// Show the policy's verdict on manifests, cluster dumps and Spark confs
     #[command(after_help = EXIT_HELP)]
     Check(check::Check),
+    /// Propose sizes for jobs from the event logs of their past runs
+    #[command(
+        after_help = "Exit status: 0, or 2 for input that cannot be read. Other logs are still reported."
+    )]
+    Recommend(recommend::Recommend),
     /// Report what the policy has denied, capped, held, fixed and warned about, from its server's log
     #[command(after_help = "Exit status: 0, or 2 for unreadable input.")]
     History(history::History),
@@ -50,6 +56,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Plan(plan) => plan.run(),
         Command::Check(check) => check.run(),
+        Command::Recommend(recommend) => recommend.run(),
         Command::History(history) => history.run(),
         Command::Explain(explain) => command::print(explain.text()),
         Command::Completions { shell } => command::print(completions(shell)),

@@ -1,6 +1,7 @@
 //! Why a file got no verdict.
 
 use std::fmt;
+use std::path::Path;
 
 use serde::Serialize;
 use spark_sizing_policy::printable;
@@ -16,6 +17,11 @@ pub struct Problem {
 impl Problem {
     pub fn new(file: impl fmt::Display, cause: impl fmt::Display) -> Self {
         Self { file: shown(file), cause: shown(cause) }
+    }
+
+    pub fn of_walk(error: &walkdir::Error, root: &Path) -> Self {
+        let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
+        Self::new(error.path().unwrap_or(root).display(), cause)
     }
 }
 

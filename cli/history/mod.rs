@@ -57,11 +57,7 @@ impl History {
                 let read = match entry {
                     Ok(entry) if entry.file_type().is_dir() => Ok(()),
                     Ok(entry) => self.read_file(entry.path(), &mut tally),
-                    Err(error) => {
-                        let path = error.path().unwrap_or(input).display().to_string();
-                        let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
-                        Err(Problem::new(path, cause))
-                    }
+                    Err(error) => Err(Problem::of_walk(&error, input)),
                 };
                 problems.extend(read.err());
             }

@@ -25,6 +25,7 @@ pub use rule::{Rule, rules};
 pub use size::{Reservation, Size, Total};
 pub use terms::Term;
 pub use text::{
-    conf_entries, conf_keys, conf_namespace, conf_with, job_name, printable, spark_env,
+    conf_entries, conf_keys, conf_mebibytes, conf_namespace, conf_with, job_name, printable,
+    spark_env,
 };
 pub use verdict::Verdict;

@@ -5,6 +5,7 @@ use crate::model::job_name;
 use crate::properties;
 use crate::shell::Variables;
 use crate::spark::launch;
+use crate::units::spark_size::{self, Suffix};
 
 /// At most `limit` bytes of `text`, with `?` for anything that could steer a terminal or a log.
 pub fn printable(text: &str, limit: usize) -> String {
@@ -35,6 +36,12 @@ pub fn conf_entries(conf: &str) -> Result<Vec<(String, String)>, String> {
 /// keeps its bytes. `None` where no entry sets it.
 pub fn conf_with(conf: &str, key: &str, value: &str) -> Option<String> {
     properties::replaced(conf, key, value)
+}
+
+/// A size as Spark reads it, such as `4g`, in MiB. A bare number is in MiB too.
+pub fn conf_mebibytes(size: &str) -> Option<u64> {
+    let size = spark_size::parse(size)?;
+    Some(if size.suffix == Suffix::Missing { size.amount } else { size.amount >> 20 })
 }
 
 /// A job's name without the query of a URL that Spark took it from, which may be a secret.

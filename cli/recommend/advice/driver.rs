@@ -1,0 +1,37 @@
+//! The driver's heap.
+
+use super::heap::SMALLEST;
+use super::{Adviser, Setting, most, raises};
+use crate::recommend::declared::{HEARTBEAT, Role};
+use crate::recommend::log::run::Run;
+
+/// It is sampled less often than an executor.
+const OVER_PEAK: f64 = 1.35;
+/// Results are held as bytes and as objects at once, between two samples.
+const OVER_RESULTS: f64 = 2.0;
+const AT_REST: f64 = 256.0;
+
+impl Adviser<'_> {
+    pub(super) fn driver_heap(&self) -> Setting {
+        let (key, present) = (Role::DRIVER.heap, self.job.present.driver.heap);
+        let measure_with =
+            format!("spark.eventLog.logStageExecutorMetrics=true and {HEARTBEAT}=1s");
+        let runs = match self.measuring(key, present, |run| run.driver.is_measured, &measure_with) {
+            Ok(runs) => runs,
+            Err(setting) => return setting,
+        };
+        let (peak, results) =
+            (most(&runs, |run| run.driver.peaks.heap), most(&runs, |run| run.largest_result));
+        let mut evidence = format!(
+            "The heap peaked at {peak}Mi, and one stage sent it at most {results}Mi of results."
+        );
+        let need = (peak * OVER_PEAK).max(for_results(runs.into_iter())).max(SMALLEST);
+        let need = raises::DRIVER_HEAP.above_failures(self.job, need, &mut evidence);
+        Setting::towards(key, present, need, &evidence)
+    }
+}
+
+/// The MiB of heap that takes the largest of these runs' results.
+pub(super) fn for_results<'r>(runs: impl Iterator<Item = &'r Run>) -> f64 {
+    AT_REST + most(&Vec::from_iter(runs), |run| run.largest_result) * OVER_RESULTS
+}

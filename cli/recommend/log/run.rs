@@ -1,0 +1,92 @@
+//! What is known of one run. Sizes are in bytes, and times in milliseconds.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+pub use super::events::Peaks;
+use super::failure::Failure;
+use super::slots::{Period, Slots};
+use crate::recommend::declared::Declared;
+
+/// Why a log does not hold its whole run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Gap {
+    InProgress,
+    Compacted,
+    CutShort,
+}
+
+pub struct Run {
+    pub file: String,
+    /// Tells it from a copy of another log.
+    pub id: String,
+    pub name: String,
+    pub namespace: Option<String>,
+    pub period: Period,
+    pub declared: Declared,
+    pub gap: Option<Gap>,
+    /// One of its jobs or queries failed, or it exited with an error.
+    pub has_failed: bool,
+    pub failures: BTreeSet<Failure>,
+    pub tasks: Totals,
+    /// Those of the default resource profile or, under a local master, the driver.
+    pub executors: Usage,
+    pub driver: Usage,
+    pub slots: Slots,
+    /// Each time that an executor had no task, with whether one then came.
+    pub idle: Vec<(i64, bool)>,
+    pub has_other_profiles: bool,
+    pub uses_python: bool,
+    pub caches: bool,
+    pub has_cached_on_disk: bool,
+    /// The most that the tasks of one stage sent to the driver.
+    pub largest_result: i64,
+}
+
+/// Of every task, as the History Server adds them up.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Totals {
+    pub completed: u64,
+    pub failed: u64,
+    pub killed: u64,
+    pub executor_run_time: i64,
+    /// In nanoseconds, and without Python's.
+    pub executor_cpu_time: i64,
+    pub jvm_gc_time: i64,
+    pub memory_bytes_spilled: i64,
+}
+
+/// The most of any one process in a role.
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    pub peaks: Peaks,
+    /// Its memory was sampled often enough for the peaks to be believed.
+    pub is_measured: bool,
+    /// What its tasks may need of Spark's pool at once.
+    pub execution: i64,
+    /// That pool, which is on the heap.
+    pub pool: i64,
+}
+
+impl Run {
+    pub fn ran_out_of_memory(&self) -> bool {
+        self.failures.iter().any(|failure| failure.is_of_memory())
+    }
+
+    /// Only such a run shows that less would do.
+    pub fn is_sound(&self) -> bool {
+        self.gap.is_none() && !self.has_failed && !self.ran_out_of_memory()
+    }
+
+    pub fn outcome(&self) -> &'static str {
+        match self.gap {
+            _ if self.has_failed => "failed",
+            Some(Gap::InProgress) => "in progress",
+            Some(Gap::Compacted) => "compacted",
+            Some(Gap::CutShort) => "cut short",
+            None => "succeeded",
+        }
+    }
+}
