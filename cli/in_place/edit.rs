@@ -238,7 +238,8 @@ impl Editor<'_> {
             {
                 format!("  {}", self.on_one_line(value))
             }
-            _ => self.on_one_line(value),
+            _ => spelling::quoted_like(&self.text[node.span.clone()], value)
+                .unwrap_or_else(|| self.on_one_line(value)),
         };
         let space = if node.span.is_empty() { " " } else { "" };
         self.splices.push((node.span.clone(), format!("{space}{anchor}{text}")));

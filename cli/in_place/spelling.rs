@@ -22,6 +22,14 @@ pub fn member(key: Option<&str>, value: &Value, column: usize) -> String {
     }
 }
 
+/// A word in the quotes that the `old` value had, if any.
+pub fn quoted_like(old: &str, new: &Value) -> Option<String> {
+    let quote = old.chars().next().filter(|first| ['"', '\''].contains(first))?;
+    let word =
+        new.as_str().filter(|it| it.chars().all(|c| c.is_ascii_alphanumeric() || c == '.'))?;
+    Some(format!("{quote}{word}{quote}"))
+}
+
 /// `text` in place of a literal block's `body`: its header's indicator, and its lines. `None` where
 /// a block cannot hold it exactly.
 pub fn literal(indicator: &str, body: &str, text: &str) -> Option<(&'static str, String)> {
