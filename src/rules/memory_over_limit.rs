@@ -65,7 +65,7 @@ fn over_limit(pod: &Pod, workload: &Workload, settings: &Settings) -> Option<Vec
         let name = text::name(&size.setting.name);
         let advice = if is_pool {
             format!("Raise the limit to {need}, or remove {name} to have it derived.")
-        } else if pod.is_planned() {
+        } else if pod.is_planned() && name != pod.term(Launcher::memory) {
             format!("Remove {name}, and set {}.", pod.term(Launcher::memory))
         } else if pod.context.is_built_by_spark {
             format!(
