@@ -14,15 +14,19 @@ pub const INITIAL: &str = "spark.dynamicAllocation.initialExecutors";
 pub const MAXIMUM: &str = "spark.dynamicAllocation.maxExecutors";
 pub const IDLE_TIMEOUT: &str = "spark.dynamicAllocation.executorIdleTimeout";
 pub const POLLING: &str = "spark.executor.metrics.pollingInterval";
-pub const HEARTBEAT: &str = "spark.executor.heartbeatInterval";
+const HEARTBEAT: &str = "spark.executor.heartbeatInterval";
 const DRIVER_POLLING: &str = "spark.driver.metrics.pollingInterval";
 const FRACTION: &str = "spark.memory.fraction";
 const TASK_CPUS: &str = "spark.task.cpus";
 const HAS_OFF_HEAP: &str = "spark.memory.offHeap.enabled";
-const FACTOR: &str = "spark.kubernetes.memoryOverheadFactor";
+pub const FACTOR: &str = "spark.kubernetes.memoryOverheadFactor";
 const LANGUAGE: &str = "spark.kubernetes.resource.type";
+/// Apache's operator ends an application that has fewer executors than these fields of its own.
+pub const REQUIRED: [&str; 2] = ["instanceConfig.initExecutors", "instanceConfig.minExecutors"];
 
-const KEYS: [&str; 30] = [
+const KEYS: [&str; 32] = [
+    REQUIRED[0],
+    REQUIRED[1],
     CORES,
     INSTANCES,
     PYSPARK,
@@ -111,18 +115,15 @@ impl Declared {
         self.is_python = get(LANGUAGE) == "python";
     }
 
-    /// Only a switch, or a number with its unit, is taken.
     pub fn set(&mut self, key: &str, value: &str) {
-        let value = value.trim();
-        let unit = value.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
-        let is_amount = (1..=12).contains(&(value.len() - unit.len()))
-            && unit.len() <= 3
-            && unit.chars().all(|c| c.is_ascii_alphabetic());
-        let is_switch = value.to_lowercase().parse::<bool>().is_ok();
-        if let Some(key) = KEYS.into_iter().find(|it| *it == key).filter(|_| is_amount || is_switch)
-        {
-            self.values.insert(key, value.to_owned());
+        if let Some(key) = KEYS.into_iter().find(|it| *it == key).filter(|_| is_plain(value)) {
+            self.values.insert(key, value.trim().to_owned());
         }
+    }
+
+    /// Such as a variable.
+    pub fn is_unreadable(key: &str, value: &str) -> bool {
+        KEYS.contains(&key) && !is_plain(value)
     }
 
     /// A variable may have set it, which only the default resource profile shows.
@@ -165,9 +166,11 @@ impl Declared {
     }
 
     pub fn driver_polling(&self) -> i64 {
-        self.milliseconds(DRIVER_POLLING, "ms")
-            .or(self.milliseconds(HEARTBEAT, "ms"))
-            .unwrap_or(10_000)
+        self.milliseconds(DRIVER_POLLING, "ms").unwrap_or(self.heartbeat())
+    }
+
+    pub fn heartbeat(&self) -> i64 {
+        self.milliseconds(HEARTBEAT, "ms").unwrap_or(10_000).min(i64::from(u32::MAX))
     }
 
     fn fraction(&self, key: &str) -> Option<f64> {
@@ -226,4 +229,14 @@ impl Declared {
             }
         })
     }
+}
+
+/// A switch, or a number with its unit, which can be no secret.
+fn is_plain(value: &str) -> bool {
+    let value = value.trim();
+    let unit = value.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let is_amount = (1..=12).contains(&(value.len() - unit.len()))
+        && unit.len() <= 3
+        && unit.chars().all(|c| c.is_ascii_alphabetic());
+    is_amount || value.to_lowercase().parse::<bool>().is_ok()
 }

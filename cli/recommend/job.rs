@@ -55,7 +55,7 @@ impl Size {
         f64::from(self.declared.count(CORES).unwrap_or(1)) / self.declared.task_cpus()
     }
 
-    fn is_same(&self, other: &Self) -> bool {
+    pub fn is_same(&self, other: &Self) -> bool {
         let traits = |size: &Self| {
             let (declared, memory) = (&size.declared, |pod: Pod| [pod.heap, pod.overhead]);
             let sizes = (
@@ -98,6 +98,11 @@ impl Job {
 
     pub fn at_present(&self) -> impl Iterator<Item = &Run> + Clone {
         self.runs.iter().filter(|it| it.size.is_same(&self.present)).map(|it| &it.run)
+    }
+
+    /// Those at any size, but for those with more tasks at once, whose needs say nothing of these.
+    pub fn comparable(&self) -> impl Iterator<Item = &SizedRun> + Clone {
+        self.runs.iter().filter(|it| it.size.tasks_at_once() <= self.present.tasks_at_once())
     }
 
     /// The complete and successful ones at its present size.

@@ -28,6 +28,7 @@ use crate::{in_place, parallel};
 use job::{Job, Size, SizedRun};
 use proposal::Proposal;
 use report::Report;
+use target::Pair;
 
 #[derive(Args)]
 pub struct Recommend {
@@ -73,49 +74,30 @@ impl Recommend {
         let policies = self.policy.as_deref().map(Policies::load).transpose()?;
         let mut problems = Vec::new();
         let mut jobs = Job::gather(self.read_runs(&mut problems));
-        let (mut file, declared) = match &self.file {
-            Some(path) if !jobs.is_empty() => target::read(path, &self.namespaces.assumed, &jobs)
-                .unwrap_or_else(|problem| {
-                    problems.push(problem);
-                    Default::default()
-                }),
-            _ => <(Input, Vec<_>)>::default(),
-        };
-        for (place, index) in &declared {
-            let stated = target::stated(&file.entries[*index].open());
-            jobs[*place].present =
-                jobs[*place].present.with(stated.iter().map(|(key, it)| (&**key, &**it)));
-        }
+        let target = self.file.as_deref().filter(|_| !jobs.is_empty());
+        let target = target.map(|path| target::read(path, &self.namespaces.assumed, &jobs));
+        let (mut file, pairs) = target
+            .and_then(|it| it.map_err(|problem| problems.push(problem)).ok())
+            .unwrap_or_default();
+        pairs.iter().for_each(|pair| jobs[pair.job].present = pair.size.clone());
 
         let policies = policies.unwrap_or_else(|| Policies::defaults(&file.entries));
         let index = Index::new(&file.entries, &self.namespaces);
         let offline = Offline::new(&index);
-        let propose = |(place, entry): (usize, Option<usize>)| {
-            let item = entry.map(|index| file.entries[index].open());
-            let advice = advice::of(&jobs[place], self.min_runs.get());
-            (
-                entry,
-                Proposal::new(
-                    &jobs[place],
-                    advice,
-                    item,
-                    &self.namespaces.assumed,
-                    &policies,
-                    &offline,
-                ),
-            )
+        let propose = |job, pair: Option<&Pair>| {
+            let mut advice = advice::of(job, self.min_runs.get());
+            advice.notes.extend(pair.into_iter().flat_map(|it| it.notes.clone()));
+            let own = pair.map(|it| file.entries[it.entry].open());
+            Proposal::new(job, advice, own, &self.namespaces.assumed, &policies, &offline)
         };
-        let (entries, mut proposals): (Vec<_>, Vec<_>) = match declared.is_empty() {
-            true => (0..jobs.len()).map(|place| propose((place, None))).unzip(),
-            false => declared.iter().map(|(place, index)| propose((*place, Some(*index)))).unzip(),
+        let mut proposals: Vec<_> = match pairs.is_empty() {
+            true => jobs.iter().map(|job| propose(job, None)).collect(),
+            false => pairs.iter().map(|pair| propose(&jobs[pair.job], Some(pair))).collect(),
         };
-        for (entry, proposal) in entries.into_iter().zip(&proposals) {
-            if let Some((index, item)) = entry.zip(proposal.to_write()) {
-                file.entries[index].patched = Some(Packed::of(&item.json));
-            }
+        let mut rewritten = Vec::new();
+        if self.in_place && !pairs.is_empty() {
+            rewritten = write_in_place(&mut file, &pairs, &proposals, &mut problems);
         }
-        let rewritten = if self.in_place { in_place::rewrite(&mut file) } else { Vec::new() };
-        problems.append(&mut file.problems);
 
         proposals.sort_by(|one, other| other.waste.total_cmp(&one.waste));
         if self.emit.is_some() && proposals.len() > 1 {
@@ -130,7 +112,8 @@ impl Recommend {
             rewritten: &rewritten,
             settings: &policies.description,
         };
-        command::written(self.write(&report))?;
+        let is_for_unread = self.file.is_some() && pairs.is_empty();
+        command::written(self.write(&report, is_for_unread))?;
         let are_problems_told = self.emit.is_some() && !matches!(self.output, Output::Text);
         Ok(Outcome { problems, are_problems_told, fails: false })
     }
@@ -154,12 +137,11 @@ impl Recommend {
             .collect()
     }
 
-    fn write(&self, report: &Report) -> io::Result<()> {
-        if let (Some(Emit::Conf), [proposal]) = (self.emit, report.proposals) {
-            let changes = proposal.advice.changes().filter(|_| proposal.to_write().is_some());
-            changes
-                .into_iter()
-                .try_for_each(|(key, value)| writeln!(io::stdout(), "{key}={value}"))?;
+    fn write(&self, report: &Report, is_for_unread: bool) -> io::Result<()> {
+        if let (Some(Emit::Conf), [proposal], false) = (self.emit, report.proposals, is_for_unread)
+        {
+            let mut changes = proposal.advice.changes().filter(|_| proposal.to_write().is_some());
+            changes.try_for_each(|(key, value)| writeln!(io::stdout(), "{key}={value}"))?;
         }
         let out = &mut command::report_stream(self.emit.is_some());
         match self.output {
@@ -169,4 +151,24 @@ impl Recommend {
         }
         out.flush()
     }
+}
+
+/// Gives the files that it changed. A log that could not be read may be of the largest run.
+fn write_in_place(
+    file: &mut Input,
+    pairs: &[Pair],
+    proposals: &[Proposal],
+    problems: &mut Vec<Problem>,
+) -> Vec<String> {
+    if !problems.is_empty() {
+        problems
+            .push(Problem::new("--in-place", "nothing is written while some log cannot be read"));
+        return Vec::new();
+    }
+    for (pair, proposal) in pairs.iter().zip(proposals) {
+        file.entries[pair.entry].patched = proposal.to_write().map(|item| Packed::of(&item.json));
+    }
+    let rewritten = in_place::rewrite(file);
+    problems.append(&mut file.problems);
+    rewritten
 }

@@ -1,9 +1,10 @@
-//! The name under which a job's runs are gathered.
+//! The name under which a job's runs are gathered, and by which its file is matched.
 
 use std::collections::HashMap;
 
 use spark_sizing_policy::job_name;
 
+use super::job::Job;
 use crate::offline::namespace;
 use crate::problem::shown;
 
@@ -21,8 +22,27 @@ pub fn job(name: &str) -> String {
     shown(job_name(name))
 }
 
-/// A manifest's name has only what Kubernetes allows of the job's.
-pub fn are_alike(one: &str, other: &str) -> bool {
-    let letters = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-    letters(one) == letters(other)
+/// The place of the job that an object with these names declares. In the `assumed` namespace, the
+/// object may state none.
+pub fn job_of(
+    names: &[String],
+    namespace: &str,
+    assumed: &str,
+    jobs: &[Job],
+) -> Result<Option<usize>, String> {
+    // A manifest's name has only what Kubernetes allows of the job's.
+    let words = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "-");
+    let likeness = |job: &Job| {
+        let is_there = job.namespace.as_deref() == Some(namespace);
+        let may_be_there = is_there || job.namespace.is_none() || namespace == assumed;
+        let is_alike = names.iter().any(|name| words(name) == words(&job.name));
+        (is_alike && may_be_there).then(|| (is_there, names.contains(&job.name)))
+    };
+    let best = jobs.iter().filter_map(likeness).max();
+    let mut places =
+        (0..jobs.len()).filter(|place| best.is_some() && likeness(&jobs[*place]) == best);
+    match (places.next(), places.next()) {
+        (_, Some(_)) => Err("several jobs in the logs have its name; choose one with --namespace, or give only its logs".into()),
+        (place, None) => Ok(place),
+    }
 }

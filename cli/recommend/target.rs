@@ -5,8 +5,11 @@ use std::path::Path;
 use serde_json::{Value, json};
 use spark_sizing_policy::conf_entries;
 
-use super::declared::{CORES, DYNAMIC, INITIAL, INSTANCES, MAXIMUM, MINIMUM, Role};
-use super::job::Job;
+use super::declared::{
+    CORES, DYNAMIC, Declared, FACTOR, INITIAL, INSTANCES, MAXIMUM, MINIMUM, REQUIRED, Role,
+};
+use super::job::{Job, Size};
+use super::log::failure::Failure;
 use super::naming;
 use crate::input::entry::Entry;
 use crate::input::item::Item;
@@ -33,40 +36,82 @@ const TYPED: [(&str, &str, &str); 11] = [
     (MAXIMUM, ALLOCATION, "maxExecutors"),
 ];
 
-/// The file's objects, and for each job that it declares, that job's place and its object's.
-pub fn read(
-    path: &Path,
-    namespace: &str,
-    jobs: &[Job],
-) -> Result<(Input, Vec<(usize, usize)>), Problem> {
+/// A job, and the object in the file that declares it.
+pub struct Pair {
+    pub job: usize,
+    pub entry: usize,
+    /// The job's, with what the file states.
+    pub size: Size,
+    pub notes: Vec<String>,
+}
+
+pub fn read(path: &Path, namespace: &str, jobs: &[Job]) -> Result<(Input, Vec<Pair>), Problem> {
     let mut input = Input::new(namespace, Kept::ExactText);
     input.read(&[path.to_owned()], Found::ByName, &Progress::new());
     if let Some(problem) = input.problems.drain(..).next() {
         return Err(problem);
     }
+    let pairs =
+        pairs(&input, namespace, jobs).map_err(|cause| Problem::new(path.display(), cause))?;
+    Ok((input, pairs))
+}
+
+fn pairs(input: &Input, namespace: &str, jobs: &[Job]) -> Result<Vec<Pair>, String> {
     let is_job = |(_, entry): &(usize, &Entry)| entry.is_conf || spec_path(&entry.open()).is_some();
     let declaring: Vec<_> = input.entries.iter().enumerate().filter(is_job).collect();
-    let job_of = |(index, entry): &(usize, &Entry)| {
-        let item = entry.open();
-        let stated = stated(&item).into_iter().rfind(|(key, _)| key == "spark.app.name");
-        let names = [stated.map(|(_, name)| name), Some(item.name())];
-        let named = jobs.iter().enumerate().filter(|(_, job)| {
-            names.iter().flatten().any(|name| naming::are_alike(name, &job.name))
-        });
-        let nearest =
-            named.max_by_key(|(_, job)| job.namespace.as_deref() == Some(&item.namespace()));
-        let only = (jobs.len() == 1 && declaring.len() == 1).then_some(0);
-        Some((nearest.map(|(place, _)| place).or(only)?, *index))
-    };
-    let pairs: Vec<_> = declaring.iter().filter_map(job_of).collect();
-    let cause = match () {
+    let mut pairs = Vec::new();
+    for (entry, item) in declaring.iter().map(|(index, entry)| (*index, entry.open())) {
+        let stated = stated(&item);
+        let app_name = stated.iter().rfind(|(key, _)| key == "spark.app.name");
+        let names =
+            Vec::from_iter(app_name.map(|(_, name)| name.clone()).into_iter().chain([item.name()]));
+        let named = naming::job_of(&names, &item.namespace(), namespace, jobs)?;
+        // A job's code often gives it a name of its own.
+        let Some(job) = named.or((jobs.len() == 1 && declaring.len() == 1).then_some(0)) else {
+            continue;
+        };
+        if let Some((key, _)) = stated.iter().find(|(key, it)| Declared::is_unreadable(key, it)) {
+            return Err(format!(
+                "its {key} is not a plain value; take the changes from --emit conf, without --for"
+            ));
+        }
+        let size = jobs[job].present.with(stated.iter().map(|(key, it)| (&**key, &**it)));
+        if size.executor.heap == 0 || size.driver.heap == 0 {
+            return Err(
+                "Spark would refuse one of its sizes, which `spark-sizing check` names".into()
+            );
+        }
+        let is_limited =
+            spec_of(&item).is_some_and(|spec| !spec["executor"]["memoryLimit"].is_null());
+        let was_killed =
+            jobs[job].runs.iter().any(|it| it.run.failures.contains(&Failure::Container));
+        let notes = [
+            (
+                named.is_none() && (app_name.is_some() || spec_of(&item).is_some()),
+                "The file has another name or namespace, and is taken for this job's since it is the only one.",
+            ),
+            (
+                is_limited && was_killed,
+                "Its executors' memoryLimit is the limit that they met, so raise that too.",
+            ),
+        ];
+        let notes =
+            notes.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note.into()).collect();
+        pairs.push(Pair { job, entry, size, notes });
+    }
+    let is_shared = |pair: &Pair| pairs.iter().filter(|it| it.job == pair.job).count() > 1;
+    Err(match () {
         () if declaring.is_empty() => {
             "holds neither a Spark conf nor an operator's application; take the changes from --emit conf"
         }
         () if pairs.is_empty() => "no job in the logs has its name; give only the logs of its job",
-        () => return Ok((input, pairs)),
-    };
-    Err(Problem::new(path.display(), cause))
+        () if pairs.iter().any(is_shared) => "several of its objects have one job's name; give a file with only one",
+        () => return Ok(pairs),
+    }.into())
+}
+
+fn spec_of(item: &Item) -> Option<&Value> {
+    item.object().pointer(spec_path(item)?)
 }
 
 fn spec_path(item: &Item) -> Option<&'static str> {
@@ -91,8 +136,8 @@ fn typed_field(item: &Item, spec: &Value, key: &str) -> Option<(&'static str, &'
 }
 
 /// Its settings, of which the last of a key wins.
-pub fn stated(item: &Item) -> Vec<(String, String)> {
-    let Some(spec) = spec_path(item).and_then(|path| item.object().pointer(path)) else {
+fn stated(item: &Item) -> Vec<(String, String)> {
+    let Some(spec) = spec_of(item) else {
         return conf_entries(item.conf()).unwrap_or_default();
     };
     let in_conf =
@@ -100,9 +145,16 @@ pub fn stated(item: &Item) -> Vec<(String, String)> {
     let typed = TYPED.iter().filter_map(|(key, ..)| {
         typed_field(item, spec, key).map(|(section, name)| (*key, &spec[section][name]))
     });
+    let tolerated = &spec["applicationTolerations"]["instanceConfig"];
+    let others = [
+        (FACTOR, &spec["memoryOverheadFactor"]),
+        (REQUIRED[0], &tolerated["initExecutors"]),
+        (REQUIRED[1], &tolerated["minExecutors"]),
+    ];
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     in_conf
         .chain(typed)
+        .chain(others)
         .filter(|(_, value)| !value.is_null())
         .map(|(key, value)| (key.to_owned(), text(value)))
         .collect()

@@ -2,9 +2,11 @@
 
 use super::heap::SMALLEST;
 use super::{Adviser, Setting, most, raises};
-use crate::recommend::declared::{HEARTBEAT, Role};
+use crate::recommend::declared::Role;
 use crate::recommend::log::run::Run;
 
+pub(super) const MEASURE_WITH: &str =
+    "spark.eventLog.logStageExecutorMetrics=true and spark.executor.heartbeatInterval=1s";
 /// It is sampled less often than an executor.
 const OVER_PEAK: f64 = 1.35;
 /// Results are held as bytes and as objects at once, between two samples.
@@ -14,9 +16,7 @@ const AT_REST: f64 = 256.0;
 impl Adviser<'_> {
     pub(super) fn driver_heap(&self) -> Setting {
         let (key, present) = (Role::DRIVER.heap, self.job.present.driver.heap);
-        let measure_with =
-            format!("spark.eventLog.logStageExecutorMetrics=true and {HEARTBEAT}=1s");
-        let runs = match self.measuring(key, present, |run| run.driver.is_measured, &measure_with) {
+        let runs = match self.measuring(key, present, |run| run.driver.is_measured, MEASURE_WITH) {
             Ok(runs) => runs,
             Err(setting) => return setting,
         };

@@ -3,14 +3,13 @@
 use super::overhead::PROCESS_TREE;
 use super::{Adviser, MEBIBYTE, OVER_A_FAILURE, Setting, most, raises, spelled};
 use crate::recommend::declared::{POLLING, Role};
-use crate::recommend::job::SizedRun;
 use crate::recommend::log::run::Run;
 
 pub(super) const SMALLEST: f64 = 512.0;
 /// What Spark keeps out of its pool.
 const RESERVED: f64 = 300.0;
 /// Room for a tenth more input, and for the collector to work in, even if none of the peak was garbage.
-const OVER_PEAK: f64 = 1.2;
+pub(super) const OVER_PEAK: f64 = 1.2;
 /// The Serial and Parallel collectors keep what lasts in two thirds of the heap.
 const OVER_PEAK_IN_GENERATIONS: f64 = 1.7;
 const OVER_STORAGE: f64 = 1.25;
@@ -33,19 +32,17 @@ impl Adviser<'_> {
                 format!("It is held, since {pressure}."),
             );
         }
-        // A container may have let Python use the room of a heap that was never filled.
-        let is_measured = |run: &Run| {
-            run.executors.is_measured && (!run.uses_python || run.executors.peaks.jvm_resident > 0)
-        };
         let measure_with = format!("{POLLING}=1s and {PROCESS_TREE}=true");
-        let runs = match self.measuring(role.heap, present, is_measured, &measure_with) {
+        let runs = match self.measuring(role.heap, present, Run::is_measured_whole, &measure_with) {
             Ok(runs) => runs,
             Err(setting) => return setting,
         };
         let peak = most(&runs, |run| run.executors.peaks.heap);
-        let storage = most(&runs, |run| run.executors.peaks.storage);
+        // What the pool is asked for does not follow the heap's size.
+        let at_any_size = Vec::from_iter(job.comparable().map(|it| &it.run));
+        let storage = most(&at_any_size, |run| run.executors.peaks.storage);
         let execution =
-            most(&runs, |run| run.executors.execution.max(run.executors.peaks.execution));
+            most(&at_any_size, |run| run.executors.execution.max(run.executors.peaks.execution));
 
         let share = job.present.declared.pool_share();
         // Under G1 alone, the JVM tells Spark of its whole heap.
@@ -60,11 +57,8 @@ impl Adviser<'_> {
         let mut evidence = format!(
             "The heap peaked at {peak}Mi, garbage included. Spark's pool had {storage}Mi of storage and {execution}Mi of execution memory."
         );
-        let is_smaller =
-            |it: &&SizedRun| it.size.pod(role).heap < present && pressure(&it.run).is_some();
-        if let Some(pressed) =
-            job.runs.iter().filter(is_smaller).map(|it| it.size.pod(role).heap).max()
-        {
+        let pressed = job.comparable().filter(|it| pressure(&it.run).is_some());
+        if let Some(pressed) = pressed.map(|it| it.size.pod(role).heap).max() {
             evidence += &format!(" It was short of room at {pressed}m.");
             need = need.max(pressed as f64 * OVER_A_FAILURE);
         }

@@ -3,6 +3,7 @@
 mod count;
 mod driver;
 mod heap;
+mod idle;
 mod notes;
 mod overhead;
 mod raises;
@@ -11,6 +12,7 @@ use serde::Serialize;
 
 use super::declared::Role;
 use super::job::Job;
+use super::log::failure::Failure;
 use super::log::run::Run;
 use crate::report::counted;
 
@@ -95,22 +97,26 @@ struct Adviser<'a> {
 }
 
 pub fn of(job: &Job, fewest_runs: usize) -> Advice {
-    let mut adviser = Adviser { job, fewest_runs, raises: raises::of(job) };
+    let mut adviser = Adviser { job, fewest_runs, raises: raises::of(job, fewest_runs) };
     let (counts, fewer) = adviser.counts();
     // What executors hold between tasks is shared among them.
     let crowding = fewer
-        .map_or(1.0, |(count, _)| f64::from(job.typical().slots.most_executors) / f64::from(count));
+        .map_or(1.0, |(count, _)| f64::from(job.typical().slots.most_executors) / f64::from(count))
+        .max(1.0);
     let worker = job.present.worker();
-    let mut settings = vec![adviser.heap(worker, crowding.max(1.0))];
+    let mut settings = vec![adviser.heap(worker, crowding)];
     settings.extend(adviser.python());
     if worker != Role::DRIVER || job.present.declared.has_driver_pod {
-        settings.push(adviser.overhead(worker, &settings));
+        settings.push(adviser.overhead(worker, &settings, crowding));
     }
     settings.extend(counts);
     if worker != Role::DRIVER {
         settings.push(adviser.driver_heap());
         settings.extend(
-            job.present.declared.has_driver_pod.then(|| adviser.overhead(Role::DRIVER, &settings)),
+            job.present
+                .declared
+                .has_driver_pod
+                .then(|| adviser.overhead(Role::DRIVER, &settings, 1.0)),
         );
     }
     let notes = notes::of(job, !adviser.raises.is_empty());
@@ -129,6 +135,9 @@ impl<'a> Adviser<'a> {
         let runs: Vec<_> = runs.collect();
         if !self.raises.is_empty() || self.job.at_present().any(Run::ran_out_of_memory) {
             Err("Nothing is lowered while memory runs out at this size.".to_owned())
+        } else if self.job.at_present().any(|run| run.failures.contains(&Failure::Killed)) {
+            Err("Nothing is lowered while its processes are killed, since memory may be why."
+                .to_owned())
         } else if runs.len() < self.fewest_runs {
             let needed = counted(self.fewest_runs, "complete, successful run");
             Err(format!(
@@ -141,6 +150,7 @@ impl<'a> Adviser<'a> {
     }
 
     /// As `enough`, for the runs that measure a size. Where too few do, `measure_with` would mend that.
+    /// It gives every run at this size, since even one that failed shows what the job may need.
     fn measuring(
         &self,
         key: &'static str,
@@ -153,7 +163,8 @@ impl<'a> Adviser<'a> {
             return Err(Setting::unknown(key, spelled(present), evidence));
         }
         let runs = self.enough(self.job.sound_runs().filter(|run| is_measured(run)));
-        runs.map_err(|evidence| Setting::keep(key, spelled(present), evidence))
+        runs.map_err(|evidence| Setting::keep(key, spelled(present), evidence))?;
+        Ok(self.job.at_present().collect())
     }
 }
 

@@ -7,11 +7,8 @@ use crate::recommend::log::run::Run;
 
 pub(super) fn of(job: &Job, is_raised: bool) -> Vec<String> {
     let met = |failure| job.at_present().any(|run| run.failures.contains(&failure));
-    let is_unexplained = |run: &Run| {
-        !run.is_sound()
-            && run.failures.is_empty()
-            && (run.has_failed || run.outcome() == "cut short")
-    };
+    let is_unexplained =
+        |run: &Run| run.failures.is_empty() && (run.has_failed || run.outcome() == "cut short");
     let notes = [
         (
             job.at_present().next().is_none(),
@@ -19,7 +16,7 @@ pub(super) fn of(job: &Job, is_raised: bool) -> Vec<String> {
         ),
         (
             met(Failure::Killed) && !met(Failure::Container),
-            "An executor exited with 137, which any SIGKILL gives. Only a pod's reason OOMKilled proves its limit too small.",
+            "An executor exited with 137, which any SIGKILL gives, or a Python worker vanished. Only a pod's reason OOMKilled proves its limit too small.",
         ),
         (
             met(Failure::OtherMemory),

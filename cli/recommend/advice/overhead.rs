@@ -1,13 +1,13 @@
 //! What a pod needs beside its heap: the rest of the JVM, and Python.
 
-use super::{Adviser, Setting, Verdict, most, raises, rounded, spelled};
+use super::{Adviser, Setting, Verdict, driver, most, raises, rounded, spelled};
 use crate::recommend::declared::{CORES, POLLING, PYSPARK, Pod, Role};
 use crate::recommend::log::run::{Peaks, Run};
 
 pub(super) const PROCESS_TREE: &str = "spark.executor.processTreeMetrics.enabled";
 /// Spark's own least.
 const SMALLEST: f64 = 384.0;
-const OVER_RESIDENT: f64 = 1.25;
+pub(super) const OVER_RESIDENT: f64 = 1.25;
 /// Threads' stacks and the collector's tables, which no figure of the JVM's counts.
 const UNCOUNTED: f64 = 100.0;
 
@@ -37,20 +37,23 @@ impl Adviser<'_> {
     }
 
     /// `others` are what is proposed for the rest of the pod.
-    pub(super) fn overhead(&self, role: Role, others: &[Setting]) -> Setting {
+    pub(super) fn overhead(&self, role: Role, others: &[Setting], crowding: f64) -> Setting {
         let (job, key, pod) = (self.job, role.overhead, self.job.present.pod(role));
         let resized = job.present.with(others.iter().filter_map(Setting::change)).pod(role);
         let usage =
             |run: &Run| if role == job.present.worker() { run.executors } else { run.driver };
         let is_measured = |run: &Run| usage(run).is_measured && usage(run).peaks.jvm_resident > 0;
-        let measure_with = format!("{POLLING}=1s and {PROCESS_TREE}=true");
+        let measure_with = match role == job.present.worker() {
+            true => format!("{POLLING}=1s and {PROCESS_TREE}=true"),
+            false => format!("{PROCESS_TREE}=true, {}", driver::MEASURE_WITH),
+        };
         let runs = match self.measuring(key, pod.overhead, is_measured, &measure_with) {
             Ok(runs) => runs,
             Err(setting) => return held_at(setting, pod, resized),
         };
         let mebibytes = |bytes: fn(Peaks) -> i64| most(&runs, |run| bytes(usage(run).peaks));
         let python = mebibytes(|it| it.python_resident + it.other_resident);
-        let beyond = (python - resized.python as f64).max(0.0);
+        let beyond = (python * crowding - resized.python as f64).max(0.0);
         // The part of the heap that was ever touched lies between its peak and its size.
         let apart = pod.memory.saturating_sub(pod.overhead + pod.python) as f64;
         let least = (mebibytes(|it| it.non_heap + it.direct) + UNCOUNTED)
@@ -69,11 +72,14 @@ impl Adviser<'_> {
         if role == Role::EXECUTOR {
             need = raises::OVERHEAD.above_failures(job, need, &mut evidence);
         }
-        if (need..pod.overhead as f64).contains(&(resized.overhead as f64)) {
+        let setting = Setting::towards(key, pod.overhead, need, &evidence);
+        if setting.change().is_none()
+            && (need..pod.overhead as f64).contains(&(resized.overhead as f64))
+        {
             evidence += &format!(" It follows the heap to {}m, which is enough.", resized.overhead);
             return Setting::keep(key, spelled(pod.overhead), evidence);
         }
-        held_at(Setting::towards(key, pod.overhead, need, &evidence), pod, resized)
+        held_at(setting, pod, resized)
     }
 }
 

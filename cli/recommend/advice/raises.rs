@@ -81,30 +81,43 @@ fn met(run: &Run, failure: Failure, words: &str) -> Option<String> {
 }
 
 impl Memory {
-    /// Each size at which it ran out, with the sign of that. One with more tasks at once proves nothing.
-    fn shortages<'j>(&'j self, job: &'j Job) -> impl Iterator<Item = (u64, String)> {
-        let alike =
-            job.runs.iter().filter(|it| it.size.tasks_at_once() <= job.present.tasks_at_once());
-        alike.filter_map(|it| Some(((self.size)(&it.size)?, (self.shortage)(it)?)))
+    /// Each size at which it ran out, with the sign of that and the run.
+    fn shortages<'j>(&self, job: &'j Job) -> Vec<(u64, String, &'j SizedRun)> {
+        let runs: Vec<_> = match self.key == Role::DRIVER.heap && !job.present.declared.is_local {
+            true => job.runs.iter().collect(),
+            false => job.comparable().collect(),
+        };
+        runs.into_iter()
+            .filter_map(|it| Some(((self.size)(&it.size)?, (self.shortage)(it)?, it)))
+            .collect()
     }
 
     /// `need`, unless that is too near a size that has failed.
     pub(super) fn above_failures(&self, job: &Job, need: f64, evidence: &mut String) -> f64 {
-        let failed = self.shortages(job).map(|(size, _)| size).max().unwrap_or(0);
+        let failed = self.shortages(job).iter().map(|(size, ..)| *size).max().unwrap_or(0);
         if failed as f64 * OVER_A_FAILURE > need {
             *evidence += &format!(" It has run out at {failed}m.");
         }
         need.max(failed as f64 * OVER_A_FAILURE)
     }
 
-    fn raise(&self, job: &Job) -> Option<Setting> {
-        let present = (self.size)(&job.present)?;
+    fn raise(&self, job: &Job, fewest_runs: usize) -> Option<Setting> {
+        let (present, all) = ((self.size)(&job.present).filter(|it| *it > 0)?, self.shortages(job));
         // With no run at this size, one that failed at a larger size speaks for it.
         let is_untried = !job.runs.iter().any(|it| (self.size)(&it.size) == Some(present));
-        let bears = |size: u64| size == present || (is_untried && size > present);
-        let shortages: Vec<_> = self.shortages(job).filter(|(size, _)| bears(*size)).collect();
-        let (failed, sign) = shortages.iter().max()?;
-        let was_raised = self.shortages(job).any(|(size, _)| size < *failed);
+        let bears = |(size, _, sized): &&(u64, String, &SizedRun)| {
+            let since =
+                job.sound_runs().filter(|it| it.period.start > sized.run.period.start).count();
+            // Some other change has mended it, or retries got past it and it has not come back.
+            let is_past = match sized.size.is_same(&job.present) {
+                true => sized.run.outcome() == "succeeded" && since >= fewest_runs,
+                false => since > 0,
+            };
+            !is_past && (*size == present || (is_untried && *size > present))
+        };
+        let shortages: Vec<_> = all.iter().filter(bears).collect();
+        let (failed, sign, _) = shortages.iter().max_by_key(|(size, ..)| size)?;
+        let was_raised = all.iter().any(|(size, ..)| size < failed);
         let (times, step) = if was_raised {
             (3, "A smaller size failed too, so it is tripled")
         } else {
@@ -122,8 +135,10 @@ impl Memory {
         } else {
             (failed * times, step)
         };
-        let evidence =
-            format!("{sign}, in {} at {failed}m. {step}.", counted(shortages.len(), "run"));
+        let tried = job.runs.iter().filter(|it| (self.size)(&it.size) == Some(*failed)).count();
+        let runs = counted(shortages.len(), "run");
+        let of_all = if tried > shortages.len() { format!(" of {tried}") } else { String::new() };
+        let evidence = format!("{sign}, in {runs}{of_all} at {failed}m. {step}.");
         Some(
             Setting::keep(self.key, spelled(present), evidence)
                 .changed(Verdict::Raise, format!("{proposed}m")),
@@ -131,9 +146,9 @@ impl Memory {
     }
 }
 
-pub(super) fn of(job: &Job) -> Vec<Setting> {
+pub(super) fn of(job: &Job, fewest_runs: usize) -> Vec<Setting> {
     [HEAP, DRIVER_HEAP, OVERHEAD, PYTHON, POOL_OFF_HEAP]
         .iter()
-        .filter_map(|memory| memory.raise(job))
+        .filter_map(|memory| memory.raise(job, fewest_runs))
         .collect()
 }

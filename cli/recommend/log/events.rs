@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
 /// Each kind has a few of these.
 #[derive(Deserialize)]
@@ -15,9 +16,9 @@ pub struct Event<'a> {
     #[serde(rename = "Spark Version")]
     pub version: Option<String>,
     #[serde(rename = "Spark Properties")]
-    pub properties: Option<HashMap<String, String>>,
+    pub properties: Option<HashMap<String, Text>>,
     #[serde(rename = "App Name")]
-    pub name: Option<String>,
+    pub name: Option<Text>,
     #[serde(rename = "App ID")]
     pub id: Option<String>,
     #[serde(rename = "ExitCode")]
@@ -31,7 +32,7 @@ pub struct Event<'a> {
     #[serde(rename = "Executor Info")]
     pub executor_info: Option<ExecutorInfo>,
     #[serde(rename = "Removed Reason")]
-    pub removal: Option<String>,
+    pub removal: Option<Text>,
     #[serde(rename = "Block Manager ID")]
     pub block_manager: Option<BlockManager>,
     #[serde(rename = "Maximum Onheap Memory")]
@@ -41,13 +42,15 @@ pub struct Event<'a> {
     #[serde(rename = "Job Result")]
     pub job_result: Option<JobResult>,
     #[serde(rename = "errorMessage")]
-    pub query_error: Option<String>,
+    pub query_error: Option<Text>,
     #[serde(rename = "Stage Info")]
     pub stage_info: Option<Box<StageInfo>>,
     #[serde(rename = "Stage ID")]
     pub stage: Option<i64>,
     #[serde(rename = "Stage Attempt ID")]
     pub attempt: Option<i64>,
+    #[serde(rename = "Task Type", borrow)]
+    pub task_type: Option<&'a str>,
     #[serde(rename = "Task Info", borrow)]
     pub task: Option<TaskInfo<'a>>,
     #[serde(rename = "Task End Reason", borrow)]
@@ -58,6 +61,16 @@ pub struct Event<'a> {
     pub peaks: Option<Peaks>,
     #[serde(rename = "Executor Metrics Updated")]
     pub heartbeat: Option<Vec<Heartbeat>>,
+}
+
+/// Users' text. Java may have cut it inside a character, which a `String` would refuse.
+#[derive(Default, Deserialize)]
+pub struct Text(ByteBuf);
+
+impl From<Text> for String {
+    fn from(text: Text) -> Self {
+        Self::from_utf8_lossy(&text.0).into_owned()
+    }
 }
 
 #[derive(Deserialize)]
@@ -99,7 +112,7 @@ pub struct JobResult {
 #[derive(Deserialize)]
 pub struct Exception {
     #[serde(rename = "Message")]
-    pub message: Option<String>,
+    pub message: Option<Text>,
 }
 
 #[derive(Deserialize)]
@@ -122,6 +135,8 @@ pub struct Dataset {
     pub name: String,
     #[serde(rename = "Scope", default)]
     pub scope: String,
+    #[serde(rename = "Barrier", default)]
+    pub is_barrier: bool,
     #[serde(rename = "Storage Level")]
     pub level: StorageLevel,
 }
@@ -149,9 +164,9 @@ pub struct TaskEnd<'a> {
     #[serde(rename = "Class Name")]
     pub class: Option<String>,
     #[serde(rename = "Description")]
-    pub description: Option<String>,
+    pub description: Option<Text>,
     #[serde(rename = "Full Stack Trace", alias = "Loss Reason")]
-    pub details: Option<String>,
+    pub details: Option<Text>,
 }
 
 #[derive(Default, Deserialize)]
@@ -191,6 +206,8 @@ pub struct Peaks {
     pub storage: i64,
     #[serde(rename = "OnHeapUnifiedMemory")]
     pub unified: i64,
+    #[serde(rename = "OffHeapUnifiedMemory")]
+    pub off_heap: i64,
     #[serde(rename = "DirectPoolMemory")]
     pub direct: i64,
     #[serde(rename = "ProcessTreeJVMRSSMemory")]
@@ -211,6 +228,7 @@ impl Peaks {
             execution: self.execution.max(other.execution),
             storage: self.storage.max(other.storage),
             unified: self.unified.max(other.unified),
+            off_heap: self.off_heap.max(other.off_heap),
             direct: self.direct.max(other.direct),
             jvm_resident: self.jvm_resident.max(other.jvm_resident),
             python_resident: self.python_resident.max(other.python_resident),

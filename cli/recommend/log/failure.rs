@@ -12,12 +12,14 @@ pub enum Failure {
     DriverHeap,
     /// An `OutOfMemoryError` that names something else: direct buffers, classes, threads or one array.
     OtherMemory,
-    /// Exit status 137, which any SIGKILL gives.
+    /// Exit status 137, which any SIGKILL gives, or a Python worker that vanished.
     Killed,
     /// Any kind of memory, in an executor of a resource profile that the code sets.
     InProfile,
     ResultLimit,
 }
+
+const PYTHON_CRASH: &str = "Python worker exited unexpectedly";
 
 impl Failure {
     pub fn of(text: &str) -> Option<Self> {
@@ -37,15 +39,28 @@ impl Failure {
                 Self::OtherMemory
             }
             () if has_exit_status(text, "52") => Self::OutOfMemoryExit,
-            () if has_exit_status(text, "137") => Self::Killed,
+            () if has_exit_status(text, "137") || has(PYTHON_CRASH) => Self::Killed,
             () => return None,
         })
     }
 
-    /// For the text with which a job or a query failed. What a task met has been seen in that task.
+    /// For what a task threw, whose message may quote another program's error or exit status.
+    pub fn of_exception(class: &str, text: &str) -> Option<Self> {
+        let causes =
+            text.lines().filter_map(|line| line.strip_prefix("Caused by: ")?.split(':').next());
+        let is_its_own = causes.chain([class]).any(|class| class.contains("OutOf"));
+        Self::of(&format!("{class}\n{text}")).filter(|failure| match failure {
+            Self::Heap | Self::OtherMemory => is_its_own,
+            Self::Killed => text.contains(PYTHON_CRASH),
+            failure => *failure != Self::OutOfMemoryExit,
+        })
+    }
+
+    /// For the text with which a job or a query failed. What an executor met has been seen there.
     pub fn of_job(text: &str) -> Option<Self> {
+        let is_an_executors = text.contains("Lost task") || text.contains("FetchFailed");
         match Self::of(text)? {
-            Self::Heap if !text.contains("Lost task") => Some(Self::DriverHeap),
+            Self::Heap if !is_an_executors => Some(Self::DriverHeap),
             failure => matches!(failure, Self::DriverHeap | Self::ResultLimit).then_some(failure),
         }
     }
@@ -53,6 +68,12 @@ impl Failure {
     pub fn is_of_memory(self) -> bool {
         !matches!(self, Self::Killed | Self::ResultLimit)
     }
+}
+
+/// A query cancels the jobs that it turns out not to need, and that is no failure.
+pub fn is_cancellation(text: &str) -> bool {
+    let mut words = text.trim_start_matches("[SPARK_JOB_CANCELLED] ").split(' ');
+    words.next() == Some("Job") && words.nth(1) == Some("cancelled") && !text.contains("shut down")
 }
 
 /// Kubernetes lists each container, and a sidecar's own limit is not Spark's.
@@ -96,5 +117,32 @@ mod tests {
     #[case("Traceback:\n    except MemoryError:\nValueError", None)]
     fn a_text_names_its_memory(#[case] text: &str, #[case] failure: Option<Failure>) {
         assert_eq!(Failure::of(text), failure);
+    }
+
+    #[rstest]
+    #[case("java.lang.OutOfMemoryError", "Java heap space", Some(Failure::Heap))]
+    #[case(
+        "SparkException",
+        "x\nCaused by: java.lang.OutOfMemoryError: Java heap space",
+        Some(Failure::Heap)
+    )]
+    #[case("java.sql.SQLException", "remote: java.lang.OutOfMemoryError: Java heap space", None)]
+    #[case("java.io.IOException", "curl failed with exit code 52", None)]
+    #[case("SparkException", "Python worker exited unexpectedly (crashed)", Some(Failure::Killed))]
+    fn what_an_exception_only_quotes_is_not_its_own(
+        #[case] class: &str,
+        #[case] text: &str,
+        #[case] failure: Option<Failure>,
+    ) {
+        assert_eq!(Failure::of_exception(class, text), failure);
+    }
+
+    #[rstest]
+    #[case("Job 3 cancelled part of cancelled job group a", true)]
+    #[case("[SPARK_JOB_CANCELLED] Job 3 cancelled because Stage 4 was cancelled", true)]
+    #[case("Job 0 cancelled because SparkContext was shut down", false)]
+    #[case("Job aborted due to stage failure: s3a://shop/cancelled/x", false)]
+    fn only_sparks_own_words_cancel_a_job(#[case] text: &str, #[case] is_cancelled: bool) {
+        assert_eq!(super::is_cancellation(text), is_cancelled);
     }
 }

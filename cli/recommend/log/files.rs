@@ -69,7 +69,11 @@ fn single(path: PathBuf) -> Log {
 /// Its files are `events_<index>_<id>`, beside `appstatus_<id>`. A compacted one stands for all before it.
 fn rolling(directory: &Path) -> Option<Log> {
     let paths: Vec<_> = directory.read_dir().ok()?.flatten().map(|entry| entry.path()).collect();
-    let status = paths.iter().map(|path| name_of(path)).find(|name| name.starts_with("appstatus_"));
+    let mut statuses =
+        paths.iter().map(|path| name_of(path)).filter(|name| name.starts_with("appstatus_"));
+    let status = statuses.next();
+    // With several, the files of several logs were copied together.
+    statuses.next().is_none().then_some(())?;
     (status.is_some() || name_of(directory).starts_with("eventlog_v2_")).then_some(())?;
     let numbered = |path: PathBuf| {
         let name = name_of(&path);

@@ -24,23 +24,24 @@ const BUFFER_BYTES: usize = 1 << 17;
 
 /// `None` for the log of a run that has only just started. `advance` is told of the bytes read.
 pub fn read(log: &Log, advance: &dyn Fn(usize)) -> Result<Option<Run>, Problem> {
-    let (mut reading, mut gap) = (Reading::default(), log.gap);
+    let (mut reading, mut gap, mut is_foreign) = (Reading::default(), log.gap, false);
     for path in &log.files {
         let file = File::open(path).map_err(|error| Problem::new(path.display(), error))?;
         let is_whole = codec::decompressed(Counted(file, advance), path)
             .and_then(|text| read_events(text, &mut reading));
+        is_foreign |= reading.events == 0 && matches!(is_whole, Ok(false));
         if !is_whole.unwrap_or(false) {
             gap = gap.or(Some(Gap::CutShort));
         }
     }
     let cause = match reading.events {
         _ if reading.has_started() => return Ok(Some(reading.finish(log.name.clone(), gap))),
-        _ if log.gap == Some(Gap::InProgress) => return Ok(None),
+        _ if log.gap == Some(Gap::InProgress) && !is_foreign => return Ok(None),
         0 => {
             "not one of Spark's event logs, which have a JSON event a line, and end in .zstd, .lz4, .snappy or .lzf if they are compressed"
         }
         _ => {
-            "it does not have its application's start; name the whole eventlog_v2_ folder of a rolling log"
+            "it does not have its application's start and settings; name the whole eventlog_v2_ folder of a rolling log"
         }
     };
     Err(Problem::new(&log.name, cause))

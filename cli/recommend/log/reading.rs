@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::events::{Event, Peaks, StageInfo, TaskEnd, TaskInfo, TaskMetrics};
-use super::failure::Failure;
+use super::failure::{Failure, is_cancellation};
 use super::run::{Gap, Run, Totals, Usage};
 use super::slots::{self, Period, Slots};
 use crate::recommend::declared::Declared;
@@ -11,8 +11,8 @@ use crate::recommend::naming;
 
 const DRIVER: &str = "driver";
 /// With samples a heartbeat apart, this many are needed.
-const FEWEST_SPARSE_SAMPLES: u64 = 30;
-const FEWEST_DRIVER_SAMPLES: u64 = 3;
+const FEWEST_SPARSE_SAMPLES: i64 = 30;
+const FEWEST_DRIVER_SAMPLES: i64 = 3;
 const DENSE_MILLISECONDS: i64 = 2000;
 /// In the names of the steps that run in Python.
 const PYTHON_SIGNS: [&str; 3] = ["Python", "Pandas", "InArrow"];
@@ -26,7 +26,10 @@ pub struct Reading {
     namespace: Option<String>,
     end: Option<i64>,
     last_time: i64,
+    has_settings: bool,
     has_failed: bool,
+    /// The code may catch that error, and go on to other work.
+    has_last_query_failed: bool,
     failures: BTreeSet<Failure>,
     totals: Totals,
     executors: HashMap<String, Executor>,
@@ -34,14 +37,14 @@ pub struct Reading {
     stages: Vec<slots::Stage>,
     usage: Usage,
     driver: Usage,
-    samples: u64,
     sampled_milliseconds: i64,
-    driver_samples: u64,
+    driver_samples: i64,
     idle: Vec<(i64, bool)>,
     uses_python: bool,
     caches: bool,
     has_cached_on_disk: bool,
     largest_result: i64,
+    widest_barrier: usize,
 }
 
 struct Executor {
@@ -55,6 +58,7 @@ struct Executor {
 #[derive(Default)]
 struct OpenStage {
     submitted: i64,
+    is_barrier: bool,
     tasks: Vec<Period>,
     /// The largest of the tasks' execution memory, as many as one executor runs at once.
     execution: Vec<i64>,
@@ -63,7 +67,7 @@ struct OpenStage {
 
 impl Reading {
     pub fn has_started(&self) -> bool {
-        self.start.is_some()
+        self.start.is_some() && self.has_settings
     }
 
     pub fn add(&mut self, event: Event) {
@@ -80,11 +84,17 @@ impl Reading {
                 let stage = [event.stage?, event.attempt?];
                 let (metrics, peaks) =
                     (event.task_metrics.unwrap_or_default(), event.peaks.unwrap_or_default());
-                self.add_task(stage, &event.task?, &event.task_end?, &metrics, peaks);
+                let open = self.open_stages.get_mut(&stage);
+                if let Some(open) = open.filter(|_| event.task_type != Some("ShuffleMapTask")) {
+                    open.result = open.result.saturating_add(metrics.result);
+                }
+                self.add_task(stage, &event.task?, event.task_end?, &metrics, peaks);
             }
             "LogStart" => self.declared.version = event.version,
             "EnvironmentUpdate" => {
-                let properties = event.properties?;
+                let properties =
+                    event.properties?.into_iter().map(|(key, it)| (key, it.into())).collect();
+                self.has_settings = true;
                 self.declared.take_from(&properties);
                 (self.scheduled_name, self.namespace) = naming::in_properties(&properties);
             }
@@ -92,7 +102,7 @@ impl Reading {
                 self.declared.fall_back_on_heap(event.requests?.get("memory")?.amount as u64);
             }
             "ApplicationStart" => {
-                self.start = Some((event.name?, event.id.unwrap_or_default(), time))
+                self.start = Some((event.name?.into(), event.id.unwrap_or_default(), time))
             }
             "ApplicationEnd" => {
                 self.end = Some(time);
@@ -107,7 +117,10 @@ impl Reading {
             }
             "ExecutorRemoved" if self.end.is_none() => {
                 let id = event.executor?;
-                self.add_failure(&id, &event.removal.unwrap_or_default());
+                self.add_failure(
+                    &id,
+                    Failure::of(&String::from(event.removal.unwrap_or_default())),
+                );
                 let executor = self.executors.get_mut(&id).filter(|it| it.removed.is_none())?;
                 executor.removed = Some(time);
             }
@@ -123,20 +136,21 @@ impl Reading {
                 let info = event.stage_info?;
                 self.close_stage([info.id, info.attempt], info.completed.unwrap_or(self.last_time));
             }
-            "StageExecutorMetrics" => self.add_stage_peaks(&event.executor?, event.peaks?),
+            "StageExecutorMetrics" => self.add_peaks(&event.executor?, event.peaks?),
             "ExecutorMetricsUpdate" if event.executor.as_deref() == Some(DRIVER) => {
-                event.heartbeat?.iter().for_each(|it| self.add_driver_peaks(it.peaks));
+                event.heartbeat?.iter().for_each(|it| self.add_peaks(DRIVER, it.peaks));
             }
             "JobEnd" => {
+                self.has_last_query_failed = false;
                 let result = event.job_result.filter(|it| it.result != "JobSucceeded")?;
-                let text = result.exception.and_then(|it| it.message).unwrap_or_default();
-                // A query cancels the jobs that it turns out not to need.
-                self.has_failed |= !text.contains("cancelled") || text.contains("shut down");
+                let text =
+                    String::from(result.exception.and_then(|it| it.message).unwrap_or_default());
+                self.has_failed |= !is_cancellation(&text);
                 self.failures.extend(Failure::of_job(&text));
             }
             "SQLExecutionEnd" => {
-                let text = event.query_error.filter(|text| !text.is_empty())?;
-                self.has_failed = true;
+                let text = String::from(event.query_error.unwrap_or_default());
+                self.has_last_query_failed = !text.is_empty();
                 self.failures.extend(Failure::of_job(&text));
             }
             _ => {}
@@ -153,8 +167,8 @@ impl Reading {
         ((f64::from(cores) / self.declared.task_cpus()) as u32).clamp(1, 4096)
     }
 
-    fn add_failure(&mut self, executor: &str, text: &str) {
-        let failure = Failure::of(text).map(|failure| match failure {
+    fn add_failure(&mut self, executor: &str, failure: Option<Failure>) {
+        let failure = failure.map(|failure| match failure {
             _ if self.runs_tasks(executor) || !failure.is_of_memory() => failure,
             _ => Failure::InProfile,
         });
@@ -167,41 +181,34 @@ impl Reading {
             info.datasets.iter().any(|it| is_pythons(&it.name) || is_pythons(&it.scope));
         self.caches |= info.datasets.iter().any(|it| it.level.is_in_memory);
         let submitted = info.submitted.unwrap_or(self.last_time);
-        self.open_stages
-            .insert([info.id, info.attempt], OpenStage { submitted, ..OpenStage::default() });
+        let is_barrier = info.datasets.iter().any(|it| it.is_barrier);
+        let stage = OpenStage { submitted, is_barrier, ..OpenStage::default() };
+        self.open_stages.insert([info.id, info.attempt], stage);
     }
 
     fn add_task(
         &mut self,
         stage: [i64; 2],
         task: &TaskInfo,
-        end: &TaskEnd,
+        end: TaskEnd,
         metrics: &TaskMetrics,
         peaks: Peaks,
     ) {
-        let totals = &mut self.totals;
-        match &*end.reason {
-            "Success" => totals.completed += 1,
-            "TaskKilled" | "TaskCommitDenied" => totals.killed += 1,
-            // It has been counted as it first ended.
-            "Resubmitted" => return totals.failed += 1,
-            _ => totals.failed += 1,
-        }
-        totals.executor_run_time += metrics.run_time;
-        totals.executor_cpu_time += metrics.cpu_nanoseconds;
-        totals.jvm_gc_time += metrics.gc_time;
-        totals.memory_bytes_spilled += metrics.spilled;
-        // A fetch fails with the text of another executor's error.
-        if ["ExceptionFailure", "ExecutorLostFailure"].contains(&&*end.reason) {
-            let parts = [&end.class, &end.description, &end.details]
-                .map(|it| it.as_deref().unwrap_or_default());
-            self.add_failure(&task.executor, &parts.join("\n"));
-        }
+        self.totals.add(&end.reason, metrics);
+        let text = || {
+            [end.description, end.details].map(|it| String::from(it.unwrap_or_default())).join("\n")
+        };
+        // A failed fetch has the text of another executor's error, so it is left out.
+        let failure = match &*end.reason {
+            // It was added as it first ended.
+            "Resubmitted" => return,
+            "ExceptionFailure" => Failure::of_exception(&end.class.unwrap_or_default(), &text()),
+            "ExecutorLostFailure" => Failure::of(&text()),
+            _ => None,
+        };
+        self.add_failure(&task.executor, failure);
         let period = Period { start: task.launched, end: task.finished };
         self.last_time = self.last_time.max(period.end);
-        if let Some(open) = self.open_stages.get_mut(&stage) {
-            open.result += metrics.result;
-        }
         if self.runs_tasks(&task.executor) {
             self.add_usage(stage, &task.executor, period, metrics, peaks);
         }
@@ -229,32 +236,29 @@ impl Reading {
         stage.execution.insert(place, metrics.execution);
         stage.execution.truncate(slots);
         if peaks.heap > 0 {
-            self.samples += 1;
             self.sampled_milliseconds += period.length();
         }
     }
 
-    fn add_stage_peaks(&mut self, executor: &str, peaks: Peaks) {
+    fn add_peaks(&mut self, executor: &str, peaks: Peaks) {
         if executor == DRIVER {
-            self.add_driver_peaks(peaks);
+            self.driver.peaks = self.driver.peaks.max(peaks);
+            self.driver_samples += i64::from(peaks.heap > 0);
         }
         if self.runs_tasks(executor) {
             self.usage.peaks = self.usage.peaks.max(peaks);
         }
     }
 
-    fn add_driver_peaks(&mut self, peaks: Peaks) {
-        self.driver.peaks = self.driver.peaks.max(peaks);
-        self.driver_samples += u64::from(peaks.heap > 0);
-    }
-
     fn close_stage(&mut self, id: [i64; 2], end: i64) {
-        let Some(OpenStage { submitted, mut tasks, execution, result }) =
+        let Some(OpenStage { submitted, is_barrier, mut tasks, execution, result }) =
             self.open_stages.remove(&id)
         else {
             return;
         };
-        self.usage.execution = self.usage.execution.max(execution.iter().sum());
+        self.usage.execution =
+            self.usage.execution.max(execution.into_iter().fold(0, i64::saturating_add));
+        self.widest_barrier = self.widest_barrier.max(if is_barrier { tasks.len() } else { 0 });
         self.largest_result = self.largest_result.max(result);
         tasks.shrink_to_fit();
         self.stages.push(slots::Stage { period: Period { start: submitted, end }, tasks });
@@ -276,7 +280,9 @@ impl Reading {
         let each = self.slots_each(own.iter().map(|it| it.cores).max().unwrap_or(1));
         let slots = Slots::of(period, &lives, each, self.stages);
 
-        let is_polled = self.declared.polling().is_some()
+        // With no polling, each heartbeat is a sample.
+        let is_long = period.length() >= FEWEST_SPARSE_SAMPLES * self.declared.heartbeat();
+        let is_measured = (self.declared.polling().is_some() || is_long)
             && 2 * self.sampled_milliseconds >= slots.task_milliseconds.max(1);
         let is_driver_polled = self.declared.driver_polling() <= DENSE_MILLISECONDS
             && self.driver_samples >= FEWEST_DRIVER_SAMPLES;
@@ -292,13 +298,10 @@ impl Reading {
             namespace: self.namespace,
             period,
             gap: gap.or(self.end.is_none().then_some(Gap::CutShort)),
-            has_failed: self.has_failed,
+            has_failed: self.has_failed || self.has_last_query_failed,
             failures: self.failures,
             tasks: self.totals,
-            executors: Usage {
-                is_measured: is_polled || self.samples >= FEWEST_SPARSE_SAMPLES,
-                ..self.usage
-            },
+            executors: Usage { is_measured, ..self.usage },
             driver: Usage { is_measured: is_driver_measured, ..self.driver },
             slots,
             idle: self.idle,
@@ -307,6 +310,7 @@ impl Reading {
             caches: self.caches,
             has_cached_on_disk: self.has_cached_on_disk,
             largest_result: self.largest_result,
+            widest_barrier: self.widest_barrier as u32,
             declared: self.declared,
         }
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 pub use super::events::Peaks;
+use super::events::TaskMetrics;
 use super::failure::Failure;
 use super::slots::{Period, Slots};
 use crate::recommend::declared::Declared;
@@ -26,7 +27,7 @@ pub struct Run {
     pub period: Period,
     pub declared: Declared,
     pub gap: Option<Gap>,
-    /// One of its jobs or queries failed, or it exited with an error.
+    /// One of its jobs or its last query failed, or it exited with an error.
     pub has_failed: bool,
     pub failures: BTreeSet<Failure>,
     pub tasks: Totals,
@@ -42,6 +43,8 @@ pub struct Run {
     pub has_cached_on_disk: bool,
     /// The most that the tasks of one stage sent to the driver.
     pub largest_result: i64,
+    /// The most tasks that had to run all at once.
+    pub widest_barrier: u32,
 }
 
 /// Of every task, as the History Server adds them up.
@@ -56,6 +59,26 @@ pub struct Totals {
     pub executor_cpu_time: i64,
     pub jvm_gc_time: i64,
     pub memory_bytes_spilled: i64,
+}
+
+impl Totals {
+    pub(super) fn add(&mut self, reason: &str, task: &TaskMetrics) {
+        match reason {
+            "Success" => self.completed += 1,
+            "TaskKilled" | "TaskCommitDenied" => self.killed += 1,
+            // Its figures were added as it first ended.
+            "Resubmitted" => return self.failed += 1,
+            _ => self.failed += 1,
+        }
+        for (total, more) in [
+            (&mut self.executor_run_time, task.run_time),
+            (&mut self.executor_cpu_time, task.cpu_nanoseconds),
+            (&mut self.jvm_gc_time, task.gc_time),
+            (&mut self.memory_bytes_spilled, task.spilled),
+        ] {
+            *total = total.saturating_add(more);
+        }
+    }
 }
 
 /// The most of any one process in a role.
@@ -75,9 +98,17 @@ impl Run {
         self.failures.iter().any(|failure| failure.is_of_memory())
     }
 
+    /// With Python, if it has any. A container may have let that use the room of a heap that was never filled.
+    pub fn is_measured_whole(&self) -> bool {
+        self.executors.is_measured && (!self.uses_python || self.executors.peaks.jvm_resident > 0)
+    }
+
     /// Only such a run shows that less would do.
     pub fn is_sound(&self) -> bool {
-        self.gap.is_none() && !self.has_failed && !self.ran_out_of_memory()
+        self.gap.is_none()
+            && !self.has_failed
+            && !self.ran_out_of_memory()
+            && self.tasks.completed > 0
     }
 
     pub fn outcome(&self) -> &'static str {

@@ -10,7 +10,7 @@ use crate::recommend::proposal::Proposal;
 const VIEW: &str = "0 0 480 170";
 const WIDTH: f32 = 440.0;
 const HEIGHT: f32 = 130.0;
-const BAR_WIDTH: f64 = 290.0;
+const BAR_WIDTH: f64 = 276.0;
 
 /// The executors' task slots over a run, against those that were busy.
 pub fn slots(run: &Run) -> Markup {
@@ -41,8 +41,9 @@ pub fn slots(run: &Run) -> Markup {
 /// Each kind of memory that was declared, against its peak and what is proposed.
 pub fn memory(proposal: &Proposal) -> Markup {
     let (run, size) = (proposal.job.typical(), &proposal.job.present);
-    let peak =
-        |usage: Usage, bytes: i64| (usage.is_measured && bytes > 0).then_some(bytes as u64 >> 20);
+    let peak = |usage: Usage, bytes: i64| {
+        (usage.is_measured && bytes > 0).then_some((bytes as u64).div_ceil(1 << 20))
+    };
     let (workers, peaks) = (run.executors, run.executors.peaks);
     let outside = (peaks.jvm_resident - peaks.heap).max(0)
         + peaks.other_resident
@@ -71,13 +72,13 @@ pub fn memory(proposal: &Proposal) -> Markup {
             figcaption { "Memory: " span.key.has { "declared" } span.key.used { "peak" } span.key.proposed { "proposed" } }
             svg viewBox=(VIEW) role="img" aria-label="Memory against what was declared" {
                 @for (place, (label, declared, peak, proposed)) in bars.iter().enumerate() {
-                    g transform={ "translate(92 " (12 + 38 * place) ")" } {
+                    g transform={ "translate(106 " (12 + 38 * place) ")" } {
                         text x="-8" y="17" text-anchor="end" { (label) }
                         rect.has width=(length(*declared)) height="24" {}
                         @if let Some(peak) = peak { rect.used y="6" width=(length(*peak)) height="12" {} }
                         @if let Some(size) = proposed { rect.proposed x=(length(*size)) y="-3" width="3" height="30" {} }
-                        text x="386" y="10" text-anchor="end" { (declared) "Mi" }
-                        text x="386" y="24" text-anchor="end" {
+                        text x="372" y="10" text-anchor="end" { (declared) "Mi" }
+                        text x="372" y="24" text-anchor="end" {
                             @if let Some(peak) = peak { "peak " (peak) "Mi" } @else { "unmeasured" }
                         }
                     }
