@@ -64,6 +64,8 @@ mod promises;
 mod properties_files;
 mod random;
 mod recognition;
+mod recommend;
+mod recommend_files;
 mod repairs;
 mod resizes;
 mod restarts;

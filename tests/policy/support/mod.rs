@@ -1,5 +1,6 @@
 mod admit;
 mod command;
+mod event_log;
 mod example;
 mod executors;
 mod markdown;
@@ -9,6 +10,7 @@ mod tally;
 
 pub use admit::*;
 pub use command::*;
+pub use event_log::*;
 pub use example::*;
 pub use executors::*;
 pub use markdown::*;
