@@ -30,3 +30,10 @@ def plan(
     if done.returncode == 2:
         return {"verdict": "denied", "error": done.stderr}
     return dict(json.loads(done.stdout))
+
+
+def recommend(*arguments: str | Path) -> Json:
+    """The JSON report, of logs that can all be read."""
+    done = spark_sizing("recommend", "--output=json", *arguments)
+    assert done.returncode == 0, done.stderr
+    return dict(json.loads(done.stdout))

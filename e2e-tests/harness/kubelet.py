@@ -81,17 +81,17 @@ class Kubelet:
         own = [it for it in pods if it["metadata"]["namespace"] == api.namespace]
         return [it for it in own if it["metadata"].get("labels", {}).get("spark-role") == role]
 
-    def end(self, pod: Json, code: int) -> None:
+    def end(self, pod: Json, code: int, reason: str | None = None) -> None:
         """Reports that the pod's containers have exited."""
-        state = {"terminated": {"exitCode": code}}
+        state = {"terminated": {"exitCode": code, "reason": reason}}
         self._report(pod, "Failed" if code else "Succeeded", state, is_ready=False)
 
-    def kill(self, pod: Json) -> None:
+    def kill(self, pod: Json, reason: str | None = None) -> None:
         """As the kernel does when a container runs out of memory."""
         run = self.runs[pod["metadata"]["uid"]]
         run.is_stopped.set()
         run.has_ended.wait()
-        self.end(pod, 137)
+        self.end(pod, 137, reason)
 
     def see(self, event: str, pod: Json) -> None:
         metadata, spec = pod["metadata"], pod["spec"]

@@ -1,0 +1,1 @@
+"""`make bench-recommend`: follows the advice of `recommend` with real executors."""
