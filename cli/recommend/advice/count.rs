@@ -101,7 +101,9 @@ fn fits(run: &Run, size: &Size, count: u32) -> bool {
     let crowding = f64::from(slots.most_executors) / f64::from(count);
     let tasks_each =
         |count: u32| f64::from(slots.most_busy.div_ceil(count.max(1)).clamp(1, slots.each));
-    let sharing = tasks_each(count) / tasks_each(slots.most_executors);
+    // Spark may have divided a stage among the slots, and would then give fewer slots larger tasks.
+    let growth = if slots.widest_single_wave > count * slots.each { crowding } else { 1.0 };
+    let sharing = growth.max(tasks_each(count) / tasks_each(slots.most_executors));
     if crowding <= 1.0 || (!run.caches && sharing <= 1.0 && usage.is_measured) {
         return true;
     } else if !run.is_measured_whole() {

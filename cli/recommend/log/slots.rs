@@ -30,6 +30,8 @@ pub struct Slots {
     pub most_executors: u32,
     pub each: u32,
     pub most_busy: u32,
+    /// The most tasks of a stage that had about one for each slot, or fewer.
+    pub widest_single_wave: u32,
     pub executor_milliseconds: i64,
     pub task_milliseconds: i64,
     /// The milliseconds that each smaller number of executors would add, the smallest first.
@@ -50,7 +52,11 @@ impl Slots {
         let counts = (most_executors.div_ceil(2).max(1)..most_executors)
             .step_by(most_executors.div_ceil(2 * MOST_COUNTS).max(1) as usize);
         let (slots, busy) = (averages(run, executors.iter()), averages(run, tasks()));
+        let widths = stages.iter().map(|stage| stage.tasks.len() as u32);
+        // Spark rounds the size of each share down, which leaves a few tasks over.
+        let one_wave = most_executors * each + (most_executors * each).div_ceil(4);
         Self {
+            widest_single_wave: widths.filter(|width| *width <= one_wave).max().unwrap_or(0),
             most_executors,
             each,
             most_busy: most_at_once(tasks()).min(most_executors * each),
