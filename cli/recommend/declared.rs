@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use spark_sizing_policy::{NoCluster, Policy, Submission, conf_mebibytes};
 
+use super::java_options::JavaOptions;
+
 pub const CORES: &str = "spark.executor.cores";
 pub const INSTANCES: &str = "spark.executor.instances";
 pub const PYSPARK: &str = "spark.executor.pyspark.memory";
@@ -64,6 +66,8 @@ pub struct Role {
     pub name: &'static str,
     pub heap: &'static str,
     pub overhead: &'static str,
+    /// The administrator's, and the job's own.
+    pub java_options: [&'static str; 2],
 }
 
 impl Role {
@@ -71,18 +75,22 @@ impl Role {
         name: "executor",
         heap: "spark.executor.memory",
         overhead: "spark.executor.memoryOverhead",
+        java_options: ["spark.executor.defaultJavaOptions", "spark.executor.extraJavaOptions"],
     };
     pub const DRIVER: Self = Self {
         name: "driver",
         heap: "spark.driver.memory",
         overhead: "spark.driver.memoryOverhead",
+        java_options: ["spark.driver.defaultJavaOptions", "spark.driver.extraJavaOptions"],
     };
 }
 
 #[derive(Clone, Default)]
 pub struct Declared {
     values: BTreeMap<&'static str, String>,
+    java_options: BTreeMap<&'static str, JavaOptions>,
     pub version: Option<String>,
+    pub java_version: Option<u32>,
     /// Its tasks run in the driver.
     pub is_local: bool,
     /// Spark sized a pod or a container for its driver.
@@ -90,6 +98,8 @@ pub struct Declared {
     is_python: bool,
     /// Kubernetes adds `pyspark.memory` to a pod only for a Python application in cluster mode.
     is_on_kubernetes: bool,
+    /// Spark's image overrides an executor's `-Xms`. A worker and YARN do not.
+    passes_initial_heap: bool,
 }
 
 /// One pod, as the policy works it out. Sizes are in MiB.
@@ -110,6 +120,7 @@ impl Declared {
         let master = get("spark.master");
         self.is_local = master == "local" || master.starts_with("local[");
         self.is_on_kubernetes = master.starts_with("k8s");
+        self.passes_initial_heap = master == "yarn" || master.starts_with("spark://");
         self.has_driver_pod = get("spark.kubernetes.submitInDriver") == "true"
             || get("spark.submit.deployMode") == "cluster";
         self.is_python = get(LANGUAGE) == "python";
@@ -119,6 +130,20 @@ impl Declared {
         if let Some(key) = KEYS.into_iter().find(|it| *it == key).filter(|_| is_plain(value)) {
             self.values.insert(key, value.trim().to_owned());
         }
+        let mut options = [Role::EXECUTOR, Role::DRIVER].into_iter().flat_map(|it| it.java_options);
+        if let Some(key) = options.find(|it| *it == key) {
+            self.java_options.insert(key, JavaOptions::of(value));
+        }
+    }
+
+    pub fn java_options(&self, role: Role) -> JavaOptions {
+        let [defaults, own] =
+            role.java_options.map(|key| self.java_options.get(key).copied().unwrap_or_default());
+        let mut options = defaults.and(own);
+        if role == Role::EXECUTOR && !self.passes_initial_heap {
+            options.initial_heap = 0;
+        }
+        options
     }
 
     /// Such as a variable.

@@ -3,6 +3,7 @@
 mod advice;
 mod cost;
 mod declared;
+mod java_options;
 mod job;
 mod log;
 mod naming;

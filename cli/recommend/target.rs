@@ -22,13 +22,15 @@ const APACHE: &str = "spark.apache.org";
 const ALLOCATION: &str = "dynamicAllocation";
 
 /// The section and the name of each field of Kubeflow's, which beats `sparkConf`.
-const TYPED: [(&str, &str, &str); 11] = [
+const TYPED: [(&str, &str, &str); 13] = [
     (Role::EXECUTOR.heap, "executor", "memory"),
     (Role::EXECUTOR.overhead, "executor", "memoryOverhead"),
+    (Role::EXECUTOR.java_options[1], "executor", "javaOptions"),
     (CORES, "executor", "cores"),
     (INSTANCES, "executor", "instances"),
     (Role::DRIVER.heap, "driver", "memory"),
     (Role::DRIVER.overhead, "driver", "memoryOverhead"),
+    (Role::DRIVER.java_options[1], "driver", "javaOptions"),
     ("spark.driver.cores", "driver", "cores"),
     (DYNAMIC, ALLOCATION, "enabled"),
     (MINIMUM, ALLOCATION, "minExecutors"),
@@ -129,7 +131,7 @@ fn typed_field(item: &Item, spec: &Value, key: &str) -> Option<(&'static str, &'
         TYPED.into_iter().find(|(it, ..)| *it == key).filter(|_| item.group() == KUBEFLOW)?;
     match (item.kind(), section) {
         (_, ALLOCATION) if spec[ALLOCATION]["enabled"] != true => None,
-        ("SparkConnect", _) if name == "memoryOverhead" => None,
+        ("SparkConnect", _) if ["memoryOverhead", "javaOptions"].contains(&name) => None,
         ("SparkConnect", "driver") => Some(("server", name)),
         _ => Some((section, name)),
     }

@@ -6,6 +6,10 @@ const OVERHEAD: &str = "spark.executor.memoryOverhead";
 const PYSPARK: &str = "spark.executor.pyspark.memory";
 const INSTANCES: &str = "spark.executor.instances";
 const EXIT_52: &str = "The executor with id 0 exited with exit code 52(JVM OOM).";
+const NO_BUFFERS: &str =
+    "java.lang.OutOfMemoryError: Cannot reserve 1048576 bytes of direct buffer memory";
+const OPTIONS: &str = "spark.executor.extraJavaOptions";
+const BUFFER_LIMIT: &str = "-XX:MaxDirectMemorySize=1500m";
 const OOM_KILLED: &str = "exited with exit code 137(SIGKILL, possible container OOM).\n\
     \t container name: spark-kubernetes-executor\n\t exit code: 137\n\t termination reason: OOMKilled";
 
@@ -27,6 +31,8 @@ fn roomy() -> EventLog {
 #[case::heap(EventLog::of("2g").lost(EXIT_52), json!({EXECUTOR_HEAP: "4096m"}))]
 #[case::container(EventLog::of("1g").lost(OOM_KILLED), json!({OVERHEAD: "768m"}))]
 #[case::python(EventLog::of("2g").set(PYSPARK, "1g").lost("Traceback:\nMemoryError"), json!({PYSPARK: "2048m"}))]
+#[case::buffers(EventLog::of("2g").lost(NO_BUFFERS).lost(EXIT_52), json!({EXECUTOR_HEAP: "4096m"}))]
+#[case::buffers_with_their_own_limit(EventLog::of("2g").set(OPTIONS, BUFFER_LIMIT).lost(NO_BUFFERS).lost(EXIT_52), json!({}))]
 #[case::any_kill(EventLog::of("2g").lost("exited with exit code 137(SIGKILL, possible container OOM)."), json!({}))]
 #[case::no_memory(EventLog::of("2g").lost("The node was drained."), json!({}))]
 fn one_default_log_raises_the_memory_that_ran_out(#[case] log: EventLog, #[case] changes: Value) {
@@ -56,6 +62,41 @@ fn an_old_failure_raises_nothing_and_bounds_what_is_lowered() {
 #[case::collecting(EventLog { metrics: json!({"Executor Run Time": 100, "JVM GC Time": 30}), ..roomy() }, None)]
 fn three_measured_runs_lower_a_heap(#[case] log: EventLog, #[case] proposed: Option<&str>) {
     assert_eq!(advised(&thrice(log))["changes"][EXECUTOR_HEAP].as_str(), proposed);
+}
+
+#[rstest]
+#[case::buffers(roomy().peak("DirectPoolMemory", 1024), "1280m")]
+#[case::buffers_that_the_jvm_does_not_count(roomy().peak("ProcessTreeJVMRSSMemory", 1324), "1280m")]
+#[case::buffers_with_their_own_limit(roomy().peak("DirectPoolMemory", 1024).set(OPTIONS, BUFFER_LIMIT), "1024m")]
+#[case::touched_beforehand(roomy().peak("ProcessTreeJVMRSSMemory", 2200).set(OPTIONS, "-XX:+AlwaysPreTouch"), "1024m")]
+#[case::initial_heap_under_a_worker(roomy().set(OPTIONS, "-Xms1g -Dx=y -Xms1600M").set("spark.master", "spark://master"), "1600m")]
+#[case::initial_heap_that_the_image_overrides(roomy().set(OPTIONS, "-Xms2g"), "1024m")]
+#[case::young_generation(roomy().set("spark.executor.defaultJavaOptions", "-Xmn671088640"), "1280m")]
+fn a_heap_stays_over_what_the_jvm_takes_from_its_size(
+    #[case] log: EventLog,
+    #[case] proposed: &str,
+) {
+    assert_eq!(advised(&thrice(log))["changes"][EXECUTOR_HEAP], proposed);
+}
+
+/// The real JVMs' regions go from 1 MiB to 2 above 2048m in Java 17, and at 4096m in Java 11.
+#[rstest]
+#[case::with_room_to_double(EventLog::of("3g").heap_peak(800), "1760m")]
+#[case::without(EventLog::of("3g").heap_peak(1200), "2080m")]
+#[case::stated(EventLog::of("3g").heap_peak(1200).set(OPTIONS, "-XX:G1HeapRegionSize=2m"), "1536m")]
+#[case::sparks_own_pool(EventLog::of("3g").heap_peak(1200).peak("OnHeapUnifiedMemory", 1000), "1664m")]
+#[case::garbage(EventLog::of("2400m").heap_peak(1500), "1888m")]
+#[case::java_11(EventLog { java: "11.0.24 (Eclipse Adoptium)", ..EventLog::of("3g").heap_peak(1200) }, "1536m")]
+#[case::java_11_at_its_own_step(EventLog { java: "11.0.24", ..EventLog::of("6g").heap_peak(2400) }, "4096m")]
+fn large_arrays_may_double_in_smaller_regions(#[case] log: EventLog, #[case] proposed: &str) {
+    assert_eq!(advised(&thrice(log))["changes"][EXECUTOR_HEAP], proposed);
+}
+
+#[test]
+fn a_peak_that_did_not_follow_the_heap_is_no_garbage() {
+    let [larger, present] = ["4800m", "2400m"].map(|heap| EventLog::of(heap).heap_peak(1500));
+    let job = advised(&[vec![larger], thrice(present)].concat());
+    assert_eq!(job["changes"][EXECUTOR_HEAP], "2080m");
 }
 
 #[rstest]
@@ -126,6 +167,18 @@ fn tasks_share_an_executor_only_where_they_fit(
 ) {
     let job = advised(&thrice(log.set("spark.executor.cores", "4").executors(8, 8)));
     assert_eq!(job["changes"][INSTANCES].as_str(), proposed);
+}
+
+#[rstest]
+#[case::room_for_twice_as_much(300, Some("2"))]
+#[case::for_a_third_more(1200, Some("3"))]
+#[case::for_no_more(1500, None)]
+fn a_stage_of_one_task_for_each_slot_may_get_larger_tasks(
+    #[case] peak: u64,
+    #[case] proposed: Option<&str>,
+) {
+    let log = EventLog { idle_minutes: 20, ..roomy().heap_peak(peak).executors(4, 4) };
+    assert_eq!(advised(&thrice(log))["changes"][INSTANCES].as_str(), proposed);
 }
 
 #[test]

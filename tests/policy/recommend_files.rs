@@ -49,6 +49,15 @@ fn a_lowered_file_is_not_lowered_again_until_it_has_run() {
 }
 
 #[test]
+fn a_files_java_options_bound_the_heap() {
+    let text = format!("{KUBEFLOW}  executor: {{memory: SIZE, javaOptions: -Xmn640m}}\n");
+    let logs = thrice(EventLog::of("2g").heap_peak(300));
+    let folder = with_logs(&logs, &[("job.yaml", &text.replace("SIZE", "2g"))]);
+    folder.run("recommend logs --for job.yaml --in-place");
+    assert_eq!(folder.read("job.yaml"), text.replace("SIZE", "1280m"));
+}
+
+#[test]
 fn emit_prints_only_what_changes() {
     let run = with_logs(&[failed()], &[]).run("recommend logs --emit conf");
     assert_eq!((run.status, &*run.stdout), (0, "spark.executor.memory=4096m\n"));

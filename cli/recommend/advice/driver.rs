@@ -25,8 +25,9 @@ impl Adviser<'_> {
         let mut evidence = format!(
             "The heap peaked at {peak}Mi, and one stage sent it at most {results}Mi of results."
         );
-        let need = (peak * OVER_PEAK).max(for_results(runs.into_iter())).max(SMALLEST);
+        let need = (peak * OVER_PEAK).max(for_results(runs.iter().copied())).max(SMALLEST);
         let need = raises::DRIVER_HEAP.above_failures(self.job, need, &mut evidence);
+        let need = self.within_jvm(Role::DRIVER, &runs, need, &mut evidence);
         Setting::towards(key, present, need, &evidence)
     }
 }

@@ -1,13 +1,12 @@
 //! The heap in which tasks run.
 
+use super::jvm::RESERVED;
 use super::overhead::PROCESS_TREE;
 use super::{Adviser, MEBIBYTE, OVER_A_FAILURE, Setting, most, raises, spelled};
 use crate::recommend::declared::{POLLING, Role};
 use crate::recommend::log::run::Run;
 
 pub(super) const SMALLEST: f64 = 512.0;
-/// What Spark keeps out of its pool.
-const RESERVED: f64 = 300.0;
 /// Room for a tenth more input, and for the collector to work in, even if none of the peak was garbage.
 pub(super) const OVER_PEAK: f64 = 1.2;
 /// The Serial and Parallel collectors keep what lasts in two thirds of the heap.
@@ -18,7 +17,7 @@ const OVER_EXECUTION: f64 = 1.4;
 /// Blocks are cached whole, so a cache can lose some well before its pool is full.
 const FULL_POOL: f64 = 0.6;
 /// G1 lets this much of a heap fill with garbage, so a peak follows the heap's size.
-const YOUNG_SHARE: f64 = 0.6;
+pub(super) const YOUNG_SHARE: f64 = 0.6;
 const MOST_GC_SHARE: f64 = 0.2;
 
 impl Adviser<'_> {
@@ -44,13 +43,10 @@ impl Adviser<'_> {
         let execution =
             most(&at_any_size, |run| run.executors.execution.max(run.executors.peaks.execution));
 
-        let share = job.present.declared.pool_share();
-        // Under G1 alone, the JVM tells Spark of its whole heap.
-        let usable = Some(most(&runs, |run| run.executors.pool))
-            .filter(|pool| *pool > 0.0)
-            .map_or(0.0, |pool| (pool / share + RESERVED) / present as f64);
-        let margin = if usable > 0.99 { OVER_PEAK } else { OVER_PEAK_IN_GENERATIONS };
-        let pool = storage * crowding * OVER_STORAGE + execution * OVER_EXECUTION;
+        let (share, usable) = (job.present.declared.pool_share(), self.usable_share(role, &runs));
+        let margin =
+            if self.is_under_g1(role, &runs) { OVER_PEAK } else { OVER_PEAK_IN_GENERATIONS };
+        let pool = (storage * OVER_STORAGE + execution * OVER_EXECUTION) * crowding;
         let for_pool = ((RESERVED + pool / share) / usable.clamp(0.85, 1.0)).max(SMALLEST);
         let mut need = (peak * crowding * margin).max(for_pool);
 
@@ -64,6 +60,7 @@ impl Adviser<'_> {
         }
         let memory = if role == Role::DRIVER { raises::DRIVER_HEAP } else { raises::HEAP };
         let need = memory.above_failures(job, need, &mut evidence);
+        let need = self.within_jvm(role, &runs, need, &mut evidence);
         let mut setting = Setting::towards(role.heap, present, need, &evidence);
         if setting.change().is_none()
             && need > 2.0 * for_pool

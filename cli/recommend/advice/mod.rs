@@ -4,6 +4,7 @@ mod count;
 mod driver;
 mod heap;
 mod idle;
+mod jvm;
 mod notes;
 mod overhead;
 mod raises;

@@ -19,8 +19,13 @@ pub(super) fn of(job: &Job, is_raised: bool) -> Vec<String> {
             "An executor exited with 137, which any SIGKILL gives, or a Python worker vanished. Only a pod's reason OOMKilled proves its limit too small.",
         ),
         (
+            met(Failure::Buffers)
+                && job.present.declared.java_options(job.present.worker()).has_direct_limit,
+            "Direct buffers met their limit. Raise -XX:MaxDirectMemorySize, and the overhead with it.",
+        ),
+        (
             met(Failure::OtherMemory),
-            "An OutOfMemoryError was not of the heap, but of direct buffers, classes, threads or one array's length. The executor's own log says which.",
+            "An OutOfMemoryError was not of the heap, but of classes, threads or one array's length. The executor's own log says which.",
         ),
         (
             met(Failure::InProfile),

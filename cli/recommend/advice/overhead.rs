@@ -40,8 +40,7 @@ impl Adviser<'_> {
     pub(super) fn overhead(&self, role: Role, others: &[Setting], crowding: f64) -> Setting {
         let (job, key, pod) = (self.job, role.overhead, self.job.present.pod(role));
         let resized = job.present.with(others.iter().filter_map(Setting::change)).pod(role);
-        let usage =
-            |run: &Run| if role == job.present.worker() { run.executors } else { run.driver };
+        let usage = |run: &Run| run.usage(role);
         let is_measured = |run: &Run| usage(run).is_measured && usage(run).peaks.jvm_resident > 0;
         let measure_with = match role == job.present.worker() {
             true => format!("{POLLING}=1s and {PROCESS_TREE}=true"),

@@ -74,6 +74,10 @@ fn tasks_heap(SizedRun { run, size }: &SizedRun) -> Option<String> {
         .or_else(|| {
             met(run, Failure::Pool, POOL_RAN_OUT).filter(|_| size.declared.off_heap().is_none())
         })
+        .or_else(|| {
+            met(run, Failure::Buffers, "Direct buffers met their limit, which is the heap's size")
+                .filter(|_| !size.declared.java_options(size.worker()).has_direct_limit)
+        })
 }
 
 fn met(run: &Run, failure: Failure, words: &str) -> Option<String> {

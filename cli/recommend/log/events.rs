@@ -15,6 +15,8 @@ pub struct Event<'a> {
     pub time: Option<i64>,
     #[serde(rename = "Spark Version")]
     pub version: Option<String>,
+    #[serde(rename = "JVM Information")]
+    pub jvm: Option<Jvm>,
     #[serde(rename = "Spark Properties")]
     pub properties: Option<HashMap<String, Text>>,
     #[serde(rename = "App Name")]
@@ -70,6 +72,19 @@ pub struct Text(ByteBuf);
 impl From<Text> for String {
     fn from(text: Text) -> Self {
         Self::from_utf8_lossy(&text.0).into_owned()
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Jvm {
+    #[serde(rename = "Java Version", default)]
+    version: String,
+}
+
+impl Jvm {
+    /// Java 8 and older give 1.
+    pub fn major_version(&self) -> Option<u32> {
+        self.version.split(['.', ' ', '-']).next()?.parse().ok()
     }
 }
 

@@ -10,7 +10,9 @@ pub enum Failure {
     Container,
     Python,
     DriverHeap,
-    /// An `OutOfMemoryError` that names something else: direct buffers, classes, threads or one array.
+    /// Direct buffers met their limit.
+    Buffers,
+    /// An `OutOfMemoryError` that names something else: classes, threads or one array.
     OtherMemory,
     /// Exit status 137, which any SIGKILL gives, or a Python worker that vanished.
     Killed,
@@ -20,6 +22,16 @@ pub enum Failure {
 }
 
 const PYTHON_CRASH: &str = "Python worker exited unexpectedly";
+/// A hash join throws the last two as ordinary exceptions.
+const POOL_LIMITS: [&str; 4] = [
+    "SparkOutOfMemoryError",
+    "UNABLE_TO_ACQUIRE_MEMORY",
+    "memory to build hash relation",
+    "memory to grow BytesToBytesMap",
+];
+/// In the words of Java 17, of Java 11 and of Netty.
+const BUFFER_LIMITS: [&str; 3] =
+    ["of direct buffer memory", "Direct buffer memory", "OutOfDirectMemoryError"];
 
 impl Failure {
     pub fn of(text: &str) -> Option<Self> {
@@ -32,12 +44,11 @@ impl Failure {
             () if has("Not enough memory to build and broadcast") => Self::DriverHeap,
             () if has("spark.driver.maxResultSize") => Self::ResultLimit,
             () if is_container_kill(text) => Self::Container,
-            () if has("SparkOutOfMemoryError") || has("UNABLE_TO_ACQUIRE_MEMORY") => Self::Pool,
+            () if POOL_LIMITS.into_iter().any(has) => Self::Pool,
             () if has("Java heap space") || has("GC overhead limit exceeded") => Self::Heap,
             () if text.lines().any(is_pythons) => Self::Python,
-            () if has("java.lang.OutOfMemoryError") || has("OutOfDirectMemoryError") => {
-                Self::OtherMemory
-            }
+            () if BUFFER_LIMITS.into_iter().any(has) => Self::Buffers,
+            () if has("java.lang.OutOfMemoryError") => Self::OtherMemory,
             () if has_exit_status(text, "52") => Self::OutOfMemoryExit,
             () if has_exit_status(text, "137") || has(PYTHON_CRASH) => Self::Killed,
             () => return None,
@@ -50,7 +61,7 @@ impl Failure {
             text.lines().filter_map(|line| line.strip_prefix("Caused by: ")?.split(':').next());
         let is_its_own = causes.chain([class]).any(|class| class.contains("OutOf"));
         Self::of(&format!("{class}\n{text}")).filter(|failure| match failure {
-            Self::Heap | Self::OtherMemory => is_its_own,
+            Self::Heap | Self::Buffers | Self::OtherMemory => is_its_own,
             Self::Killed => text.contains(PYTHON_CRASH),
             failure => *failure != Self::OutOfMemoryExit,
         })
@@ -127,6 +138,11 @@ mod tests {
         Some(Failure::Heap)
     )]
     #[case("java.sql.SQLException", "remote: java.lang.OutOfMemoryError: Java heap space", None)]
+    #[case(
+        "SparkException",
+        "Can't acquire 64 bytes memory to build hash relation",
+        Some(Failure::Pool)
+    )]
     #[case("java.io.IOException", "curl failed with exit code 52", None)]
     #[case("SparkException", "Python worker exited unexpectedly (crashed)", Some(Failure::Killed))]
     fn what_an_exception_only_quotes_is_not_its_own(

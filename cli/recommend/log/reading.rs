@@ -96,6 +96,7 @@ impl Reading {
                     event.properties?.into_iter().map(|(key, it)| (key, it.into())).collect();
                 self.has_settings = true;
                 self.declared.take_from(&properties);
+                self.declared.java_version = event.jvm.and_then(|jvm| jvm.major_version());
                 (self.scheduled_name, self.namespace) = naming::in_properties(&properties);
             }
             "ResourceProfileAdded" if event.profile == Some(0) => {
@@ -124,8 +125,13 @@ impl Reading {
                 let executor = self.executors.get_mut(&id).filter(|it| it.removed.is_none())?;
                 executor.removed = Some(time);
             }
-            "BlockManagerAdded" if self.runs_tasks(&event.block_manager.as_ref()?.executor) => {
-                self.usage.pool = event.pool?;
+            "BlockManagerAdded" => {
+                let id = event.block_manager?.executor;
+                if self.runs_tasks(&id) {
+                    self.usage.pool = event.pool?;
+                } else if id == DRIVER {
+                    self.driver.pool = event.pool?;
+                }
             }
             "BlockUpdated" => {
                 self.has_cached_on_disk |=
@@ -288,7 +294,7 @@ impl Reading {
             && self.driver_samples >= FEWEST_DRIVER_SAMPLES;
         let is_driver_measured = is_driver_polled || self.driver_samples >= FEWEST_SPARSE_SAMPLES;
         // Every `OutOfMemoryError` ends an executor alike.
-        if self.failures.contains(&Failure::OtherMemory) {
+        if [Failure::Buffers, Failure::OtherMemory].iter().any(|it| self.failures.contains(it)) {
             self.failures.remove(&Failure::OutOfMemoryExit);
         }
         Run {

@@ -8,7 +8,7 @@ pub use super::events::Peaks;
 use super::events::TaskMetrics;
 use super::failure::Failure;
 use super::slots::{Period, Slots};
-use crate::recommend::declared::Declared;
+use crate::recommend::declared::{Declared, Role};
 
 /// Why a log does not hold its whole run.
 #[derive(Clone, Copy, PartialEq)]
@@ -94,6 +94,10 @@ pub struct Usage {
 }
 
 impl Run {
+    pub fn usage(&self, role: Role) -> Usage {
+        if role == Role::DRIVER && !self.declared.is_local { self.driver } else { self.executors }
+    }
+
     pub fn ran_out_of_memory(&self) -> bool {
         self.failures.iter().any(|failure| failure.is_of_memory())
     }

@@ -11,9 +11,12 @@ pub const EXECUTOR_HEAP: &str = "spark.executor.memory";
 #[derive(Clone)]
 pub struct EventLog {
     pub name: String,
+    pub java: &'static str,
     pub conf: Value,
     pub executors: u64,
     pub busy: u64,
+    /// After the stage.
+    pub idle_minutes: u64,
     pub peaks: Value,
     pub metrics: Value,
     /// They come just before the stage's end.
@@ -27,9 +30,11 @@ impl EventLog {
     pub fn of(heap: &str) -> Self {
         Self {
             name: "etl".into(),
+            java: "17.0.15 (Debian)",
             conf: json!({"spark.master": "k8s://api", EXECUTOR_HEAP: heap, "spark.executor.instances": "1"}),
             executors: 1,
             busy: 1,
+            idle_minutes: 0,
             peaks: json!({"JVMHeapMemory": 0}),
             metrics: json!({"Executor Run Time": 60_000}),
             more: Vec::new(),
@@ -77,7 +82,10 @@ impl EventLog {
         ]}});
         let mut events = vec![
             event("LogStart", json!({"Spark Version": "4.0.1"})),
-            event("EnvironmentUpdate", json!({"Spark Properties": self.conf})),
+            event(
+                "EnvironmentUpdate",
+                json!({"JVM Information": {"Java Version": self.java}, "Spark Properties": self.conf}),
+            ),
             event(
                 "ApplicationStart",
                 json!({"App Name": self.name, "App ID": format!("spark-{day}"), "Timestamp": start}),
@@ -109,7 +117,10 @@ impl EventLog {
         events.extend([
             event("StageCompleted", stage),
             event("JobEnd", json!({"Job Result": {"Result": result}})),
-            event("ApplicationEnd", json!({"Timestamp": end, "ExitCode": 0})),
+            event(
+                "ApplicationEnd",
+                json!({"Timestamp": end + self.idle_minutes * 60_000, "ExitCode": 0}),
+            ),
         ]);
         events.iter().map(|event| format!("{event}\n")).collect()
     }
