@@ -12,7 +12,7 @@ from harness.spark import home_in
 from sizing import baselines
 from sizing.proof import MOST_TIME_ERROR, Outcome, Proof, prove, time_error_with_half
 from sizing.trial import Trial
-from sizing.workloads import WORKLOADS
+from sizing.workloads import HELD_OUT, WORKLOADS
 
 LEAST_MEDIAN_SAVING = 0.4
 OURS = "recommend"
@@ -30,7 +30,7 @@ def try_workloads(
 ) -> Iterator[tuple[str, Proof, Row]]:
     for workload in (it for it in WORKLOADS if it.name in names):
         name, trial = (
-            f"{workload.name}{'*' * workload.is_held_out} on {version}",
+            f"{workload.name}{'*' * (workload in HELD_OUT)} on {version}",
             Trial(cluster, workload.name),
         )
         proof = prove(trial, workload)

@@ -52,7 +52,7 @@ class LocalCluster:
             (self.home / part).symlink_to(distribution / part)
         classes = folder / "classes"
         javac = ["javac", "-proc:none", "-Xlint:all,-classfile,-path", "-Werror"]
-        sources = [HERE / "java/Workloads.java", HERE / "java/Logs.java"]
+        sources = [*HERE.glob("java/*Workloads.java"), HERE / "java/Logs.java"]
         run([*javac, "-cp", f"{self.home}/jars/*", "-d", classes, *sources])
         run(["jar", "--create", f"--file={self.jar}", "-C", classes, "."])
         self.environment = {

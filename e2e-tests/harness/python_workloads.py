@@ -20,10 +20,18 @@ def index(task: int) -> None:
     sum(map(len, words))
 
 
+def groups(task: int) -> None:
+    """Each task gathers rows by key, and sorts each group."""
+    rows: dict[int, list[str]] = {}
+    for number in range(int(2_000_000 * scale)):
+        rows.setdefault(number % 7, []).append(f"{number * 7919 % 1_000_003} of {task}")
+    sum(len(sorted(group)) for group in rows.values())
+
+
 def timed(task: int) -> float:
     """No log has Python's CPU time."""
     started = time.process_time()
-    {"python": hold, "python-index": index}[name](task)
+    {"python": hold, "python-index": index, "python-groups": groups}[name](task)
     return time.process_time() - started
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from harness.command import recommend
 from harness.local_cluster import COUNT, Conf
 from sizing.trial import MORE_INPUT, MOST_SLOWDOWN, Trial, pod_mebibytes
-from sizing.workloads import Workload
+from sizing.workloads import IDLE_TIMEOUT, Workload
 
 MOST_TIME_ERROR = 0.2
 ROUNDS_TO_MEND = 2
@@ -45,6 +45,10 @@ def prove(trial: Trial, workload: Workload) -> Proof:
             error = predicted["jobs"][0]["after"]["seconds"] / after.log["seconds"] - 1
             remarks.append(f"{after.executors} of {before.executors} executors: time {error:+.0%}")
             faults += ["its time is mispredicted"] * (abs(error) > MOST_TIME_ERROR)
+        if before.conf.get(IDLE_TIMEOUT) != after.conf.get(IDLE_TIMEOUT):
+            change = after.core_hours / before.core_hours - 1
+            remarks.append(f"idle for {after.conf[IDLE_TIMEOUT]}: core-hours {change:+.0%}")
+            faults += ["a shorter idle timeout saved nothing"] * (change >= 0)
     if workload.starved:
         rounds = rounds_to_mend(trial, {**workload.declared(1), **workload.starved})
         remarks.append(f"mended in {rounds}")

@@ -44,6 +44,10 @@ class Result:
         return most_executors(self.conf)
 
     @property
+    def core_hours(self) -> float:
+        return float(recommend(self.ran.log)["jobs"][0]["before"]["coreHours"])
+
+    @property
     def resident(self) -> float:
         """In MiB: the most of an executor's processes together."""
         peaks = self.log["executorPeaks"]
