@@ -79,6 +79,19 @@ fn a_heap_stays_over_what_the_jvm_takes_from_its_size(
     assert_eq!(advised(&thrice(log))["changes"][EXECUTOR_HEAP], proposed);
 }
 
+#[rstest]
+#[case::in_its_pod("cluster", "1280m")]
+#[case::beside_other_jvms("client", "1024m")]
+fn a_drivers_resident_memory_counts_only_in_a_pod(#[case] mode: &str, #[case] proposed: &str) {
+    let peaks = json!({"JVMHeapMemory": 100 * MIB, "ProcessTreeJVMRSSMemory": 1124 * MIB});
+    let heartbeat = json!({"Event": "SparkListenerExecutorMetricsUpdate", "Executor ID": "driver",
+        "Executor Metrics Updated": [{"Executor Metrics": peaks}]});
+    let log = EventLog { more: vec![heartbeat; 60], ..roomy() }
+        .set("spark.driver.memory", "2g")
+        .set("spark.submit.deployMode", mode);
+    assert_eq!(advised(&thrice(log))["changes"]["spark.driver.memory"], proposed);
+}
+
 /// The real JVMs' regions go from 1 MiB to 2 above 2048m in Java 17, and at 4096m in Java 11.
 #[rstest]
 #[case::with_room_to_double(EventLog::of("3g").heap_peak(800), "1760m")]

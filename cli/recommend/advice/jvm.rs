@@ -55,18 +55,20 @@ impl Adviser<'_> {
     }
 
     fn for_buffers(&self, role: Role, runs: &[&Run]) -> Option<(f64, String)> {
-        let options = self.job.present.declared.java_options(role);
-        let heap = (self.job.present.pod(role).heap << 20) as i64;
+        let size = &self.job.present;
+        let (options, heap) = (size.declared.java_options(role), size.pod(role).heap << 20);
         // Netty and Arrow allocate outside the JVM's count, but under the same limit.
         let uncounted = |it: Peaks| {
-            let touched = if options.touches_whole_heap { heap } else { it.heap };
+            let touched = if options.touches_whole_heap { heap as i64 } else { it.heap };
             [touched, it.non_heap, it.off_heap]
                 .into_iter()
                 .fold(it.jvm_resident, i64::saturating_sub)
         };
+        // A driver outside a pod may have started other JVMs, which its resident memory includes.
+        let is_alone = role == size.worker() || size.declared.has_driver_pod;
         let buffers = most(runs, |run| {
             let peaks = run.usage(role).peaks;
-            peaks.direct.max(uncounted(peaks))
+            peaks.direct.max(if is_alone { uncounted(peaks) } else { 0 })
         });
         let reason = format!(
             "Up to {buffers}Mi was in direct buffers, whose limit is the heap's size unless -XX:MaxDirectMemorySize is set."
