@@ -39,6 +39,15 @@ fn one_default_log_raises_the_memory_that_ran_out(#[case] log: EventLog, #[case]
     assert_eq!(advised(&[log])["changes"], changes);
 }
 
+#[rstest]
+#[case::near_its_limit(1000, json!({PYSPARK: "2048m"}))]
+#[case::far_from_it(300, json!({}))]
+#[case::unmeasured(0, json!({}))]
+fn a_python_worker_that_vanished(#[case] mapped: u64, #[case] changes: Value) {
+    let log = roomy().set(PYSPARK, "1g").peak("ProcessTreePythonVMemory", mapped);
+    assert_eq!(advised(&[log.lost("Python worker exited unexpectedly")])["changes"], changes);
+}
+
 #[test]
 fn a_removal_after_the_end_means_nothing() {
     let late = json!({"Event": "SparkListenerExecutorRemoved", "Executor ID": "0", "Removed Reason": EXIT_52});

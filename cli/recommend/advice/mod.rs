@@ -13,7 +13,6 @@ use serde::Serialize;
 
 use super::declared::Role;
 use super::job::Job;
-use super::log::failure::Failure;
 use super::log::run::Run;
 use crate::report::counted;
 
@@ -136,7 +135,7 @@ impl<'a> Adviser<'a> {
         let runs: Vec<_> = runs.collect();
         if !self.raises.is_empty() || self.job.at_present().any(Run::ran_out_of_memory) {
             Err("Nothing is lowered while memory runs out at this size.".to_owned())
-        } else if self.job.at_present().any(|run| run.failures.contains(&Failure::Killed)) {
+        } else if self.job.at_present().any(Run::lost_a_process) {
             Err("Nothing is lowered while its processes are killed, since memory may be why."
                 .to_owned())
         } else if runs.len() < self.fewest_runs {

@@ -16,7 +16,11 @@ pub(super) fn of(job: &Job, is_raised: bool) -> Vec<String> {
         ),
         (
             met(Failure::Killed) && !met(Failure::Container),
-            "An executor exited with 137, which any SIGKILL gives, or a Python worker vanished. Only a pod's reason OOMKilled proves its limit too small.",
+            "An executor exited with 137, which any SIGKILL gives. Only a pod's reason OOMKilled proves its limit too small.",
+        ),
+        (
+            met(Failure::PythonCrash) && !is_raised,
+            "A Python worker vanished. With spark.executor.metrics.pollingInterval=1s and spark.executor.processTreeMetrics.enabled=true, a log shows whether it was near spark.executor.pyspark.memory.",
         ),
         (
             met(Failure::Buffers)

@@ -1,7 +1,7 @@
 //! More of the memory that ran out.
 
 use super::{MEBIBYTE, OVER_A_FAILURE, Setting, Verdict, rounded, spelled};
-use crate::recommend::declared::{OFF_HEAP, PYSPARK, Role};
+use crate::recommend::declared::{CORES, OFF_HEAP, PYSPARK, Role};
 use crate::recommend::job::{Job, Size, SizedRun};
 use crate::recommend::log::failure::Failure;
 use crate::recommend::log::run::Run;
@@ -55,8 +55,19 @@ pub(super) const OVERHEAD: Memory = Memory {
 pub(super) const PYTHON: Memory = Memory {
     key: PYSPARK,
     size: |size| size.declared.mebibytes(PYSPARK),
-    shortage: |it| met(&it.run, Failure::Python, "Python met its limit (MemoryError)"),
+    shortage: |SizedRun { run, size }| {
+        // Spark gives each core's worker an equal part of it.
+        let limit = size.declared.mebibytes(PYSPARK)? as f64
+            / f64::from(size.declared.count(CORES).unwrap_or(1));
+        let mapped = run.executors.peaks.python_virtual as f64 / MEBIBYTE;
+        met(run, Failure::Python, "Python met its limit (MemoryError)").or_else(|| {
+            met(run, Failure::PythonCrash, "A Python worker vanished near its limit")
+                .filter(|_| mapped >= limit * NEAR_PYTHONS_LIMIT)
+        })
+    },
 };
+
+const NEAR_PYTHONS_LIMIT: f64 = 0.8;
 
 const POOL_OFF_HEAP: Memory = Memory {
     key: OFF_HEAP,

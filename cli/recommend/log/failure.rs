@@ -14,14 +14,15 @@ pub enum Failure {
     Buffers,
     /// An `OutOfMemoryError` that names something else: classes, threads or one array.
     OtherMemory,
-    /// Exit status 137, which any SIGKILL gives, or a Python worker that vanished.
+    /// Exit status 137, which any SIGKILL gives.
     Killed,
+    /// A Python worker vanished, as one may that has no memory left to report its `MemoryError`.
+    PythonCrash,
     /// Any kind of memory, in an executor of a resource profile that the code sets.
     InProfile,
     ResultLimit,
 }
 
-const PYTHON_CRASH: &str = "Python worker exited unexpectedly";
 /// A hash join throws the last two as ordinary exceptions.
 const POOL_LIMITS: [&str; 4] = [
     "SparkOutOfMemoryError",
@@ -50,7 +51,8 @@ impl Failure {
             () if BUFFER_LIMITS.into_iter().any(has) => Self::Buffers,
             () if has("java.lang.OutOfMemoryError") => Self::OtherMemory,
             () if has_exit_status(text, "52") => Self::OutOfMemoryExit,
-            () if has_exit_status(text, "137") || has(PYTHON_CRASH) => Self::Killed,
+            () if has_exit_status(text, "137") => Self::Killed,
+            () if has("Python worker exited unexpectedly") => Self::PythonCrash,
             () => return None,
         })
     }
@@ -62,8 +64,7 @@ impl Failure {
         let is_its_own = causes.chain([class]).any(|class| class.contains("OutOf"));
         Self::of(&format!("{class}\n{text}")).filter(|failure| match failure {
             Self::Heap | Self::Buffers | Self::OtherMemory => is_its_own,
-            Self::Killed => text.contains(PYTHON_CRASH),
-            failure => *failure != Self::OutOfMemoryExit,
+            failure => !matches!(failure, Self::OutOfMemoryExit | Self::Killed),
         })
     }
 
@@ -77,7 +78,7 @@ impl Failure {
     }
 
     pub fn is_of_memory(self) -> bool {
-        !matches!(self, Self::Killed | Self::ResultLimit)
+        !matches!(self, Self::Killed | Self::PythonCrash | Self::ResultLimit)
     }
 }
 
@@ -144,7 +145,11 @@ mod tests {
         Some(Failure::Pool)
     )]
     #[case("java.io.IOException", "curl failed with exit code 52", None)]
-    #[case("SparkException", "Python worker exited unexpectedly (crashed)", Some(Failure::Killed))]
+    #[case(
+        "SparkException",
+        "Python worker exited unexpectedly (crashed)",
+        Some(Failure::PythonCrash)
+    )]
     fn what_an_exception_only_quotes_is_not_its_own(
         #[case] class: &str,
         #[case] text: &str,

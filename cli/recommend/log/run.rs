@@ -102,6 +102,11 @@ impl Run {
         self.failures.iter().any(|failure| failure.is_of_memory())
     }
 
+    /// A process of its ended with no cause given, which may be memory.
+    pub fn lost_a_process(&self) -> bool {
+        [Failure::Killed, Failure::PythonCrash].iter().any(|it| self.failures.contains(it))
+    }
+
     /// With Python, if it has any. A container may have let that use the room of a heap that was never filled.
     pub fn is_measured_whole(&self) -> bool {
         self.executors.is_measured && (!self.uses_python || self.executors.peaks.jvm_resident > 0)
