@@ -101,6 +101,15 @@ fn a_drivers_resident_memory_counts_only_in_a_pod(#[case] mode: &str, #[case] pr
     assert_eq!(advised(&thrice(log))["changes"]["spark.driver.memory"], proposed);
 }
 
+#[test]
+fn a_driver_keeps_room_to_build_its_broadcasts_between_samples() {
+    let peaks = json!({"JVMHeapMemory": 540 * MIB, "OnHeapStorageMemory": 352 * MIB});
+    let heartbeat = json!({"Event": "SparkListenerExecutorMetricsUpdate", "Executor ID": "driver",
+        "Executor Metrics Updated": [{"Executor Metrics": peaks}]});
+    let log = EventLog { more: vec![heartbeat; 60], ..roomy() }.set("spark.driver.memory", "1400m");
+    assert_eq!(advised(&thrice(log))["changes"]["spark.driver.memory"], "960m");
+}
+
 /// The real JVMs' regions go from 1 MiB to 2 above 2048m in Java 17, and at 4096m in Java 11.
 #[rstest]
 #[case::with_room_to_double(EventLog::of("3g").heap_peak(800), "1760m")]

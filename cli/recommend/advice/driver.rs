@@ -9,7 +9,7 @@ pub(super) const MEASURE_WITH: &str =
     "spark.eventLog.logStageExecutorMetrics=true and spark.executor.heartbeatInterval=1s";
 /// It is sampled less often than an executor.
 const OVER_PEAK: f64 = 1.35;
-/// Results are held as bytes and as objects at once, between two samples.
+/// Results and broadcasts are held as bytes and as objects at once, between two samples.
 const OVER_RESULTS: f64 = 2.0;
 const AT_REST: f64 = 256.0;
 
@@ -22,10 +22,15 @@ impl Adviser<'_> {
         };
         let (peak, results) =
             (most(&runs, |run| run.driver.peaks.heap), most(&runs, |run| run.largest_result));
+        // Where nothing is cached, what executors store is what the driver built and sent them.
+        let broadcasts = most(&runs, |run| {
+            run.driver.peaks.storage.max(if run.caches { 0 } else { run.executors.peaks.storage })
+        });
         let mut evidence = format!(
-            "The heap peaked at {peak}Mi, and one stage sent it at most {results}Mi of results."
+            "The heap peaked at {peak}Mi. One stage sent it at most {results}Mi of results, and its broadcasts took {broadcasts}Mi."
         );
-        let need = (peak * OVER_PEAK).max(for_results(runs.iter().copied())).max(SMALLEST);
+        let between_samples = for_results(runs.iter().copied()) + broadcasts * OVER_RESULTS;
+        let need = (peak * OVER_PEAK).max(between_samples).max(SMALLEST);
         let need = raises::DRIVER_HEAP.above_failures(self.job, need, &mut evidence);
         let need = self.within_jvm(Role::DRIVER, &runs, need, &mut evidence);
         Setting::towards(key, present, need, &evidence)
