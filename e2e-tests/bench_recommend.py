@@ -22,7 +22,7 @@ Row = dict[str, Outcome]
 
 
 def print_row(name: str, *cells: object) -> None:
-    print(f"{name:<24}" + "".join(f"{cell!s:<18}" for cell in cells).rstrip(), flush=True)
+    print(f"{name:<26}" + "".join(f"{cell!s:<18}" for cell in cells).rstrip(), flush=True)
 
 
 def try_workloads(
@@ -59,7 +59,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a new folder, for every run's log and output")
     arguments = parser.parse_args()
     rows, faults = [], []
-    print("What is saved of the pods' memory, or the harm. * was written after the estimator.")
+    print("What is saved of the pods' memory, or the harm. * is held out.")
     print_row("", *ADVISERS)
     with TemporaryDirectory() as folder:
         for major in arguments.spark:

@@ -40,7 +40,7 @@ def prove(trial: Trial, workload: Workload) -> Proof:
     if any(_grows(before.conf, after.conf) for before, after in pairwise(results)):
         faults.append("a size went back up")
     for count, (before, after) in enumerate(pairwise(results), start=1):
-        if before.executors > after.executors:
+        if before.executors > after.executors and workload.shows_its_time:
             predicted = recommend("--min-runs=1", *(it.ran.log for it in results[:count]))
             error = predicted["jobs"][0]["after"]["seconds"] / after.log["seconds"] - 1
             remarks.append(f"{after.executors} of {before.executors} executors: time {error:+.0%}")

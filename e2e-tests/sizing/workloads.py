@@ -25,13 +25,15 @@ class Workload:
     # Sizes at which it runs out of memory.
     starved: Conf | None = None
     conf: Conf = field(default_factory=dict)
+    # Two cores can stand for more executors only while the tasks that run together sleep.
+    shows_its_time: bool = True
 
     def declared(self, times: int = EXCESS) -> Conf:
         sizes = {key: f"{size * times}m" for key, size in (LEAST | self.needs).items()}
         return {COUNT: "1", **sizes, **self.conf}
 
 
-# These were written after the estimator was fixed. One that leads to a change in it moves below.
+# These played no part in making the estimator. One that leads to a change in it moves below.
 HELD_OUT = [
     Workload("window", {HEAP: 960}),
     Workload("hash-join", {HEAP: 1088}, {HEAP: "768m"}, {"spark.sql.shuffle.partitions": "1"}),
@@ -40,14 +42,16 @@ HELD_OUT = [
     Workload("parquet", {HEAP: 864}),
     Workload("off-heap", {}, conf=OFF_HEAP),
     Workload("ranks", {HEAP: 896}),
-    Workload("python-groups", {PYSPARK: 320}, starved={PYSPARK: "200m"}),
+    Workload("pivot", {}),
+    Workload("look-up", {}),
     Workload("lingering", {}, conf=DYNAMIC | {MAXIMUM: "3", IDLE_TIMEOUT: "20s"}),
 ]
 WORKLOADS = [
     *HELD_OUT,
+    Workload("python-groups", {PYSPARK: 320}, starved={PYSPARK: "160m"}),
     Workload("buffers", {HEAP: 768, OVERHEAD: 1024}, starved={HEAP: "512m"}),
     Workload("half-regions", {HEAP: 1088}),
-    Workload("shares", {}, conf={COUNT: "4"}),
+    Workload("shares", {}, conf={COUNT: "4"}, shows_its_time=False),
     Workload("sort", {HEAP: 1216}),
     Workload("join", {HEAP: 768}),
     Workload("skew", {HEAP: 640}),

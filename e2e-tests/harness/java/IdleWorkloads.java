@@ -8,7 +8,7 @@ class IdleWorkloads extends Workloads {
     int count = spark.defaultParallelism();
     int chunks = scaled(1200 * CHUNKS_A_MIB) / count;
     tasks(count).map(task -> chunks(chunks).stream().mapToInt(Arrays::hashCode).sum()).collect();
-    sleep(1, 14_000);
+    sleep(1, 24_000);
   }
 
   void idle() {

@@ -1,12 +1,15 @@
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.StreamSupport;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.util.LongAccumulator;
 import scala.Tuple2;
 
@@ -103,6 +106,14 @@ class RddWorkloads extends Workloads {
               HELD.addAll(churned(chunks(chunks), 50));
               garbage[0] = (byte) HELD.stream().limit(4L * chunks).mapToInt(Arrays::hashCode).sum();
             });
+  }
+
+  void lookUp() {
+    int count = scaled(600_000);
+    Map<Integer, String> names = new HashMap<>();
+    IntStream.range(0, count).forEach(n -> names.put(n, "name " + n));
+    Broadcast<Map<Integer, String>> shared = spark.broadcast(names);
+    tasks(8).map(task -> IntStream.range(0, 12 * count).map(n -> shared.value().get(n % count).length()).sum()).collect();
   }
 
   /** Pages pass their rank along cached links, three times over. */

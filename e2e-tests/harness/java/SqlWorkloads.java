@@ -61,6 +61,11 @@ class SqlWorkloads extends Workloads {
     SparkSession.active().read().parquet(folder).agg(expr("max(text)")).collect();
   }
 
+  void pivot() {
+    Dataset<Row> cells = rows(1_500_000, 4).selectExpr("pmod(key, 5000) as row", "pmod(hash(text), 12) as cell");
+    discard(cells.groupBy("row").pivot("cell").count());
+  }
+
   void offHeap() {
     discard(rows(2_000_000, 2).dropDuplicates("key"));
   }
