@@ -101,12 +101,20 @@ fn a_drivers_resident_memory_counts_only_in_a_pod(#[case] mode: &str, #[case] pr
     assert_eq!(advised(&thrice(log))["changes"]["spark.driver.memory"], proposed);
 }
 
-#[test]
-fn a_driver_keeps_room_to_build_its_broadcasts_between_samples() {
-    let peaks = json!({"JVMHeapMemory": 540 * MIB, "OnHeapStorageMemory": 352 * MIB});
+#[rstest]
+#[case::stored(352, 0)]
+#[case::too_large_to_store(80, 352)]
+fn a_driver_keeps_room_to_build_its_broadcasts(#[case] stored: u64, #[case] built: u64) {
+    let peaks = json!({"JVMHeapMemory": 540 * MIB, "OnHeapStorageMemory": stored * MIB});
     let heartbeat = json!({"Event": "SparkListenerExecutorMetricsUpdate", "Executor ID": "driver",
         "Executor Metrics Updated": [{"Executor Metrics": peaks}]});
-    let log = EventLog { more: vec![heartbeat; 60], ..roomy() }.set("spark.driver.memory", "1400m");
+    let metrics = json!([{"name": "data size", "accumulatorId": 9, "metricType": "size"}]);
+    let query = vec![
+        json!({"Event": "SparkListenerSQLExecutionStart", "sparkPlanInfo": {"metrics": metrics}}),
+        json!({"Event": "SparkListenerDriverAccumUpdates", "accumUpdates": [[8, 900 * MIB], [9, built * MIB]]}),
+    ];
+    let more = [query, vec![heartbeat; 60]].concat();
+    let log = EventLog { more, ..roomy() }.set("spark.driver.memory", "1400m");
     assert_eq!(advised(&thrice(log))["changes"]["spark.driver.memory"], "960m");
 }
 

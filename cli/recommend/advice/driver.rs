@@ -24,7 +24,8 @@ impl Adviser<'_> {
             (most(&runs, |run| run.driver.peaks.heap), most(&runs, |run| run.largest_result));
         // Where nothing is cached, what executors store is what the driver built and sent them.
         let broadcasts = most(&runs, |run| {
-            run.driver.peaks.storage.max(if run.caches { 0 } else { run.executors.peaks.storage })
+            let stored = if run.caches { 0 } else { run.executors.peaks.storage };
+            stored.max(run.driver.peaks.storage).max(run.largest_broadcast)
         });
         let mut evidence = format!(
             "The heap peaked at {peak}Mi. One stage sent it at most {results}Mi of results, and its broadcasts took {broadcasts}Mi."

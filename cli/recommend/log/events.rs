@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
+use serde_json::value::RawValue;
 
 /// Each kind has a few of these.
 #[derive(Deserialize)]
@@ -45,6 +46,10 @@ pub struct Event<'a> {
     pub job_result: Option<JobResult>,
     #[serde(rename = "errorMessage")]
     pub query_error: Option<Text>,
+    #[serde(rename = "sparkPlanInfo", borrow)]
+    pub plan: Option<&'a RawValue>,
+    #[serde(rename = "accumUpdates")]
+    pub driver_updates: Option<Vec<(u64, i64)>>,
     #[serde(rename = "Stage Info")]
     pub stage_info: Option<Box<StageInfo>>,
     #[serde(rename = "Stage ID")]

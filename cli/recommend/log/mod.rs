@@ -1,5 +1,6 @@
 //! Reads one of Spark's event logs, as a stream, into what is known of that run.
 
+mod broadcasts;
 mod codec;
 mod events;
 pub mod failure;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::broadcasts::Broadcasts;
 use super::events::{Event, Peaks, StageInfo, TaskEnd, TaskInfo, TaskMetrics};
 use super::failure::{Failure, is_cancellation};
 use super::run::{Gap, Run, Totals, Usage};
@@ -44,6 +45,7 @@ pub struct Reading {
     caches: bool,
     has_cached_on_disk: bool,
     largest_result: i64,
+    broadcasts: Broadcasts,
     widest_barrier: usize,
 }
 
@@ -154,6 +156,10 @@ impl Reading {
                 self.has_failed |= !is_cancellation(&text);
                 self.failures.extend(Failure::of_job(&text));
             }
+            "SQLExecutionStart" | "SQLAdaptiveExecutionUpdate" => {
+                self.broadcasts.add_plan(event.plan?.get());
+            }
+            "DriverAccumUpdates" => self.broadcasts.add_updates(&event.driver_updates?),
             "SQLExecutionEnd" => {
                 let text = String::from(event.query_error.unwrap_or_default());
                 self.has_last_query_failed = !text.is_empty();
@@ -316,6 +322,7 @@ impl Reading {
             caches: self.caches,
             has_cached_on_disk: self.has_cached_on_disk,
             largest_result: self.largest_result,
+            largest_broadcast: self.broadcasts.largest,
             widest_barrier: self.widest_barrier as u32,
             declared: self.declared,
         }

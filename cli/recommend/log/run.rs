@@ -43,6 +43,7 @@ pub struct Run {
     pub has_cached_on_disk: bool,
     /// The most that the tasks of one stage sent to the driver.
     pub largest_result: i64,
+    pub largest_broadcast: i64,
     /// The most tasks that had to run all at once.
     pub widest_barrier: u32,
 }
