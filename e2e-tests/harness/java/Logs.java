@@ -56,7 +56,8 @@ public class Logs {
   }
 
   private static int hold(int mebibytes) throws InterruptedException {
-    byte[] held = new byte[mebibytes << 20];
+    // In pieces, since the heap may have no gap for one so large an array.
+    byte[][] held = new byte[mebibytes * 16][1 << 16];
     Thread.sleep(300);
     return held.length;
   }
