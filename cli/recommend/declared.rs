@@ -172,10 +172,9 @@ impl Declared {
         conf_mebibytes(self.get(key)?).filter(|size| *size > 0)
     }
 
-    /// `None` while off-heap memory is off. A bare number is in bytes.
+    /// `None` while off-heap memory is off.
     pub fn off_heap(&self) -> Option<u64> {
-        let size = self.get(OFF_HEAP).filter(|_| self.is_on(HAS_OFF_HEAP))?;
-        size.parse().map(|bytes: u64| bytes >> 20).ok().or(self.mebibytes(OFF_HEAP))
+        mebibytes_of_bytes(self.get(OFF_HEAP).filter(|_| self.is_on(HAS_OFF_HEAP))?)
     }
 
     /// `unit` is that of a bare number.
@@ -254,6 +253,12 @@ impl Declared {
             }
         })
     }
+}
+
+/// For a size whose bare number is in bytes, as Java's options and `offHeap.size` are.
+pub fn mebibytes_of_bytes(size: &str) -> Option<u64> {
+    let with_unit = || conf_mebibytes(size).filter(|size| *size > 0);
+    size.parse().map(|bytes: u64| bytes >> 20).ok().or_else(with_unit)
 }
 
 /// A switch, or a number with its unit, which can be no secret.

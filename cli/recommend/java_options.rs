@@ -1,6 +1,6 @@
 //! What a job's Java options say of its memory. Their text is not kept, since it may hold secrets.
 
-use spark_sizing_policy::conf_mebibytes;
+use super::declared::mebibytes_of_bytes;
 
 #[derive(Clone, Copy, Default)]
 pub struct JavaOptions {
@@ -19,11 +19,7 @@ impl JavaOptions {
     pub fn of(text: &str) -> Self {
         let options = || text.split_whitespace().map(|option| option.trim_matches(['"', '\'']));
         let value = |flag: &str| options().filter_map(|it| it.strip_prefix(flag)).next_back();
-        // To Java, a bare number is in bytes.
-        let size = |flag: &str| {
-            let size = value(flag)?;
-            size.parse().map(|bytes: u64| bytes >> 20).ok().or(conf_mebibytes(size))
-        };
+        let size = |flag: &str| mebibytes_of_bytes(value(flag)?);
         Self {
             initial_heap: size("-Xms").unwrap_or(0),
             young_generation: size("-Xmn").unwrap_or(0),

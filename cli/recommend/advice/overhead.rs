@@ -40,8 +40,8 @@ impl Adviser<'_> {
     pub(super) fn overhead(&self, role: Role, others: &[Setting], crowding: f64) -> Setting {
         let (job, key, pod) = (self.job, role.overhead, self.job.present.pod(role));
         let resized = job.present.with(others.iter().filter_map(Setting::change)).pod(role);
-        let usage = |run: &Run| run.usage(role);
-        let is_measured = |run: &Run| usage(run).is_measured && usage(run).peaks.jvm_resident > 0;
+        let is_measured =
+            |run: &Run| run.usage(role).is_measured && run.usage(role).peaks.jvm_resident > 0;
         let measure_with = match role == job.present.worker() {
             true => format!("{POLLING}=1s and {PROCESS_TREE}=true"),
             false => format!("{PROCESS_TREE}=true, {}", driver::MEASURE_WITH),
@@ -50,7 +50,7 @@ impl Adviser<'_> {
             Ok(runs) => runs,
             Err(setting) => return held_at(setting, pod, resized),
         };
-        let mebibytes = |bytes: fn(Peaks) -> i64| most(&runs, |run| bytes(usage(run).peaks));
+        let mebibytes = |bytes: fn(Peaks) -> i64| most(&runs, |run| bytes(run.usage(role).peaks));
         let python = mebibytes(|it| it.python_resident + it.other_resident);
         let beyond = (python * crowding - resized.python as f64).max(0.0);
         // The part of the heap that was ever touched lies between its peak and its size.
